@@ -1,0 +1,1 @@
+//! Criterion timings of every learner.

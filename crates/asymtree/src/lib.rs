@@ -1,0 +1,1 @@
+//! Decision trees whose splits reward centroid asymmetry.

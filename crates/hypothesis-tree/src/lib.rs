@@ -1,0 +1,1 @@
+//! Trees of exemplar boxes, carved by Kadane scans.

@@ -1,0 +1,1 @@
+//! Decision trees that take the most even split and never look at labels.

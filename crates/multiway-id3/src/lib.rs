@@ -1,0 +1,1 @@
+//! Decision trees with one branch per category.

@@ -1,0 +1,1 @@
+//! CART: exact binary decision trees and random forests.

@@ -1,0 +1,80 @@
+//! Growing once for all the settings that only cut a tree back or finish it differently.
+
+use std::collections::HashMap;
+
+use crate::fit::{Prepared, per_member};
+use crate::learner::erased::AnyGrown;
+use crate::{Amount, AnyLearner, FitOptions, Model, Result, TrainSet};
+
+/// Learners that one grown tree, or forest, can serve.
+#[derive(Clone, Debug)]
+pub struct GrowthGroup {
+    loosest: Box<dyn AnyLearner>,
+    members: Vec<(usize, Box<dyn AnyLearner>)>,
+}
+
+/// Checks `learners`, and groups those that differ only in their
+/// [`finishing_parameters`](crate::Learner::finishing_parameters).
+pub fn growth_groups(learners: &[Box<dyn AnyLearner>]) -> Result<Vec<GrowthGroup>> {
+    let mut groups: Vec<GrowthGroup> = Vec::new();
+    let mut by_growth = HashMap::new();
+    for (index, learner) in learners.iter().enumerate() {
+        learner.check()?;
+        let mut growth = learner.full_spec();
+        growth.settings.retain(|(key, _)| !learner.finishing().contains(&key.as_str()));
+        let at = *by_growth.entry((growth.name, growth.settings)).or_insert(groups.len());
+        if at == groups.len() {
+            groups.push(GrowthGroup { loosest: learner.clone(), members: Vec::new() });
+        }
+        groups[at].admit(index, learner.clone());
+    }
+    Ok(groups)
+}
+
+impl GrowthGroup {
+    fn admit(&mut self, index: usize, learner: Box<dyn AnyLearner>) {
+        let (loosest, own) = (self.loosest.shared_parameters_mut(), learner.shared());
+        loosest.max_depth = loosest.max_depth.zip(own.max_depth).map(|(a, b)| a.max(b));
+        loosest.min_samples_split = loosest.min_samples_split.min(own.min_samples_split);
+        loosest.min_samples_leaf = loosest.min_samples_leaf.min(own.min_samples_leaf);
+        if loosest.prune != own.prune {
+            loosest.prune = Amount::Fixed(0.0);
+        }
+        self.members.push((index, learner));
+    }
+
+    /// The members' positions in the list that was grouped.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.members.iter().map(|(index, _)| *index)
+    }
+
+    /// Does the work that the members share.
+    pub fn grow<'a>(&'a self, set: &'a TrainSet, options: &FitOptions) -> Result<Growth<'a>> {
+        let prepared = Prepared::new(&*self.loosest, set, options)?;
+        let sample = prepared.sample(&*self.loosest)?;
+        let grown =
+            per_member(self.loosest.shared().trees, &sample, |_, sample| self.loosest.grow_any(sample))?;
+        Ok(Growth { group: self, prepared, grown })
+    }
+}
+
+/// What a [`GrowthGroup`] grew on one training set.
+pub struct Growth<'a> {
+    group: &'a GrowthGroup,
+    prepared: Prepared<'a>,
+    grown: Vec<AnyGrown>,
+}
+
+impl Growth<'_> {
+    /// Each member's position with its model, which is exactly what fitting it alone gives.
+    /// A model is finished when the iterator reaches it.
+    pub fn models(&self) -> impl Iterator<Item = (usize, Result<Model>)> {
+        self.group.members.iter().map(|(index, learner)| {
+            (
+                *index,
+                self.prepared
+                    .model(&**learner, |member, sample| learner.finish_any(&self.grown[member], sample)),
+            )
+        })
+    }
+}

@@ -1,0 +1,188 @@
+//! The router of every tree whose nodes ask a [`Test`].
+
+mod batch;
+mod stored;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::{Condition, Fallback, Node, NodeId, Result, Router, Rule, Schema, Step, Test, Value, Values};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+enum Kind {
+    Leaf,
+    AtMost,
+    AtMostOrGap,
+    Equal,
+    /// Any other test. It lives in a list beside the nodes.
+    Listed,
+}
+
+/// A node in 16 bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct SplitNode {
+    /// The number compared with. A leaf's is NaN; a listed test's bits are its index and its number of branches.
+    operand: f64,
+    /// A leaf holds its own id less one, so that failing its comparison leads back to it without a branch.
+    first_child: NodeId,
+    /// The kind in the top byte, above the feature.
+    packed: u32,
+}
+
+const KIND_SHIFT: u32 = 24;
+
+impl SplitNode {
+    #[inline]
+    fn feature(&self) -> usize {
+        (self.packed & ((1 << KIND_SHIFT) - 1)) as usize
+    }
+
+    #[inline]
+    fn is(&self, kind: Kind) -> bool {
+        self.packed >> KIND_SHIFT == kind as u32
+    }
+
+    #[inline]
+    fn list_index(&self) -> usize {
+        (self.operand.to_bits() >> 32) as usize
+    }
+
+    /// The next node, for any kind but `Listed`. The flags say which kinds and cells can occur, so that
+    /// callers who know pay for no others.
+    #[inline(always)]
+    fn next<const AT_MOST: bool, const EQUAL: bool, const GAPS: bool>(&self, cell: f64) -> NodeId {
+        let is_equality = EQUAL && (!AT_MOST || self.is(Kind::Equal));
+        let yes = (is_equality & (cell == self.operand))
+            | (!is_equality & (cell <= self.operand))
+            | (GAPS & cell.is_nan() & self.is(Kind::AtMostOrGap));
+        self.first_child.wrapping_add(NodeId::from(!yes))
+    }
+}
+
+impl Node for SplitNode {
+    #[inline]
+    fn children(&self) -> Range<NodeId> {
+        if self.is(Kind::Leaf) {
+            return 0..0;
+        }
+        let count = if self.is(Kind::Listed) { self.operand.to_bits() as u32 } else { 2 };
+        self.first_child..self.first_child.saturating_add(count)
+    }
+}
+
+/// Nodes that each ask a [`Test`], added in breadth-first order.
+#[derive(Clone, Debug, Default)]
+pub struct Splits {
+    nodes: Vec<SplitNode>,
+    listed: Vec<Test>,
+    /// Children promised so far. The tree is whole when that is every node but the root.
+    n_children: usize,
+    /// One bit for each `Kind` present.
+    kinds: u8,
+    /// The greatest feature in any node.
+    last_feature: usize,
+}
+
+impl Splits {
+    /// Adds the next node: a leaf if it has no test. Its children are the next nodes that have no parent yet.
+    pub fn push(&mut self, test: Option<Test>) {
+        let mut first_child = (self.n_children + 1) as NodeId;
+        self.n_children += test.as_ref().map_or(0, Test::n_branches);
+        let (kind, feature, operand) = match test {
+            None => {
+                first_child = (self.nodes.len() as NodeId).wrapping_sub(1);
+                (Kind::Leaf, 0, f64::NAN)
+            }
+            Some(Test::If(Condition {
+                feature,
+                values: Values::Range { above: None, at_most: Some(t) },
+                gap,
+            })) => (if gap { Kind::AtMostOrGap } else { Kind::AtMost }, feature, t),
+            Some(Test::If(Condition { feature, values: Values::Equal(value), gap: false })) => {
+                (Kind::Equal, feature, value)
+            }
+            Some(test) => {
+                let bits = (self.listed.len() as u64) << 32 | test.n_branches() as u64;
+                self.listed.push(test);
+                (Kind::Listed, 0, f64::from_bits(bits))
+            }
+        };
+        assert!(feature < 1 << KIND_SHIFT, "feature {feature} is past the limit on columns");
+        self.kinds |= 1 << kind as u8;
+        self.last_feature = self.last_feature.max(feature);
+        self.nodes.push(SplitNode {
+            operand,
+            first_child,
+            packed: (kind as u32) << KIND_SHIFT | feature as u32,
+        });
+    }
+
+    /// The test of the node `at`; `None` for a leaf.
+    #[inline]
+    pub fn test(&self, at: NodeId) -> Option<Cow<'_, Test>> {
+        let node = &self.nodes[at as usize];
+        let condition = if node.is(Kind::Leaf) {
+            return None;
+        } else if node.is(Kind::Listed) {
+            return Some(Cow::Borrowed(&self.listed[node.list_index()]));
+        } else if node.is(Kind::Equal) {
+            Condition { feature: node.feature(), values: Values::Equal(node.operand), gap: false }
+        } else {
+            Condition::at_most(node.feature(), node.operand, node.is(Kind::AtMostOrGap))
+        };
+        Some(Cow::Owned(Test::If(condition)))
+    }
+
+    fn has(&self, kind: Kind) -> bool {
+        self.kinds & 1 << kind as u8 != 0
+    }
+}
+
+impl Router for Splits {
+    type Node = SplitNode;
+    type Stored = Vec<stored::StoredNode>;
+
+    fn nodes(&self) -> &[SplitNode] {
+        &self.nodes
+    }
+
+    #[inline]
+    fn step<T: Value>(&self, at: NodeId, row: &[T]) -> Step {
+        let node = &self.nodes[at as usize];
+        if node.is(Kind::Leaf) {
+            return Step::Answer(at);
+        }
+        if !node.is(Kind::Listed) {
+            return Step::Down(node.next::<true, true, true>(row[node.feature()].into()));
+        }
+        let test = &self.listed[node.list_index()];
+        match (test.branch(|feature| row[feature].into()), test) {
+            (Some(branch), _) => Step::Down(node.first_child + branch as NodeId),
+            (None, Test::Multiway(split)) if split.fallback == Fallback::Root => Step::Answer(0),
+            (None, _) => Step::Answer(at),
+        }
+    }
+
+    fn rule(&self, at: NodeId) -> Rule<'_> {
+        self.test(at).map_or(Rule::Leaf, Rule::Test)
+    }
+
+    fn route<T: Value>(&self, cells: &[T], width: usize, answers: &mut [NodeId]) {
+        batch::route(self, T::block(cells), width, answers);
+    }
+
+    fn store(&self) -> Self::Stored {
+        (0..self.nodes.len() as NodeId).map(|at| self.test(at).as_deref().into()).collect()
+    }
+
+    fn restore(stored: Self::Stored, schema: &Schema) -> Result<Self> {
+        let mut splits = Self::default();
+        for node in stored {
+            let test = Option::<Test>::from(node);
+            test.iter().try_for_each(|test| test.check(schema))?;
+            splits.push(test);
+        }
+        Ok(splits)
+    }
+}

@@ -1,0 +1,1 @@
+//! The treebench harness: resampling, tuning, measures and saved results.

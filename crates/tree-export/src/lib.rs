@@ -1,0 +1,1 @@
+//! Explains, draws and exports treebench models.

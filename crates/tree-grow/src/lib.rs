@@ -1,0 +1,1 @@
+//! The exact top-down growing engine behind treebench's learners.

@@ -1,0 +1,1 @@
+//! Reads CSV, ARFF and Parquet files into treebench data sets.

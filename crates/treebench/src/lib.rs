@@ -1,0 +1,10 @@
+//! Four unusual tree classifiers on one core, compared fairly.
+//!
+//! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
+
+mod majority;
+mod registry;
+
+pub use majority::Majority;
+pub use registry::registry;
+pub use tree_core;

@@ -1,0 +1,22 @@
+//! The one list of learners.
+
+use std::sync::LazyLock;
+
+use tree_core::Registry;
+
+use crate::Majority;
+
+/// Every learner that ships with treebench, and the short name `forest`.
+pub fn registry() -> &'static Registry {
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+        Registry::default()
+            // isodendron
+            // hypothesis-tree
+            // asymtree
+            // multiway-id3
+            // cart
+            .with::<Majority>()
+            .with_alias("forest", "cart:preset=published,trees=100,max_features=sqrt")
+    });
+    &REGISTRY
+}

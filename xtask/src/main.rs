@@ -1,0 +1,3 @@
+//! Project tasks, run with `cargo xtask`.
+
+fn main() {}
