@@ -1,1 +1,49 @@
-//! The data sets that are built into treebench.
+//! The data sets that are built into treebench, as CSV text. The label column is `class`.
+//!
+//! ```
+//! let iris = treebench_datasets::find("iris").unwrap();
+//! assert_eq!(iris.csv.lines().count(), 151);
+//! ```
+
+/// One built-in data set.
+#[derive(Clone, Copy, Debug)]
+pub struct Bundled {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// The table, with a header.
+    pub csv: &'static str,
+    /// Who made it, and its licence where one is known.
+    pub credit: &'static str,
+}
+
+macro_rules! bundle {
+    ($($name:literal: $credit:literal,)*) => {
+        &[$(Bundled { name: $name, csv: include_str!(concat!("../data/", $name, ".csv")), credit: $credit }),*]
+    };
+}
+
+/// Every built-in set: ten with numeric columns, then seven with categories or gaps.
+pub const ALL: &[Bundled] = bundle! {
+    "iris": "R. A. Fisher; UCI repository (CC BY 4.0, unconfirmed)",
+    "wine": "M. Forina et al.; UCI repository (CC BY 4.0, unconfirmed)",
+    "breast_cancer": "W. Wolberg, W. Street, O. Mangasarian; UCI repository (CC BY 4.0, unconfirmed)",
+    "moons": "synthetic; scikit-learn (BSD-3)",
+    "diabetes": "NIDDK, V. Sigillito; licence not stated",
+    "ionosphere": "V. Sigillito, Johns Hopkins APL; UCI repository (CC BY 4.0, unconfirmed)",
+    "sonar": "R. Gorman, T. Sejnowski; UCI repository (CC BY 4.0, unconfirmed)",
+    "vehicle": "Turing Institute, J. P. Siebert (Statlog); UCI repository (CC BY 4.0, unconfirmed)",
+    "kc1": "NASA Metrics Data Program; PROMISE repository (Sayyad Shirabad, Menzies), asks for acknowledgment",
+    "pc1": "NASA Metrics Data Program; PROMISE repository (Sayyad Shirabad, Menzies), asks for acknowledgment",
+    "credit-g": "H. Hofmann; UCI repository (CC BY 4.0, unconfirmed)",
+    "soybean": "R. Michalski, R. Chilausky; UCI repository (CC BY 4.0, unconfirmed)",
+    "vote": "J. Schlimmer, Congressional Quarterly Almanac; UCI repository (CC BY 4.0, unconfirmed)",
+    "penguins": "K. Gorman, Palmer Station LTER, A. Horst, A. Hill; CC0",
+    "titanic": "T. Cason, F. Harrell (titanic3); OpenML licence field: Public",
+    "car": "M. Bohanec, B. Zupan; via KEEL; UCI repository (CC BY 4.0, unconfirmed)",
+    "kr-vs-kp": "A. Shapiro; UCI repository (CC BY 4.0, unconfirmed)",
+};
+
+/// The set with this name.
+pub fn find(name: &str) -> Option<&'static Bundled> {
+    ALL.iter().find(|set| set.name == name)
+}

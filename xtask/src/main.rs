@@ -1,3 +1,33 @@
-//! Project tasks, run with `cargo xtask`.
+//! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
-fn main() {}
+mod python;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+/// Project tasks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    // fetch
+
+    // reproduce
+
+    // peers
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        // fetch
+
+        // reproduce
+
+        // peers
+    }
+}
+
+/// A path inside the repository.
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository").join(path)
+}

@@ -1,0 +1,81 @@
+//! The options of every command that reads data.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tree_io::ReadOptions;
+
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Reading data")]
+pub struct DataOptions {
+    /// The label column [default: the one named "class", else the last]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// Read these columns as names
+    #[arg(long, value_name = "COLUMN,...")]
+    categorical: Vec<String>,
+    /// Read these columns as numbers
+    #[arg(long, value_name = "COLUMN,...")]
+    numeric: Vec<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "COLUMN,...")]
+    ignore: Vec<String>,
+    /// The column of row weights
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// More spellings of a gap, beside an empty cell and "?"
+    #[arg(long, value_name = "TEXT,...", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The character between cells, or "tab" [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    /// The text encoding, such as utf-16le or windows-1252 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The first row names the columns [default: detected]
+    #[arg(long)]
+    header: bool,
+    /// The first row is data; columns are named x0, x1, ...
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+    /// Lines above the table [default: detected]
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<usize>,
+    /// The decimal mark, for numbers such as 1,234 [default: detected]
+    #[arg(long, value_name = "MARK", value_parser = either("point", "comma"))]
+    decimal: Option<bool>,
+    /// The order of dates such as 01/02/2024 [default: detected]
+    #[arg(long, value_name = "ORDER", value_parser = either("mdy", "dmy"))]
+    dates: Option<bool>,
+}
+
+impl DataOptions {
+    pub fn read_options(&self) -> ReadOptions {
+        let given = self.clone();
+        ReadOptions {
+            target: given.target,
+            categorical: given.categorical,
+            numeric: given.numeric,
+            ignore: given.ignore,
+            weight: given.weight,
+            group: None,
+            missing: given.missing,
+            delimiter: given.delimiter,
+            encoding: given.encoding,
+            header: (given.header || given.no_header).then_some(given.header),
+            skip_lines: given.skip_lines,
+            decimal_comma: given.decimal,
+            day_first: given.dates,
+        }
+    }
+}
+
+fn either(no: &'static str, yes: &'static str) -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new([no, yes]).map(move |word| word == yes)
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("use one ASCII character other than a quote, or \"tab\""),
+    }
+}

@@ -1,0 +1,63 @@
+//! The command line: one module per command, each with `Args` and `run`.
+
+// These panic when the reader has gone; `output` has what to use.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod completions;
+mod data_options;
+mod learners;
+mod model_file;
+pub mod output;
+
+use clap::{Parser, Subcommand};
+
+/// Four unusual tree classifiers on one core, compared fairly
+#[derive(Parser)]
+#[command(name = "treebench", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", display_order = 1000)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+const EXAMPLES: &str = "Examples:
+  treebench compare iris wine
+  treebench fit penguins --learner cart --out penguins.model
+  treebench predict penguins.model new.csv";
+
+#[derive(Subcommand)]
+enum Command {
+    // compare
+
+    // report
+
+    // fit, predict
+
+    // explain, show, export
+
+    // update
+    Learners(learners::Args),
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<()> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
+        match self.command {
+            // compare
+
+            // report
+
+            // fit, predict
+
+            // explain, show, export
+
+            // update
+            Command::Learners(args) => learners::run(args),
+            Command::Completions(args) => completions::run(args),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Results go to stdout; notices and progress go to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Writes a result, adding nothing to it. If the reader has gone, the error ends the program quietly.
+pub fn print(result: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(result.as_ref()).and_then(|()| stdout.flush())
+}
+
+/// Writes a line to stderr.
+pub fn notice(message: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A bar of `steps`, or a spinner if their number is unknown. Only a terminal shows it, and dropping clears it.
+pub fn progress(doing: impl Into<String>, steps: Option<u64>) -> ProgressBar {
+    let (bar, template) = match steps {
+        Some(steps) => (ProgressBar::new(steps), "{msg} {wide_bar} {pos}/{len} {elapsed}"),
+        None => (ProgressBar::new_spinner(), "{spinner} {msg} {elapsed}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("both templates are valid");
+    let bar = bar.with_style(style).with_message(doing.into()).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+/// Lines of cells, with every column but the last padded to one width.
+pub fn columns<const N: usize>(indent: &str, rows: &[[String; N]]) -> String {
+    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(60);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("{indent}{}\n", cells.join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}

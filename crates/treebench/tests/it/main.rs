@@ -1,0 +1,4 @@
+//! Tests of the library and the program, a module per topic.
+
+mod command_line;
+mod support;
