@@ -1,0 +1,116 @@
+//! The description of a study that is saved with its results. These types are part of the saved format.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Measure, Resampling};
+
+/// What was run, on what, and where.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the results folder's format.
+    pub format: u32,
+    /// The release that ran the study.
+    pub version: String,
+    /// The study's title, if it has one.
+    pub title: Option<String>,
+    /// How rows were divided, with the seed.
+    pub resampling: Resampling,
+    /// The measures to show, of which the first decides the verdict. Records hold every measure.
+    pub measures: Vec<Measure>,
+    /// The limit on one fit, in seconds.
+    pub fit_timeout: Option<f64>,
+    /// The data sets, in the order given.
+    pub datasets: Vec<DatasetInfo>,
+    /// The learners, in the order given.
+    pub learners: Vec<LearnerInfo>,
+    /// The machine of the latest run.
+    pub machine: Machine,
+}
+
+/// A data set of a study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DatasetInfo {
+    /// Its name, which no other in the study has.
+    pub name: String,
+    /// SHA-256 of its columns, cells, labels, weights and groups, as read.
+    pub data_hash: String,
+    /// SHA-256 of its folds.
+    pub folds_hash: String,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of feature columns.
+    pub features: usize,
+    /// The label column.
+    pub target: String,
+    /// The labels, in the order of the probabilities.
+    pub classes: Vec<String>,
+    /// The number of rows of each class.
+    pub class_counts: Vec<usize>,
+    /// The number of repeats.
+    pub repeats: usize,
+    /// The number of folds in each repeat; 1 for a holdout.
+    pub folds: usize,
+    /// What a reader should know, such as that a class has fewer rows than there are folds.
+    pub notices: Vec<String>,
+}
+
+impl DatasetInfo {
+    /// The [`Record::key`](crate::Record::key) of `learner`'s results on this data set.
+    pub fn key(&self, learner: &LearnerInfo) -> String {
+        digest([&self.data_hash, &self.folds_hash, &learner.hash])
+    }
+}
+
+/// A learner of a study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LearnerInfo {
+    /// Its spec as given, or the name that the study gave it. No other in the study has it.
+    pub name: String,
+    /// Its spec with every parameter in effect, or an outside learner's description.
+    pub spec: String,
+    /// Its preset. An outside learner has none.
+    pub preset: Option<String>,
+    /// Whether it is the baseline that ignores the features.
+    pub baseline: bool,
+    /// How its settings are chosen, if they are.
+    pub tuning: Option<TuningInfo>,
+    /// SHA-256 of all that decides its results.
+    pub hash: String,
+}
+
+/// How a learner's settings are chosen inside each training set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TuningInfo {
+    /// The values tried, per parameter.
+    pub grid: Vec<(String, Vec<String>)>,
+    /// The number of combinations.
+    pub settings: usize,
+    /// The number of inner folds.
+    pub folds: usize,
+    /// The measure that chooses.
+    pub measure: Measure,
+}
+
+/// Where a study ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    /// The operating system.
+    pub os: String,
+    /// The processor's architecture.
+    pub arch: String,
+    /// The threads of the whole run.
+    pub threads: usize,
+    /// The threads that each timed fit had.
+    pub threads_per_fit: usize,
+}
+
+/// SHA-256 of several parts, in hexadecimal. Lengths are included, so that parts cannot run together.
+pub(crate) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.as_ref().len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}

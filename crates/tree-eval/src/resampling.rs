@@ -1,0 +1,51 @@
+//! How a study divides rows into training and test rows.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// How rows are divided: stratified folds, unless `holdout`, `group` or `file` says otherwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resampling {
+    /// The number of folds.
+    pub folds: usize,
+    /// How often the rows are divided anew.
+    pub repeats: usize,
+    /// The seed, which gives the same rows as scikit-learn's `random_state`.
+    pub seed: u32,
+    /// The share of rows to test on, in place of folds.
+    pub holdout: Option<f64>,
+    /// A column whose equal values stay on one side of every split. It is not a feature.
+    pub group: Option<String>,
+    /// A CSV file to read the folds from.
+    pub file: Option<PathBuf>,
+}
+
+impl Default for Resampling {
+    fn default() -> Self {
+        Self { folds: 5, repeats: 1, seed: 42, holdout: None, group: None, file: None }
+    }
+}
+
+/// Such as `stratified 5-fold cross-validation, repeated 3 times, seed 42`.
+impl fmt::Display for Resampling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            return write!(f, "folds read from {}", file.file_name().unwrap_or_default().display());
+        }
+        match (self.holdout, &self.group) {
+            (None, _) => write!(f, "stratified {}-fold cross-validation", self.folds)?,
+            (Some(share), None) => write!(f, "a stratified holdout of {share} of the rows")?,
+            (Some(share), Some(_)) => write!(f, "a holdout of {share} of the groups")?,
+        }
+        if let Some(group) = &self.group {
+            write!(f, ", grouped by {group}")?;
+        }
+        if self.repeats > 1 {
+            write!(f, ", repeated {} times", self.repeats)?;
+        }
+        write!(f, ", seed {}", self.seed)
+    }
+}
