@@ -63,7 +63,7 @@ pub use parameter::{Parameter, Setting};
 pub use predict::Prediction;
 pub use rank::Column;
 pub use rows::{Block, UNSEEN, Value};
-pub use sample::Sample;
+pub use sample::{FEW_CATEGORIES, Sample};
 pub use schema::{ClassId, Feature, FeatureKind, Schema, sort_classes};
 pub use seed::Seed;
 pub use shared::{Amount, ClassWeight, MaxFeatures, Preset, Shared};

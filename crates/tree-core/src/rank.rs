@@ -95,6 +95,7 @@ fn index(code: impl Code) -> usize {
 #[derive(Default)]
 pub(crate) struct RankScratch {
     entries: Vec<u64>,
+    spare: Vec<u64>,
     sorter: RadixSorter,
 }
 
@@ -138,7 +139,7 @@ fn rank_by_hashing<T: Value>(cells: &[T]) -> Option<Column> {
 
 /// Radix-sorts by a coarse, order-preserving key, then settles the few rows that share a key.
 fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
-    let RankScratch { entries, sorter } = scratch;
+    let RankScratch { entries, spare, sorter } = scratch;
     let key_bits = (cells.len().ilog2() + 6).min(31);
     let gap_key = (1 << key_bits) - 1;
     let (origin, width) = bulk_of(cells);
@@ -148,7 +149,8 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
         let key = ((cell.into() / 8.0 - origin) * scale).clamp(0.0, f64::from(gap_key - 1));
         u64::from(if key.is_nan() { gap_key } else { key as u32 }) << 32 | row
     }));
-    sorter.sort(entries, key_bits);
+    spare.resize(cells.len(), 0);
+    let entries = sorter.sort(entries, spare, key_bits);
 
     let present = entries.partition_point(|entry| entry >> 32 < u64::from(gap_key));
     let entries = &mut entries[..present];

@@ -3,6 +3,9 @@
 use crate::weights::Weights;
 use crate::{Cancel, ClassWeight, Count, Error, Result, Seed, TrainSet, with_codes};
 
+/// So few categories cannot memorise much, and every way of grouping them can be tried.
+pub const FEW_CATEGORIES: usize = 8;
+
 /// Rows of a [`TrainSet`] with their weights, a seed and a way to be stopped.
 ///
 /// Weights are whole numbers of *ticks*, so that their sums are exact in any order.
@@ -147,6 +150,15 @@ impl<'a> Sample<'a> {
             (below as f64 - own as f64 / 2.0) / total
         };
         ticks.iter().map(mid_rank).collect()
+    }
+
+    /// Whether a column is categorical with many categories that mostly do not repeat. Splitting on it would
+    /// memorise rows.
+    pub fn is_id_like(&self, feature: usize) -> bool {
+        let many = |count: usize| count > FEW_CATEGORIES && self.total_weight() < 2.0 * count as f64;
+        self.set.is_categorical(feature)
+            && many(self.set.column(feature).values().len())
+            && many(self.ticks_per_code(feature).iter().filter(|&&ticks| ticks > 0).count())
     }
 
     /// The source of this tree's random choices.

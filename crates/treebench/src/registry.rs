@@ -12,9 +12,9 @@ pub fn registry() -> &'static Registry {
         Registry::default()
             // isodendron
             // hypothesis-tree
-            // asymtree
+            .with::<asymtree::AsymTree>()
             // multiway-id3
-            // cart
+            .with::<tree_cart::Cart>()
             .with::<Majority>()
             .with_alias("forest", "cart:preset=published,trees=100,max_features=sqrt")
     });

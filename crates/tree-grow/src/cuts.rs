@@ -1,0 +1,258 @@
+//! The cuts of a numeric column with their gains, and the one place that chooses how to find them.
+//!
+//! Every strategy gives the same gains to the last bit, so the choice affects time only.
+
+mod many_classes;
+mod two_classes;
+
+use crate::impurity::{Impurity, with_terms};
+use crate::scratch::slots;
+use crate::sort::{Extent, Sorter};
+use crate::{Candidate, Node, Offer, Scratch, Split};
+
+/// The gain of a cut that `min_samples_leaf` forbids. Real gains are never negative.
+const FORBIDDEN: f64 = -1.0;
+/// Lists are padded to a multiple of this, which spares vector loops their slow remainders.
+const LANES: usize = 8;
+
+/// The side that a node's gaps take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gaps {
+    /// With the low values.
+    Left,
+    /// With the high values.
+    Right,
+}
+
+/// A node's distinct values in one column, ascending, each with the cut just above it. Gaps count as one more
+/// value, the first or the last.
+#[derive(Debug, Default)]
+pub struct Cuts {
+    len: usize,
+    codes: Vec<u32>,
+    left: Vec<f64>,
+    gains: Vec<f64>,
+    best_gain: f64,
+    pairs: Vec<u64>,
+    right_sums: Vec<f64>,
+}
+
+impl Cuts {
+    /// Each value's code.
+    pub fn codes(&self) -> &[u32] {
+        &self.codes[..self.len]
+    }
+
+    /// The weight, in ticks, up to and including each value.
+    pub fn left_ticks(&self) -> &[f64] {
+        &self.left[..self.len]
+    }
+
+    /// The gain of the cut above each value. It is negative where the cut is not allowed, as after the last value.
+    pub fn gains(&self) -> &[f64] {
+        &self.gains[..self.len]
+    }
+
+    /// The lowest cut that ties with the best, and the best gain.
+    fn best(&self, floor: f64, tie: f64) -> Option<(u32, f64)> {
+        if self.len == 0 || self.best_gain < floor.max(0.0) {
+            return None;
+        }
+        let at = self.gains().iter().position(|&gain| gain >= self.best_gain - tie)?;
+        Some((self.codes[at], self.best_gain))
+    }
+}
+
+/// Buffers for histograms over a column's codes.
+#[derive(Debug, Default)]
+pub(crate) struct Buckets {
+    pub counts: Vec<i64>,
+    pairs: Vec<u64>,
+    bounds: Vec<f64>,
+    live: Vec<bool>,
+}
+
+/// How a column's cuts are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strategy {
+    /// Sort the node's rows, and walk them.
+    Sort,
+    /// Count the rows of each code. It suits columns with few values.
+    Count,
+    /// Count the rows in this many buckets, bound the gain inside each, and sort only the rows of the buckets that
+    /// could hold the best cut.
+    Narrow(usize),
+}
+
+/// One column of a node, ready to be scanned.
+struct Scan<'a> {
+    node: &'a Node<'a>,
+    codes: &'a [u32],
+    extent: Extent,
+    sorter: &'a mut Sorter,
+    buckets: &'a mut Buckets,
+    cuts: &'a mut Cuts,
+}
+
+impl Scan<'_> {
+    fn strategy(&self, needs_every_cut: bool) -> Strategy {
+        let (n_rows, n_classes, span) = (self.codes.len(), self.node.class_ticks.len(), self.extent.span());
+        #[cfg(test)]
+        if let Some(forced) = self.node.rows.fit.forced {
+            return forced;
+        }
+        let (slots_per_code, buckets) = match self.node.pairs {
+            Some(_) => (1, if n_rows > 48 { (n_rows / 4).min(1024) } else { 0 }),
+            // The bound for many classes is looser, and pays only in large nodes.
+            None => (
+                n_classes.div_ceil(4) + 2,
+                if n_rows > 64 * n_classes + 256 { (n_rows / 8).min(512) } else { 0 },
+            ),
+        };
+        let narrows = buckets > 0 && !needs_every_cut;
+        if span * slots_per_code <= 2 * n_rows && !(narrows && span > 2 * buckets) {
+            Strategy::Count
+        } else if narrows {
+            Strategy::Narrow(buckets)
+        } else {
+            Strategy::Sort
+        }
+    }
+
+    /// Lists every cut or, given a `floor`, at least those that reach it and tie with the column's best.
+    fn run(&mut self, floor: Option<f64>) {
+        let strategy = self.strategy(floor.is_none());
+        let floor = floor.unwrap_or(f64::NEG_INFINITY);
+        match (self.node.pairs, &self.node.rows.fit.impurity) {
+            (Some(pairs), Impurity::Gini) => {
+                two_classes::scan(self, pairs, two_classes::Gini, strategy, floor)
+            }
+            (Some(pairs), Impurity::Entropy(logs)) => two_classes::scan(self, pairs, logs, strategy, floor),
+            (None, _) => with_terms!(self.node, terms => many_classes::scan(self, terms, strategy, floor)),
+        }
+    }
+
+    /// The shift that puts the codes into at most `buckets` buckets, and how many that makes.
+    fn bucketing(&self, buckets: usize) -> (u32, usize) {
+        let shift = self.extent.span().div_ceil(buckets).next_power_of_two().ilog2();
+        (shift, ((self.extent.span() - 1) >> shift) + 1)
+    }
+
+    /// Lists each code of the extent for which `is_present`, calling `keep(from, to)` as it moves up in the list.
+    fn list_present(&mut self, mut keep_if_present: impl FnMut(&mut Cuts, usize, usize) -> bool) {
+        let mut listed = 0;
+        slots(&mut self.cuts.codes, self.extent.span());
+        for (at, code) in (self.extent.low..self.extent.high + 1).enumerate() {
+            self.cuts.codes[listed] = code;
+            listed += usize::from(keep_if_present(self.cuts, at, listed));
+        }
+        self.cuts.len = listed;
+    }
+}
+
+impl Node<'_> {
+    /// A numeric column's cut of greatest gain, if it reaches `floor`. Ties go to gaps on the right, then to the
+    /// lower cut. Parting the gaps from all values is a cut too.
+    pub fn best_cut(&self, feature: usize, floor: f64, scratch: &mut Scratch) -> Offer {
+        let mut best: Option<Candidate> = None;
+        let tie = self.tie();
+        let varies = self.scan(feature, Some(floor), scratch, |cuts, gaps| {
+            if let Some((code, gain)) = cuts.best(floor, tie)
+                && best.as_ref().is_none_or(|best| gain > best.gain + tie)
+            {
+                best = Some(Candidate { split: Split::AtMost { feature, code, gaps }, gain, score: gain });
+            }
+        });
+        if varies { best.map_or(Offer::Beaten, Offer::Best) } else { Offer::Unusable }
+    }
+
+    /// Shows `visit` every cut of a numeric column with gaps on the right and then, if the node has gaps, again with
+    /// them on the left. Returns false, and shows nothing, if the column is constant here.
+    pub fn for_all_cuts(
+        &self,
+        feature: usize,
+        scratch: &mut Scratch,
+        visit: impl FnMut(&Cuts, Gaps),
+    ) -> bool {
+        self.scan(feature, None, scratch, visit)
+    }
+
+    fn scan(
+        &self,
+        feature: usize,
+        floor: Option<f64>,
+        scratch: &mut Scratch,
+        mut visit: impl FnMut(&Cuts, Gaps),
+    ) -> bool {
+        let Scratch { codes, sorter, buckets, cuts, .. } = scratch;
+        let codes = self.rows.gather(feature, codes);
+        let extent = Extent::of(codes);
+        if extent.span() == 1 {
+            return false;
+        }
+        Scan { node: self, codes, extent, sorter, buckets, cuts }.run(floor);
+        visit(cuts, Gaps::Right);
+
+        let gap = self.rows.column(feature).gap_code();
+        if extent.high == gap {
+            // For this scan gaps take the code below the lowest value's, and all codes rise by one to make room.
+            codes.iter_mut().for_each(|code| *code = if *code == gap { extent.low } else { *code + 1 });
+            Scan { node: self, codes, extent: Extent::of(codes), sorter, buckets, cuts }.run(floor);
+            cuts.codes[..cuts.len]
+                .iter_mut()
+                .for_each(|code| *code = if *code == extent.low { gap } else { *code - 1 });
+            visit(cuts, Gaps::Left);
+        }
+        true
+    }
+}
+
+/// What the vector loops need to know of a node.
+#[derive(Clone, Copy)]
+struct Whole {
+    ticks: f64,
+    per_tick: f64,
+    cost: f64,
+    least_leaf: f64,
+}
+
+impl Whole {
+    fn of(node: &Node<'_>) -> Self {
+        let ticks = node.rows.total as f64;
+        Self { ticks, per_tick: 1.0 / ticks, cost: node.cost, least_leaf: node.rows.fit.least_leaf as f64 }
+    }
+
+    /// The gain of leaving sides of these costs.
+    #[inline(always)]
+    fn gain(self, left_cost: f64, right_cost: f64) -> f64 {
+        let gain = (self.cost - (left_cost + right_cost)) * self.per_tick;
+        if gain > 0.0 { gain } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn if_allowed(self, left_ticks: f64, gain: f64) -> f64 {
+        if (left_ticks >= self.least_leaf) & (self.ticks - left_ticks >= self.least_leaf) {
+            gain
+        } else {
+            FORBIDDEN
+        }
+    }
+}
+
+/// A running maximum of gains. Their bits order as they do, and maxima of integers vectorise.
+#[derive(Clone, Copy)]
+struct Greatest(i64);
+
+impl Greatest {
+    const NONE: Self = Self(FORBIDDEN.to_bits() as i64);
+
+    #[inline(always)]
+    fn include(&mut self, gain: f64) {
+        self.0 = self.0.max(gain.to_bits() as i64);
+    }
+
+    #[inline(always)]
+    fn get(self) -> f64 {
+        f64::from_bits(self.0 as u64)
+    }
+}

@@ -1,0 +1,201 @@
+//! The loop over nodes, with its stack and its parallel tasks.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tree_core::{Count, Criterion, Draft, Result, Sample, Seed, Shared};
+
+use crate::frame::Frame;
+use crate::impurity::Impurity;
+use crate::node::Labels;
+use crate::partition::Partition;
+use crate::pieces::{Address, Piece, assemble};
+use crate::scratch::ScratchPool;
+use crate::{Node, NodeRows, RowOrder, Scratch, Split};
+
+/// A smaller subtree is not worth a task of its own.
+const TASK_CELLS: usize = 1 << 14;
+/// A smaller fit is not worth waking another thread.
+const PARALLEL_CELLS: usize = 1 << 16;
+
+/// A learner's rule for dividing nodes.
+pub trait Splitter: Sync {
+    /// What a node inherits from the splits above it; usually `()`.
+    type Path: Clone + Default + Send;
+
+    /// The order of rows within children, for tie rules that depend on it.
+    fn row_order(&self) -> RowOrder {
+        RowOrder::Stable
+    }
+
+    /// Whether a node with these counts is a leaf. Pure nodes, and those that the shared limits stop, always are.
+    fn stop(&self, _counts: &[Count]) -> bool {
+        false
+    }
+
+    /// The node's split, or `None` for a leaf. Its children inherit `path` as this leaves it.
+    fn split(&self, node: &Node<'_>, path: &mut Self::Path, scratch: &mut Scratch) -> Option<Split>;
+}
+
+/// What stays the same for all nodes of one tree.
+pub(crate) struct Fit<'a> {
+    pub sample: &'a Sample<'a>,
+    pub shared: &'a Shared,
+    pub impurity: Impurity,
+    pub least_leaf: i64,
+    pub features_per_split: usize,
+    pub id_like: Vec<bool>,
+    pub parallel: bool,
+    pub pool: ScratchPool,
+    #[cfg(test)]
+    pub forced: Option<crate::cuts::Strategy>,
+}
+
+impl<'a> Fit<'a> {
+    pub fn new(sample: &'a Sample<'a>, shared: &'a Shared, criterion: Criterion) -> Self {
+        let (n_features, threads) = (sample.set().n_features(), rayon::current_num_threads());
+        Self {
+            sample,
+            shared,
+            impurity: Impurity::new(criterion, sample),
+            least_leaf: shared.least_leaf_ticks(sample),
+            features_per_split: shared.max_features.of(n_features),
+            id_like: (0..n_features).map(|feature| sample.is_id_like(feature)).collect(),
+            // A forest with enough members already keeps every thread busy.
+            parallel: threads > shared.trees.unwrap_or(1)
+                && sample.rows().len() * n_features >= PARALLEL_CELLS,
+            pool: ScratchPool::default(),
+            #[cfg(test)]
+            forced: None,
+        }
+    }
+
+    pub fn grow<S: Splitter>(&self, splitter: &S) -> Result<Draft> {
+        let grower = Grower { fit: self, splitter, n_pieces: AtomicU32::new(1), pieces: Mutex::default() };
+        let rows = self.sample.rows().to_vec();
+        let frame = Arc::new(Frame::new(self.sample));
+        let root = Pending {
+            frame,
+            rows: 0..rows.len(),
+            depth: 0,
+            seed: self.sample.seed(),
+            path: S::Path::default(),
+        };
+        if self.parallel {
+            rayon::scope(|scope| grower.grow_piece(0, rows, root, Some(scope)));
+        } else {
+            grower.grow_piece(0, rows, root, None);
+        }
+        let mut pieces = grower.pieces.into_inner().unwrap_or_else(PoisonError::into_inner);
+        pieces.sort_unstable_by_key(|(number, _)| *number);
+        Ok(assemble(pieces.into_iter().map(|(_, piece)| piece).collect::<Result<_>>()?))
+    }
+}
+
+/// Grows a tree on the current rayon pool, under the size limits and `max_features` of `shared`.
+/// Gains are measured in `criterion`.
+pub fn grow(
+    sample: &Sample<'_>,
+    shared: &Shared,
+    criterion: Criterion,
+    splitter: &impl Splitter,
+) -> Result<Draft> {
+    Fit::new(sample, shared, criterion).grow(splitter)
+}
+
+struct Pending<'a, P> {
+    frame: Arc<Frame<'a>>,
+    rows: Range<usize>,
+    depth: usize,
+    seed: Seed,
+    path: P,
+}
+
+struct Grower<'a, S> {
+    fit: &'a Fit<'a>,
+    splitter: &'a S,
+    n_pieces: AtomicU32,
+    pieces: Mutex<Vec<(u32, Result<Piece>)>>,
+}
+
+impl<'a, S: Splitter> Grower<'a, S> {
+    fn grow_piece<'s>(
+        &'s self,
+        number: u32,
+        mut rows: Vec<u32>,
+        root: Pending<'a, S::Path>,
+        scope: Option<&rayon::Scope<'s>>,
+    ) {
+        let piece = self.fit.pool.lend(|scratch| self.grow_nodes(number, &mut rows, root, scope, scratch));
+        self.pieces.lock().unwrap_or_else(PoisonError::into_inner).push((number, piece));
+    }
+
+    fn grow_nodes<'s>(
+        &'s self,
+        number: u32,
+        all_rows: &mut [u32],
+        root: Pending<'a, S::Path>,
+        scope: Option<&rayon::Scope<'s>>,
+        scratch: &mut Scratch,
+    ) -> Result<Piece> {
+        let Fit { sample, shared, .. } = self.fit;
+        let (mut piece, mut labels) = (Piece::default(), Labels::default());
+        let (mut partition, mut pairs) = (Partition::default(), Vec::new());
+        let mut stack = vec![(None, root)];
+        while let Some((link, Pending { mut frame, rows: range, depth, seed, mut path })) = stack.pop() {
+            let rows = &mut all_rows[range.clone()];
+            labels.load(&frame, rows, sample.set().n_classes());
+            let total = labels.total_ticks();
+            let (at, counts) = piece.add(labels.counts(sample.tick()));
+            let is_leaf = counts.len() < 2
+                || !shared.may_split(depth, total as f64 * sample.tick())
+                || self.splitter.stop(counts);
+            if let Some(link) = link {
+                piece.links[link] = Address { piece: number, node: at };
+            }
+            if is_leaf {
+                continue;
+            }
+            sample.cancel().check()?;
+            if shared.may_split(depth + 1, f64::INFINITY)
+                && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split)
+            {
+                frame = Arc::new(frame.compact(rows));
+            }
+            let node_rows =
+                NodeRows { fit: self.fit, frame: &frame, rows, ticks: labels.ticks(rows.len()), total, seed };
+            let node = Node::new(node_rows, &labels, &mut pairs);
+            let Some(split) = self.splitter.split(&node, &mut path, scratch) else { continue };
+            let test = partition.assign(&node_rows, split, scratch);
+            partition.arrange(rows, &test, self.splitter.row_order());
+            let first_link = piece.split(at, test);
+
+            for (branch, &end) in partition.ends.iter().enumerate().rev() {
+                let start = if branch == 0 { 0 } else { partition.ends[branch - 1] };
+                let (frame, seed, path) = (Arc::clone(&frame), seed.child(branch), path.clone());
+                let mut child = Pending {
+                    frame,
+                    rows: range.start + start..range.start + end,
+                    depth: depth + 1,
+                    seed,
+                    path,
+                };
+                // The largest child stays with this task, so that a chain of splits is one loop.
+                let is_task = 2 * (end - start) <= rows.len()
+                    && (end - start) * self.fit.features_per_split >= TASK_CELLS;
+                match scope.filter(|_| is_task) {
+                    None => stack.push((Some(first_link + branch), child)),
+                    Some(scope) => {
+                        let (number, rows) =
+                            (self.n_pieces.fetch_add(1, Ordering::Relaxed), rows[start..end].to_vec());
+                        piece.links[first_link + branch] = Address { piece: number, node: 0 };
+                        child.rows = 0..rows.len();
+                        scope.spawn(move |scope| self.grow_piece(number, rows, child, Some(scope)));
+                    }
+                }
+            }
+        }
+        Ok(piece)
+    }
+}

@@ -1,0 +1,105 @@
+//! A node's rows, without their labels.
+
+use tree_core::{Code, Column, Seed, with_codes};
+
+use crate::Scratch;
+use crate::frame::Frame;
+use crate::grower::Fit;
+use crate::scratch::{slots, zeros};
+use crate::sort::{Extent, key, position};
+
+/// All that a node knows apart from labels. A split rule that takes only this cannot depend on them.
+#[derive(Clone, Copy)]
+pub struct NodeRows<'a> {
+    pub(crate) fit: &'a Fit<'a>,
+    pub(crate) frame: &'a Frame<'a>,
+    pub(crate) rows: &'a [u32],
+    pub(crate) ticks: &'a [i64],
+    pub(crate) total: i64,
+    pub(crate) seed: Seed,
+}
+
+impl<'a> NodeRows<'a> {
+    /// Each row's weight, in the node's order of rows.
+    pub fn ticks(&self) -> &'a [i64] {
+        self.ticks
+    }
+
+    /// The node's weight.
+    pub fn total_ticks(&self) -> i64 {
+        self.total
+    }
+
+    /// The least weight of a branch that `min_samples_leaf` allows.
+    pub fn least_leaf_ticks(&self) -> i64 {
+        self.fit.least_leaf
+    }
+
+    /// The node's weight in rows.
+    pub fn weight(&self) -> f64 {
+        self.total as f64 * self.fit.sample.tick()
+    }
+
+    /// The node's share of the whole sample's weight.
+    pub fn share(&self) -> f64 {
+        self.weight() / self.fit.sample.total_weight()
+    }
+
+    /// A whole column, for the values that codes stand for.
+    pub fn column(&self, feature: usize) -> &'a Column {
+        self.fit.sample.set().column(feature)
+    }
+
+    /// Whether a column is categorical.
+    pub fn is_categorical(&self, feature: usize) -> bool {
+        self.fit.sample.set().is_categorical(feature)
+    }
+
+    /// See [`Sample::is_id_like`](tree_core::Sample::is_id_like).
+    pub fn is_id_like(&self, feature: usize) -> bool {
+        self.fit.id_like[feature]
+    }
+
+    /// Each row's code in a column, in the node's order of rows.
+    pub fn codes<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [u32] {
+        self.gather(feature, &mut scratch.codes)
+    }
+
+    pub(crate) fn gather<'s>(&self, feature: usize, buffer: &'s mut Vec<u32>) -> &'s mut [u32] {
+        fn gather<C: Code>(column: &[C], rows: &[u32], codes: &mut [u32]) {
+            codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = column[row as usize].into());
+        }
+        let codes = slots(buffer, self.rows.len());
+        with_codes!(&*self.frame.columns[feature], column => gather(column, self.rows, codes));
+        codes
+    }
+
+    /// Each code that occurs in a column with its weight, ascending; so a gap comes last.
+    pub fn totals<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [(u32, i64)] {
+        let codes = self.gather(feature, &mut scratch.codes);
+        let extent = Extent::of(codes);
+        let totals = slots(&mut scratch.totals, codes.len() + 1);
+        let mut listed = 0;
+        if extent.span() <= 2 * codes.len() {
+            let sums = zeros(&mut scratch.buckets.counts, extent.span());
+            codes
+                .iter()
+                .zip(self.ticks)
+                .for_each(|(&code, ticks)| sums[(code - extent.low) as usize] += ticks);
+            for (&sum, code) in sums.iter().zip(extent.low..) {
+                totals[listed] = (code, sum);
+                listed += usize::from(sum > 0);
+            }
+        } else {
+            let mut current = (extent.low, 0);
+            for &entry in scratch.sorter.sort(codes, extent) {
+                let code = extent.low + key(entry);
+                listed += usize::from(code != current.0);
+                current = (code, self.ticks[position(entry)] + if code == current.0 { current.1 } else { 0 });
+                totals[listed] = current;
+            }
+            listed += 1;
+        }
+        &totals[..listed]
+    }
+}

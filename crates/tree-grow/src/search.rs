@@ -1,0 +1,131 @@
+//! Choosing among features: the draw for `max_features`, the threads and the tie rule.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::{NodeRows, Scratch, Split};
+
+/// Scores closer than this are equal, so that rounding never decides. Scores should be of the order of 1.
+pub const TIE: f64 = 1e-12;
+/// From this many cells on, a node's features are shared among threads.
+const PARALLEL_CELLS: usize = 1 << 18;
+
+/// A way to split a node.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// How rows are divided.
+    pub split: Split,
+    /// The fall in impurity.
+    pub gain: f64,
+    /// What the learner maximises; often the gain.
+    pub score: f64,
+}
+
+/// What one feature offers a node.
+#[derive(Clone, Debug)]
+pub enum Offer {
+    /// It cannot divide these rows, and does not count towards `max_features`.
+    Unusable,
+    /// It has no allowed split that reaches the floor.
+    Beaten,
+    /// Its best split.
+    Best(Candidate),
+}
+
+impl Offer {
+    /// The split on offer, if there is one.
+    pub fn candidate(self) -> Option<Candidate> {
+        if let Self::Best(candidate) = self { Some(candidate) } else { None }
+    }
+}
+
+impl NodeRows<'_> {
+    /// Asks `offer(feature, floor, scratch)` for each feature, and returns the candidate of greatest score.
+    /// Scores within `tie` of the greatest go to the first feature: the lowest or, under `max_features`, the first
+    /// drawn. A feature whose score would be below `floor` may answer [`Offer::Beaten`]; a score that reaches
+    /// `ceiling` ends the search.
+    pub fn search(
+        &self,
+        scratch: &mut Scratch,
+        tie: f64,
+        ceiling: f64,
+        offer: impl Fn(usize, f64, &mut Scratch) -> Offer + Sync,
+    ) -> Option<Candidate> {
+        let mut leaders = Leaders { best: f64::NEG_INFINITY, tie, close: Vec::new() };
+        self.draw_features(scratch, |features, drawn, scratch| {
+            if self.fit.parallel && features.len() * self.rows.len() >= PARALLEL_CELLS {
+                let shared = Mutex::new(&mut leaders);
+                let leaders = || shared.lock().expect("nothing panics while holding the lock");
+                let ask = |(at, &feature): (usize, &usize)| {
+                    let floor = leaders().floor();
+                    let offered = self.fit.pool.lend(|scratch| offer(feature, floor, scratch));
+                    usize::from(leaders().consider(drawn + at, offered))
+                };
+                return features.par_iter().with_max_len(1).enumerate().map(ask).sum();
+            }
+            let mut usable = 0;
+            for (&feature, turn) in features.iter().zip(drawn..) {
+                usable += usize::from(leaders.consider(turn, offer(feature, leaders.floor(), scratch)));
+                if leaders.best >= ceiling - tie / 1024.0 {
+                    return features.len();
+                }
+            }
+            usable
+        });
+        leaders.close.into_iter().min_by_key(|(turn, _)| *turn).map(|(_, candidate)| candidate)
+    }
+
+    /// Hands `examine` the features that this node may use, in batches, with the number handed over before. It
+    /// returns how many of the batch were usable; the others are replaced while features remain.
+    pub fn draw_features(
+        &self,
+        scratch: &mut Scratch,
+        mut examine: impl FnMut(&[usize], usize, &mut Scratch) -> usize,
+    ) {
+        let (n_features, mut wanted) = (self.frame.columns.len(), self.fit.features_per_split);
+        let mut features = std::mem::take(&mut scratch.features);
+        features.clear();
+        features.extend(0..n_features);
+        let (mut random, mut drawn) = (self.seed, 0);
+        while wanted > 0 && drawn < n_features {
+            let batch = drawn..n_features.min(drawn + wanted);
+            if self.fit.features_per_split < n_features {
+                batch.clone().for_each(|at| features.swap(at, at + random.below(n_features - at)));
+            }
+            wanted -= examine(&features[batch.clone()], drawn, scratch);
+            drawn = batch.end;
+        }
+        scratch.features = features;
+    }
+}
+
+/// The candidates that tie with the best so far, each with its feature's turn.
+struct Leaders {
+    best: f64,
+    tie: f64,
+    close: Vec<(usize, Candidate)>,
+}
+
+impl Leaders {
+    /// It leaves room for a tie between features, and then for one between a feature's cuts.
+    fn floor(&self) -> f64 {
+        self.best - 3.0 * self.tie
+    }
+
+    /// Returns whether the feature was usable.
+    #[inline]
+    fn consider(&mut self, turn: usize, offer: Offer) -> bool {
+        let usable = !matches!(offer, Offer::Unusable);
+        if let Offer::Best(candidate) = offer
+            && candidate.score >= self.best - self.tie
+        {
+            if candidate.score > self.best {
+                self.best = candidate.score;
+                self.close.retain(|(_, other)| other.score >= candidate.score - self.tie);
+            }
+            self.close.push((turn, candidate));
+        }
+        usable
+    }
+}
