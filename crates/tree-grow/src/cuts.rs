@@ -219,7 +219,7 @@ struct Whole {
 impl Whole {
     fn of(node: &Node<'_>) -> Self {
         let ticks = node.rows.total as f64;
-        Self { ticks, per_tick: 1.0 / ticks, cost: node.cost, least_leaf: node.rows.fit.least_leaf as f64 }
+        Self { ticks, per_tick: 1.0 / ticks, cost: node.cost, least_leaf: node.rows.least_leaf as f64 }
     }
 
     /// The gain of leaving sides of these costs.

@@ -163,8 +163,8 @@ impl<'a, S: Splitter> Grower<'a, S> {
             {
                 frame = Arc::new(frame.compact(rows));
             }
-            let node_rows =
-                NodeRows { fit: self.fit, frame: &frame, rows, ticks: labels.ticks(rows.len()), total, seed };
+            let (ticks, least_leaf) = (labels.ticks(rows.len()), self.fit.least_leaf);
+            let node_rows = NodeRows { fit: self.fit, frame: &frame, rows, ticks, total, least_leaf, seed };
             let node = Node::new(node_rows, &labels, &mut pairs);
             let Some(split) = self.splitter.split(&node, &mut path, scratch) else { continue };
             let test = partition.assign(&node_rows, split, scratch);

@@ -33,6 +33,11 @@ impl<'a> Node<'a> {
         node
     }
 
+    /// The same node with another [least weight of a branch](NodeRows::least_leaf_ticks).
+    pub fn with_least_leaf(&self, least_leaf: i64) -> Self {
+        Self { rows: NodeRows { least_leaf, ..self.rows }, ..*self }
+    }
+
     /// Each row's class, in the node's order of rows.
     pub fn classes(&self) -> &'a [u32] {
         self.classes

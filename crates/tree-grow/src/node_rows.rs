@@ -16,6 +16,7 @@ pub struct NodeRows<'a> {
     pub(crate) rows: &'a [u32],
     pub(crate) ticks: &'a [i64],
     pub(crate) total: i64,
+    pub(crate) least_leaf: i64,
     pub(crate) seed: Seed,
 }
 
@@ -32,7 +33,7 @@ impl<'a> NodeRows<'a> {
 
     /// The least weight of a branch that `min_samples_leaf` allows.
     pub fn least_leaf_ticks(&self) -> i64 {
-        self.fit.least_leaf
+        self.least_leaf
     }
 
     /// The node's weight in rows.

@@ -76,6 +76,27 @@ impl NodeRows<'_> {
         leaders.close.into_iter().min_by_key(|(turn, _)| *turn).map(|(_, candidate)| candidate)
     }
 
+    /// What `describe` says of each feature, in the order drawn, for rules that must see them all before choosing.
+    /// `None` marks an unusable feature.
+    pub fn survey<T: Send>(
+        &self,
+        scratch: &mut Scratch,
+        describe: impl Fn(usize, &mut Scratch) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let mut found = Vec::with_capacity(self.fit.features_per_split);
+        self.draw_features(scratch, |features, _, scratch| {
+            let before = found.len();
+            if self.fit.parallel && features.len() * self.rows.len() >= PARALLEL_CELLS {
+                let ask = |&feature: &usize| self.fit.pool.lend(|scratch| describe(feature, scratch));
+                found.par_extend(features.par_iter().with_max_len(1).filter_map(ask));
+            } else {
+                found.extend(features.iter().filter_map(|&feature| describe(feature, scratch)));
+            }
+            found.len() - before
+        });
+        found
+    }
+
     /// Hands `examine` the features that this node may use, in batches, with the number handed over before. It
     /// returns how many of the batch were usable; the others are replaced while features remain.
     pub fn draw_features(
