@@ -13,7 +13,7 @@ pub fn registry() -> &'static Registry {
             // isodendron
             // hypothesis-tree
             .with::<asymtree::AsymTree>()
-            // multiway-id3
+            .with::<multiway_id3::MultiwayId3>()
             .with::<tree_cart::Cart>()
             .with::<Majority>()
             .with_alias("forest", "cart:preset=published,trees=100,max_features=sqrt")
