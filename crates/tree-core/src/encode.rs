@@ -172,6 +172,9 @@ impl Encoder {
                 Some(_) => recipes.push(recipe(Change::Keep)),
             }
         }
+        if recipes.iter().all(|recipe| recipe.change == Change::Keep && recipe.fill.is_none()) {
+            return Ok(None);
+        }
         Self::new(recipes, set.schema()).map(Some)
     }
 

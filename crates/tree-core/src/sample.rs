@@ -105,6 +105,11 @@ impl<'a> Sample<'a> {
         self.weights.tick
     }
 
+    /// What the given weights were multiplied by: 1, unless their mean was below 1.
+    pub fn weight_scale(&self) -> f64 {
+        self.weights.scale
+    }
+
     /// The number of rows, or their total weight.
     pub fn total_weight(&self) -> f64 {
         self.total_ticks as f64 * self.tick()
@@ -174,7 +179,7 @@ impl<'a> Sample<'a> {
 
 fn weigh(set: &TrainSet, class_factors: &[f64]) -> Weights {
     if set.weights().is_none() && class_factors.iter().all(|&factor| factor == 1.0) {
-        return Weights { ticks: vec![1; set.n_rows()], tick: 1.0 };
+        return Weights { ticks: vec![1; set.n_rows()], tick: 1.0, scale: 1.0 };
     }
     let weight =
         |row: usize| set.weights().map_or(1.0, |w| w[row]) * class_factors[set.labels()[row] as usize];

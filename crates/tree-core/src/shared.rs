@@ -219,7 +219,12 @@ impl Shared {
 
     /// The value of `shrink` for a tree on `sample`.
     pub fn shrink_for(&self, sample: &Sample<'_>) -> f64 {
-        self.resolve(self.shrink, sample.total_weight().sqrt() / 2.0)
+        self.shrink_for_rows(sample.total_weight())
+    }
+
+    /// The value of `shrink` for a tree that has learnt from so many `rows`, by weight.
+    pub fn shrink_for_rows(&self, rows: f64) -> f64 {
+        self.resolve(self.shrink, rows.sqrt() / 2.0)
     }
 
     fn resolve(&self, amount: Amount, automatic: f64) -> f64 {

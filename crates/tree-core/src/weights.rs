@@ -8,6 +8,8 @@ const TOTAL_BITS: i32 = 51;
 pub(crate) struct Weights {
     pub ticks: Vec<i64>,
     pub tick: f64,
+    /// What the given weights were multiplied by.
+    pub scale: f64,
 }
 
 impl Weights {
@@ -34,6 +36,6 @@ impl Weights {
         let spare =
             ticks.iter().fold(0, |bits, ticks| bits | ticks).trailing_zeros().min((-exponent).max(0) as u32);
         ticks.iter_mut().for_each(|ticks| *ticks >>= spare);
-        Self { ticks, tick: libm::scalbn(tick, spare as i32) }
+        Self { ticks, tick: libm::scalbn(tick, spare as i32), scale: divisor.recip().min(f64::MAX) }
     }
 }
