@@ -10,7 +10,7 @@ use crate::Majority;
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         Registry::default()
-            // isodendron
+            .with::<isodendron::Isodendron>()
             // hypothesis-tree
             .with::<asymtree::AsymTree>()
             .with::<multiway_id3::MultiwayId3>()

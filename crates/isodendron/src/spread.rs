@@ -1,0 +1,49 @@
+//! How widely a column varies in a node, in units that every column shares.
+
+use tree_core::Sample;
+
+use crate::offer::Totals;
+
+/// The variance of quantiles that are all different.
+const UNIFORM_VARIANCE: f64 = 1.0 / 12.0;
+
+/// What a column's spread is measured against: the column in the whole sample.
+pub(crate) enum Scale {
+    /// Each value's quantile.
+    Ordered(Vec<f64>),
+    /// The Gini diversity of its values.
+    Unordered(f64),
+}
+
+impl Scale {
+    pub fn new(sample: &Sample<'_>, feature: usize, ordered: bool) -> Self {
+        match ordered {
+            true => Self::Ordered(sample.quantiles(feature)),
+            false => Self::Unordered(diversity(sample.ticks_per_code(feature).into_iter())),
+        }
+    }
+
+    pub fn spread(&self, totals: &Totals) -> f64 {
+        match self {
+            Self::Unordered(whole) => {
+                diversity(totals.iter().map(|total| total.1)) / whole * UNIFORM_VARIANCE
+            }
+            Self::Ordered(quantiles) => {
+                let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
+                for &(code, ticks) in totals {
+                    let quantile = quantiles.get(code as usize).map_or(0.0, |quantile| quantile - 0.5);
+                    weight += ticks as f64;
+                    sum += ticks as f64 * quantile;
+                    squares += ticks as f64 * quantile * quantile;
+                }
+                squares / weight - (sum / weight) * (sum / weight)
+            }
+        }
+    }
+}
+
+fn diversity(ticks: impl Iterator<Item = i64>) -> f64 {
+    let (sum, squares) =
+        ticks.map(|ticks| ticks as f64).fold((0.0, 0.0), |(sum, squares), x| (sum + x, squares + x * x));
+    1.0 - squares / (sum * sum)
+}
