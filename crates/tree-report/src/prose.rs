@@ -1,0 +1,128 @@
+//! The methods paragraph, and the notes that go with the tables.
+
+use tree_eval::{LearnerInfo, Manifest, Measure, Record};
+
+use crate::text::{count, list, p_value};
+use crate::{PairTest, Report};
+
+impl Report<'_> {
+    /// The outcome of the tests on all learners at once.
+    pub(crate) fn overall_test(&self) -> Option<String> {
+        let friedman = self.analysis.friedman.as_ref()?;
+        let refined = match friedman.f {
+            Some(f) => format!("Iman-Davenport F = {f:.2}, p = {}", p_value(friedman.p)),
+            None => format!("every data set gives the same order, exact p = {}", p_value(friedman.p)),
+        };
+        Some(format!(
+            "Friedman chi-squared = {:.2}, p = {}; {refined}. Nemenyi's critical difference is {:.4}.",
+            friedman.chi_squared,
+            p_value(friedman.chi_squared_p),
+            self.analysis.critical_difference?
+        ))
+    }
+
+    /// A sentence per learner whose fits failed, with the first reason; and one if the study is unfinished.
+    pub(crate) fn troubles(&self) -> Vec<String> {
+        let failures = self.scores.learners.iter().enumerate().filter_map(|(column, learner)| {
+            let records: Vec<&Record> = self.records.iter().flat_map(|row| row[column]).collect();
+            let mut failures =
+                records.iter().filter_map(|record| Some((&record.dataset, record.status.failure()?)));
+            let (set, reason) = failures.next()?;
+            let fits = count(records.len(), "fit");
+            Some(format!("{learner} failed in {} of {fits}, first on {set}: {reason}", 1 + failures.count()))
+        });
+        let unfinished = self.results.map(|results| results.missing()).filter(|&missing| missing > 0);
+        let unfinished =
+            unfinished.map(|missing| format!("The study is unfinished: it lacks {}.", count(missing, "fit")));
+        failures.chain(unfinished).collect()
+    }
+
+    /// What a reader should know about one data set.
+    pub(crate) fn notes(&self, set: usize) -> Vec<String> {
+        let Some(results) = self.results else { return Vec::new() };
+        let mut notes = results.manifest.datasets[set].notices.clone();
+        if self.records[set].iter().copied().flatten().any(|record| record.absent_classes > 0) {
+            notes.push("Some folds lack a class; their AUC covers the classes present.".into());
+        }
+        for (learner, records) in self.scores.learners.iter().zip(&self.records[set]) {
+            let encoding = records.iter().map(|record| &record.encoding).find(|steps| !steps.is_empty());
+            notes.extend(encoding.map(|steps| format!("For {learner}: {}.", steps.join("; "))));
+            let chosen: Vec<&str> = records.iter().filter_map(|record| record.chosen.as_deref()).collect();
+            if !chosen.is_empty() {
+                notes.push(format!("Settings chosen for {learner}, fold by fold: {}.", chosen.join("; ")));
+            }
+            let failure = records.iter().find_map(|record| record.status.failure());
+            notes.extend(failure.map(|reason| format!("{learner} failed: {reason}")));
+        }
+        notes
+    }
+
+    /// A paragraph for a paper, saying what was run and how it was tested.
+    pub(crate) fn methods(&self) -> String {
+        let (analysis, scores) = (&self.analysis, &self.scores);
+        let mut sentences = vec![format!(
+            "We compared {} ({}) on {}.",
+            count(scores.learners.len(), "learner"),
+            list(&scores.learners),
+            count(scores.datasets.len(), "data set")
+        )];
+        if let Some(results) = self.results {
+            sentences[0] += &self.presets();
+            sentences.extend(protocol(&results.manifest));
+        }
+        let (measure, test, alpha) = (scores.title(), analysis.test.name(), analysis.alpha);
+        if analysis.friedman.is_some() {
+            sentences.push(format!(
+                "Learners were ranked by {measure} on each data set, and the ranks were tested with the Friedman \
+                 test, corrected for ties, in the form of Iman and Davenport (Demšar 2006)."
+            ));
+        }
+        if !analysis.pairs.is_empty() {
+            let (source, bayesian) = match analysis.test {
+                PairTest::CorrectedT => {
+                    ("Nadeau and Bengio 2003", "correlated t-test (Corani and Benavoli 2015)")
+                }
+                _ => ("Demšar 2006", "signed-rank test (Benavoli et al. 2014)"),
+            };
+            sentences.push(format!(
+                "Pairs were compared on {measure} with the {test} ({source}), at level {alpha}."
+            ));
+            sentences.extend(analysis.rope.map(|rope| {
+                format!("Practical equivalence, within {rope}, was judged with the Bayesian {bayesian}.")
+            }));
+        }
+        if scores.cells.iter().flatten().any(|cell| *cell == crate::Cell::Failed) {
+            sentences.push("A learner with a failed fit was ranked last on that data set.".into());
+        }
+        sentences.join(" ")
+    }
+}
+
+fn protocol(manifest: &Manifest) -> Vec<String> {
+    let Manifest { version, resampling, machine, .. } = manifest;
+    let mut sentences = vec![format!(
+        "Scores are means over the test folds, using {resampling}. All learners had the same folds, and everything \
+         fitted saw training rows only."
+    )];
+    let tuning = |learner: &LearnerInfo| {
+        let tuning = learner.tuning.as_ref()?;
+        let keys: Vec<&String> = tuning.grid.iter().map(|(key, _)| key).collect();
+        Some(format!(
+            "For {}, {} of {} were tried within each training set, and chosen by {} on {} inner folds.",
+            learner.name,
+            count(tuning.settings, "setting"),
+            list(&keys),
+            Measure::title(tuning.measure),
+            tuning.folds
+        ))
+    };
+    sentences.extend(manifest.learners.iter().filter_map(tuning));
+    sentences.extend(manifest.fit_timeout.map(|limit| format!("Fits were stopped after {limit} s.")));
+    sentences.push(format!(
+        "The study ran with treebench {version} on {} ({}), with {} per fit.",
+        machine.os,
+        machine.arch,
+        count(machine.threads_per_fit, "thread")
+    ));
+    sentences
+}

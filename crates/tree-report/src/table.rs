@@ -1,0 +1,137 @@
+//! A table of text, and how to fit it to a width. Each submodule writes one format.
+
+pub mod latex;
+pub mod markdown;
+pub mod terminal;
+
+use askama::Template;
+use textwrap::core::display_width;
+
+use crate::text::{letter, printable, wrap};
+
+/// The space between columns.
+const GAP: usize = 2;
+
+/// The content of one cell.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    /// One line, unless the table was [fitted](Table::fitted).
+    pub lines: Vec<String>,
+    /// Whether it is the best of its row, or otherwise stands out.
+    pub strong: bool,
+}
+
+impl Entry {
+    pub fn new(text: impl AsRef<str>) -> Self {
+        Self { lines: vec![printable(text.as_ref()).into()], strong: false }
+    }
+
+    pub fn strong_if(self, strong: bool) -> Self {
+        Self { strong, ..self }
+    }
+
+    pub fn text(&self) -> String {
+        self.lines.concat()
+    }
+
+    fn wrapped(&self, width: usize) -> Self {
+        Self { lines: wrap(&self.text(), width), strong: self.strong }
+    }
+
+    fn width(&self) -> usize {
+        self.lines.iter().map(|line| display_width(line)).max().unwrap_or(0)
+    }
+}
+
+/// Rows of equal length. The first column names them. It displays as HTML.
+#[derive(Clone, Debug, Default, Template)]
+#[template(path = "table.html")]
+pub struct Table {
+    pub caption: String,
+    pub header: Vec<Entry>,
+    pub body: Vec<Vec<Entry>>,
+    pub footer: Vec<Vec<Entry>>,
+    /// How many of the columns after the first hold words, and not numbers.
+    pub word_columns: usize,
+}
+
+/// A table in blocks of columns that each fit a width.
+pub struct Fitted {
+    pub blocks: Vec<Table>,
+    /// Each letter that stands for a long heading, with that heading.
+    pub key: Vec<(String, String)>,
+}
+
+impl Table {
+    pub fn is_numeric(&self, column: usize) -> bool {
+        column > self.word_columns
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &Vec<Entry>> {
+        self.parts().into_iter().flatten()
+    }
+
+    fn parts(&self) -> [&[Vec<Entry>]; 3] {
+        [std::slice::from_ref(&self.header), &self.body, &self.footer]
+    }
+
+    fn widths(&self) -> Vec<usize> {
+        (0..self.header.len()).map(|at| self.rows().map(|row| row[at].width()).max().unwrap_or(0)).collect()
+    }
+
+    /// The width of all columns but the first.
+    fn data_width(&self) -> usize {
+        self.widths()[1..].iter().map(|width| width + GAP).sum()
+    }
+
+    fn map_rows(&self, change: impl Fn(&[Entry]) -> Vec<Entry>) -> Self {
+        let [body, footer] =
+            [&self.body, &self.footer].map(|rows| rows.iter().map(|row| change(row)).collect());
+        Self { caption: self.caption.clone(), header: change(&self.header), body, footer, ..*self }
+    }
+
+    /// Nothing is cut off. As needed, headings are wrapped or replaced by letters, names are wrapped, and
+    /// columns are dealt into blocks.
+    pub fn fitted(&self, width: usize) -> Fitted {
+        let least_name = self.widths()[0].min(width / 7);
+        let with_header = |heading: &dyn Fn(usize) -> Entry| {
+            let header = [self.header[0].clone()].into_iter().chain((1..self.header.len()).map(heading));
+            Self { header: header.collect(), ..self.clone() }
+        };
+        let wrapped = [width, 24, 18, 12].map(|most| with_header(&|at| self.header[at].wrapped(most)));
+        let fits = |table: &Self, name: usize| {
+            name + table.data_width() <= width && table.header.iter().all(|heading| heading.lines.len() <= 3)
+        };
+        let mut candidates = [self.widths()[0], least_name].into_iter();
+        let fitting = candidates.find_map(|name| wrapped.iter().find(|table| fits(table, name)));
+        let mut key = Vec::new();
+        let table = match fitting {
+            Some(table) => table.clone(),
+            // Only a table of numbers alone has learners for headings.
+            None if self.word_columns > 0 => wrapped[3].clone(),
+            None => {
+                key.extend(self.header[1..].iter().enumerate().map(|(at, entry)| (letter(at), entry.text())));
+                with_header(&|at| Entry::new(letter(at - 1)))
+            }
+        };
+        let room =
+            width.checked_sub(table.data_width()).filter(|&room| room >= least_name).unwrap_or(width / 4);
+        let table = table.map_rows(|row| [&[row[0].wrapped(room)], &row[1..]].concat());
+        Fitted { blocks: table.blocks(width), key }
+    }
+
+    fn blocks(&self, width: usize) -> Vec<Self> {
+        let widths = self.widths();
+        let mut blocks = Vec::new();
+        let mut start = 1;
+        while start < widths.len() {
+            let fits =
+                |&end: &usize| widths[0] + widths[start..end].iter().map(|w| w + GAP).sum::<usize>() <= width;
+            let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
+            let block = self.map_rows(|row| [&row[..1], &row[start..end]].concat());
+            blocks.push(Self { word_columns: self.word_columns.saturating_sub(start - 1), ..block });
+            start = end;
+        }
+        blocks
+    }
+}
