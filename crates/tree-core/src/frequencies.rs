@@ -84,7 +84,7 @@ impl Frequencies {
 }
 
 /// The first class of greatest probability.
-pub(crate) fn most_probable(probabilities: &[f64]) -> ClassId {
+pub fn most_probable(probabilities: &[f64]) -> ClassId {
     let better =
         |best: usize, class: usize| if probabilities[class] > probabilities[best] { class } else { best };
     (1..probabilities.len()).fold(0, better) as ClassId

@@ -97,6 +97,23 @@ impl dyn AnyLearner {
 
     /// A checked copy with some parameters changed. A `preset` among them first resets all the others.
     pub fn with(&self, settings: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Box<dyn AnyLearner>> {
+        let learner = self.unchecked_with(settings)?;
+        let mut keys = settings.iter().map(|(key, _)| key.as_ref());
+        if let Some(key) = keys.find(|key| *key != "preset" && !learner.has_effect(key)) {
+            return Err(learner.without_effect(key));
+        }
+        learner.check()?;
+        Ok(learner)
+    }
+
+    /// Like [`with`](Self::with), but passes over the settings that the others leave without effect.
+    pub fn with_those_in_effect(&self, settings: &[(String, String)]) -> Result<Box<dyn AnyLearner>> {
+        let trial = self.unchecked_with(settings)?;
+        let in_effect = settings.iter().filter(|(key, _)| key == "preset" || trial.has_effect(key));
+        self.with(&in_effect.cloned().collect::<Vec<_>>())
+    }
+
+    fn unchecked_with(&self, settings: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Box<dyn AnyLearner>> {
         let settings = || settings.iter().map(|(key, value)| (key.as_ref(), value.as_ref()));
         let mut learner = self.boxed();
         for (key, text) in settings().filter(|(key, _)| *key == "preset") {
@@ -116,10 +133,6 @@ impl dyn AnyLearner {
                 return Err(learner.refusal(format!("has no parameter {key:?}{hint}")));
             }
         }
-        if let Some((key, _)) = settings().find(|(key, _)| *key != "preset" && !learner.has_effect(key)) {
-            return Err(learner.without_effect(key));
-        }
-        learner.check()?;
         Ok(learner)
     }
 
