@@ -1,20 +1,145 @@
 //! The results folder: `manifest.json`, and a journal of records per run in `records/`.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
-use tree_core::{Error, Result, limits};
+use tree_core::{Error, Result, atomic, limits};
 
-use crate::{Manifest, Record};
+use crate::{Manifest, Record, Results};
 
 /// The version of the folder's format. Every release reads all earlier ones.
 pub(crate) const FORMAT: u32 = 1;
 const MANIFEST: &str = "manifest.json";
 const RECORDS: &str = "records";
+/// What is made from the records, here or by a report.
+const DERIVED: [&str; 6] =
+    ["scores.csv", "predictions.csv", "folds.csv", "report.html", "table.md", "table.tex"];
+/// A killed run loses no record that was appended, and a power cut those of about this long.
+const SYNC_EVERY: Duration = Duration::from_secs(2);
 
-pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest> {
+/// What to do with a folder that holds results which are no part of the study.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, and change nothing.
+    Refuse,
+    /// Delete them, and keep those that are part of it.
+    Overwrite,
+}
+
+/// A results folder that is being written.
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// This run's own journal. No two runs share one, so none appends to a torn line.
+    journal: Option<(File, PathBuf)>,
+    /// The length of each other journal when it was read.
+    read: Vec<(PathBuf, u64)>,
+    synced: Instant,
+}
+
+impl Folder {
+    /// Makes `path` the folder of `manifest`, and gives the records of it that are there.
+    pub fn claim(path: &Path, manifest: &Manifest, existing: Existing) -> Result<(Self, Vec<Record>)> {
+        // A shard that starts at the same time writes the manifest first, so it is looked for last.
+        let stray = DERIVED.into_iter().chain([RECORDS]).find(|name| path.join(name).exists());
+        let earlier = path.join(MANIFEST).exists().then(|| read_manifest(path));
+        let obstacle = match &earlier {
+            Some(Ok(earlier)) => earlier.loss_to(manifest).map(|loss| format!("another study: {loss}")),
+            Some(Err(error)) => Some(format!("a manifest that cannot be read ({error})")),
+            None => stray.map(|name| format!("a {name} of unknown origin")),
+        };
+        if let (Some(obstacle), Existing::Refuse) = (&obstacle, existing) {
+            return Err(Error::io(
+                path,
+                format_args!("holds {obstacle}; choose another folder, or pass --overwrite"),
+            ));
+        }
+        fs::create_dir_all(path).map_err(|cause| Error::io(path, format_args!("cannot create: {cause}")))?;
+        let mut folder =
+            Self { path: path.to_owned(), journal: None, read: journals(path)?, synced: Instant::now() };
+        let records = Results::new(manifest.clone(), read_records(&folder.read)?).records;
+        if earlier.and_then(Result::ok).as_ref() != Some(manifest) {
+            atomic::write_with(&path.join(MANIFEST), |file| {
+                writeln!(file, "{}", serde_json::to_string_pretty(manifest)?)
+            })?;
+        }
+        if obstacle.is_some() {
+            records.iter().try_for_each(|record| folder.append(record))?;
+            folder.sync()?;
+            let stale =
+                folder.read.drain(..).map(|(journal, _)| journal).chain(DERIVED.map(|name| path.join(name)));
+            for file in stale.filter(|file| file.exists()) {
+                fs::remove_file(&file).map_err(|cause| Error::io(&file, cause))?;
+            }
+        }
+        Ok((folder, records))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn append(&mut self, record: &Record) -> Result<()> {
+        self.write_line(record).map_err(|cause| self.cannot_save(&cause))?;
+        if self.synced.elapsed() < SYNC_EVERY { Ok(()) } else { self.sync() }
+    }
+
+    fn write_line(&mut self, record: &Record) -> io::Result<()> {
+        let mut line = serde_json::to_vec(record)?;
+        line.push(b'\n');
+        let (file, _) = match &mut self.journal {
+            Some(journal) => journal,
+            none => {
+                let latest = self.read.last().and_then(|(path, _)| number(path)).unwrap_or(0);
+                none.insert(new_journal(&self.path.join(RECORDS), latest)?)
+            }
+        };
+        file.write_all(&line)
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.synced = Instant::now();
+        self.journal
+            .iter()
+            .try_for_each(|(file, _)| file.sync_data())
+            .map_err(|cause| self.cannot_save(&cause))
+    }
+
+    fn cannot_save(&self, cause: &io::Error) -> Error {
+        let remedy = "what was saved before is safe, and the same command will go on from there";
+        Error::io(&self.path, format_args!("cannot save a result: {cause}; {remedy}"))
+    }
+
+    /// The records of the journals that other runs have added to since the folder was claimed.
+    pub fn newly_saved_by_others(&self) -> Result<Vec<Record>> {
+        let mut grown = journals(&self.path)?;
+        grown.retain(|other| {
+            !self.read.contains(other) && self.journal.iter().all(|(_, own)| *own != other.0)
+        });
+        read_records(&grown)
+    }
+}
+
+/// Creates the journal with the first free number past `taken`.
+fn new_journal(folder: &Path, mut taken: usize) -> io::Result<(File, PathBuf)> {
+    fs::create_dir_all(folder)?;
+    loop {
+        taken += 1;
+        let path = folder.join(format!("{taken:06}.jsonl"));
+        match File::create_new(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
+            created => return created.map(|file| (file, path)),
+        }
+    }
+}
+
+pub(crate) fn load(folder: &Path) -> Result<Results> {
+    Ok(Results::new(read_manifest(folder)?, read_records(&journals(folder)?)?))
+}
+
+fn read_manifest(folder: &Path) -> Result<Manifest> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
@@ -43,26 +168,33 @@ pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest> {
     Ok(manifest)
 }
 
-/// The journals, oldest first.
-fn journals(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The journals with their lengths, oldest first.
+fn journals(folder: &Path) -> Result<Vec<(PathBuf, u64)>> {
     let path = folder.join(RECORDS);
     if !path.exists() {
         return Ok(Vec::new());
     }
-    let entries = fs::read_dir(&path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|cause| Error::io(&path, cause))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    paths.sort();
-    Ok(paths)
+    let describe =
+        |entry: io::Result<fs::DirEntry>| entry.and_then(|file| Ok((file.path(), file.metadata()?.len())));
+    let files = fs::read_dir(&path).and_then(|entries| entries.map(describe).collect());
+    let mut files: Vec<(PathBuf, u64)> = files.map_err(|cause| Error::io(&path, cause))?;
+    files.retain(|(path, _)| number(path).is_some());
+    files.sort();
+    Ok(files)
 }
 
-/// Every whole record in the journals. A line that a kill or a full disk cut short is no record.
-pub(crate) fn read_records(folder: &Path) -> Result<Vec<Record>> {
+/// The number of a journal, if `path` is one.
+fn number(path: &Path) -> Option<usize> {
+    path.file_name()?.to_str()?.strip_suffix(".jsonl")?.parse::<u32>().ok().map(|number| number as usize)
+}
+
+/// Every whole record in `journals`. A line that a kill or a full disk cut short is no record.
+fn read_records(journals: &[(PathBuf, u64)]) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    for path in journals(folder)? {
-        let file = File::open(&path).map_err(|cause| Error::io(&path, cause))?;
+    for (path, _) in journals {
+        let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
         for line in BufReader::new(file).split(b'\n') {
-            records.extend(serde_json::from_slice(&line.map_err(|cause| Error::io(&path, cause))?).ok());
+            records.extend(serde_json::from_slice(&line.map_err(|cause| Error::io(path, cause))?).ok());
         }
     }
     Ok(records)

@@ -6,6 +6,6 @@ use tree_core::limits::Limit;
 pub const SPLITS: Limit = Limit { what: "splits", most: 100_000, remedy: "ask for fewer folds or repeats" };
 /// Repeats times rows, on one data set.
 pub const TESTED_ROWS: Limit =
-    Limit { what: "rows over all repeats", most: 1_000_000_000, remedy: "ask for fewer repeats" };
+    Limit { what: "rows over all repeats", most: 200_000_000, remedy: "ask for fewer repeats" };
 /// Combinations of values in one grid.
 pub const SETTINGS: Limit = Limit { what: "grid settings", most: 100_000, remedy: "try fewer values" };

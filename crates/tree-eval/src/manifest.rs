@@ -35,7 +35,7 @@ pub struct DatasetInfo {
     pub name: String,
     /// SHA-256 of its columns, cells, labels, weights and groups, as read.
     pub data_hash: String,
-    /// SHA-256 of its folds.
+    /// SHA-256 of its folds, and of the seed of inner folds.
     pub folds_hash: String,
     /// The number of rows.
     pub rows: usize,

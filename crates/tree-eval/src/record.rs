@@ -97,6 +97,10 @@ impl Predictions {
 }
 
 impl Record {
+    pub(crate) fn piece(&self) -> (&str, &str, usize, usize) {
+        (&self.dataset, &self.learner, self.repeat, self.fold)
+    }
+
     /// Whether every position in the record can be looked up, as is not so in a damaged file.
     pub(crate) fn fits(&self, dataset: &DatasetInfo) -> bool {
         let Predictions { rows, truth, predicted, weights, probabilities } = &self.predictions;

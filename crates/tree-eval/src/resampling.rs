@@ -4,6 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tree_core::{Error, Result};
+
+use crate::limits;
 
 /// How rows are divided: stratified folds, unless `holdout`, `group` or `file` says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +29,18 @@ pub struct Resampling {
 impl Default for Resampling {
     fn default() -> Self {
         Self { folds: 5, repeats: 1, seed: 42, holdout: None, group: None, file: None }
+    }
+}
+
+impl Resampling {
+    /// Refuses numbers that are out of range.
+    pub fn check(&self) -> Result<()> {
+        Error::unless_at_least("folds", self.folds, 2)?;
+        Error::unless_at_least("repeats", self.repeats, 1)?;
+        if let Some(share) = self.holdout.filter(|share| !(*share > 0.0 && *share < 1.0)) {
+            return Err(Error::usage(format!("holdout={share}: use a share between 0 and 1, such as 0.25")));
+        }
+        limits::SPLITS.check(self.repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds }))
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use tree_core::{Error, Result};
 
-use crate::{Manifest, Record, Status, folder};
+use crate::folder::{self, Existing, Folder};
+use crate::{Manifest, Record, Status, tables};
 
 /// A study with its records.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,8 +19,8 @@ pub struct Results {
 }
 
 impl Results {
-    /// Keeps those of `records` that belong to `manifest`, and orders them. Of two for one piece, a success is
-    /// preferred, and then the later.
+    /// Keeps those of `records` that belong to `manifest`, and orders them. Of two for one piece, the later is
+    /// kept, unless it is an error and the earlier is not.
     pub fn new(manifest: Manifest, records: impl IntoIterator<Item = Record>) -> Self {
         let datasets: HashMap<_, _> = manifest.datasets.iter().map(|info| &info.name).zip(0..).collect();
         let learners: HashMap<_, _> = manifest.learners.iter().map(|info| &info.name).zip(0..).collect();
@@ -31,8 +32,8 @@ impl Results {
             };
             let place = [dataset, learner, record.repeat, record.fold];
             let (dataset, learner) = (&manifest.datasets[dataset], &manifest.learners[learner]);
-            let is_open =
-                record.status == Status::Ok || placed.get(&place).is_none_or(|r| r.status != Status::Ok);
+            let is_error = |record: &Record| matches!(record.status, Status::Failed(_));
+            let is_open = !is_error(&record) || placed.get(&place).is_none_or(is_error);
             if is_open && record.key == dataset.key(learner) && record.fits(dataset) {
                 placed.insert(place, record);
             }
@@ -44,13 +45,23 @@ impl Results {
     pub fn load(folders: &[impl AsRef<Path>]) -> Result<Self> {
         let mut merged: Option<Self> = None;
         for path in folders.iter().map(AsRef::as_ref) {
-            let own = Self::new(folder::read_manifest(path)?, folder::read_records(path)?);
+            let own = folder::load(path)?;
             merged = Some(match merged {
                 Some(earlier) => earlier.merge(own).map_err(|error| error.at(path.display()))?,
                 None => own,
             });
         }
         merged.ok_or_else(|| Error::usage("name at least one results folder"))
+    }
+
+    /// Makes `path` a results folder of these results, with its tables. It may be one that they were loaded from.
+    pub fn save(&self, path: &Path, existing: Existing) -> Result<()> {
+        let (mut folder, saved) = Folder::claim(path, &self.manifest, existing)?;
+        let saved: HashMap<_, _> = saved.iter().map(|record| (record.piece(), record)).collect();
+        let mut new = self.records.iter().filter(|record| saved.get(&record.piece()) != Some(record));
+        new.try_for_each(|record| folder.append(record))?;
+        folder.sync()?;
+        tables::write_results(path, self)
     }
 
     /// Joins shards of one study, or studies of other learners or data sets under the same resampling.
@@ -88,8 +99,24 @@ impl Results {
 }
 
 impl Manifest {
+    /// What would be lost of this study if `next` took its folder, if anything.
+    pub(crate) fn loss_to(&self, next: &Self) -> Option<String> {
+        let dataset = self
+            .datasets
+            .iter()
+            .map(|own| &own.name)
+            .find(|name| next.datasets.iter().all(|next| next.name != **name));
+        let learner = self
+            .learners
+            .iter()
+            .map(|own| &own.name)
+            .find(|name| next.learners.iter().all(|next| next.name != **name));
+        self.conflict(next)
+            .or_else(|| Some(format!("it has {:?}, which this one lacks", dataset.or(learner)?)))
+    }
+
     /// What keeps the results of the two studies from standing in one table, if anything.
-    pub(crate) fn conflict(&self, other: &Self) -> Option<String> {
+    fn conflict(&self, other: &Self) -> Option<String> {
         if self.resampling != other.resampling {
             return Some(format!(
                 "the resampling differs ({}, against {})",

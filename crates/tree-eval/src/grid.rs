@@ -1,0 +1,128 @@
+//! Many settings of a learner, scored with as few fits as give the same results.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use tree_core::{
+    AnyLearner, Cancel, Dataset, Error, FitOptions, GrowthGroup, Intake, Model, Result, TrainSet,
+    growth_groups,
+};
+
+use crate::judge::{describe, judge_model};
+use crate::{Measure, Scores, Truth, Tuning, limits};
+
+/// The values to try, per parameter.
+pub type Axes = Vec<(String, Vec<String>)>;
+/// One value per parameter.
+pub type Settings = Vec<(String, String)>;
+
+/// Every combination of values, with the last parameter changing fastest.
+pub(crate) fn combinations(axes: &Axes) -> Result<Vec<Settings>> {
+    if let Some((key, _)) = axes.iter().find(|(_, values)| values.is_empty()) {
+        return Err(Error::usage(format!("the grid has no value for {key}; list at least one")));
+    }
+    limits::SETTINGS
+        .check(axes.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len())))?;
+    Ok(axes.iter().fold(vec![Vec::new()], |starts: Vec<Settings>, (key, values)| {
+        let longer =
+            |start: &Settings, value: &String| [&start[..], &[(key.clone(), value.clone())]].concat();
+        starts.iter().flat_map(|start| values.iter().map(|value| longer(start, value))).collect()
+    }))
+}
+
+/// How the harness fits.
+pub(crate) fn fit_options(cancel: &Cancel) -> FitOptions {
+    FitOptions { intake: Intake::Adapt, out_of_bag: false, cancel: cancel.clone() }
+}
+
+/// A list of learners, of which those that only cut back or finish one tree differently share a fit.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    learners: Vec<Box<dyn AnyLearner>>,
+    groups: Vec<GrowthGroup>,
+}
+
+impl Grid {
+    /// A grid of any learners.
+    pub fn new(learners: Vec<Box<dyn AnyLearner>>) -> Result<Self> {
+        Error::unless_at_least("settings", learners.len(), 1)?;
+        limits::SETTINGS.check(learners.len())?;
+        Ok(Self { groups: growth_groups(&learners)?, learners })
+    }
+
+    /// `base` with every combination of values. A parameter is left out of the combinations in which it has no
+    /// effect, and those that then repeat are dropped.
+    pub fn product(base: &dyn AnyLearner, axes: &Axes) -> Result<Self> {
+        let (mut learners, mut seen, mut effective) = (Vec::new(), HashSet::new(), HashSet::new());
+        for settings in combinations(axes)? {
+            let learner = base.with_those_in_effect(&settings)?;
+            let full = learner.full_spec();
+            if seen.insert(full.to_string()) {
+                effective.extend(full.settings.into_iter().map(|(key, _)| key));
+                learners.push(learner);
+            }
+        }
+        match axes.iter().find(|(key, _)| !effective.contains(key)) {
+            Some((key, _)) => Err(Error::usage(format!(
+                "{} cannot honour {key} with any other settings of the grid; leave it out",
+                base.name()
+            ))),
+            None => Self::new(learners),
+        }
+    }
+
+    /// The learners, in the order that scores come in.
+    pub fn learners(&self) -> &[Box<dyn AnyLearner>] {
+        &self.learners
+    }
+
+    /// Each learner's scores on `test` after fitting on `train`, exactly as separate fits give them. The scores
+    /// hold the `wanted` measures, except the time of fitting, and others that cost nothing more.
+    pub fn scores(
+        &self,
+        train: &TrainSet,
+        test: &Dataset,
+        wanted: &[Measure],
+        cancel: &Cancel,
+    ) -> Result<Vec<Scores>> {
+        let (rows, truth) = (test.rows_for(train.schema())?, Truth::of(test));
+        let rows = rows.as_standard_layout();
+        let score = |model: Model| {
+            cancel.check()?;
+            let mut scores = match wanted.iter().any(|measure| measure.needs_probabilities()) {
+                true => judge_model(&model, rows.view(), test)?.0,
+                false => truth.score_classes(&model.predict(rows.view())?),
+            };
+            describe(&model, rows.view(), wanted, &mut scores).map(|()| scores)
+        };
+        let score_group = |group: &GrowthGroup| -> Result<Vec<_>> {
+            let growth = group.grow(train, &fit_options(cancel))?;
+            growth.models().map(|(index, model)| Ok((index, score(model?)?))).collect()
+        };
+        let mut scores = vec![Scores::default(); self.learners.len()];
+        for group in self.groups.par_iter().with_max_len(1).map(score_group).collect::<Vec<_>>() {
+            group?.into_iter().for_each(|(index, own)| scores[index] = own);
+        }
+        Ok(scores)
+    }
+
+    /// The position of the learner that does best on inner folds of `train`, which is sorted only once.
+    /// Rows with equal `groups` stay together.
+    pub fn choose(
+        &self,
+        train: &Dataset,
+        groups: Option<&[u32]>,
+        tuning: &Tuning,
+        seed: u32,
+        cancel: &Cancel,
+    ) -> Result<usize> {
+        let ranked = train.train_set()?;
+        if ranked.n_rows() != train.n_rows() {
+            return Err(Error::data("some rows have weight 0; leave them out before tuning"));
+        }
+        let wanted = [tuning.measure, Measure::Nodes];
+        tuning.choose(train, groups, seed, |split| {
+            self.scores(&ranked.subset(&split.train)?, &train.select(&split.test), &wanted, cancel)
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The measures that judge predictions.
+
+use ndarray::{ArrayView1, ArrayView2};
+use tree_core::{ClassId, Dataset, Prediction};
+
+use crate::{Measure, Scores};
+
+/// The labels and weights of some test rows.
+#[derive(Clone, Debug)]
+pub struct Truth<'a> {
+    labels: &'a [ClassId],
+    weights: Option<&'a [f64]>,
+    /// The weight of each class.
+    support: Vec<f64>,
+    total: f64,
+}
+
+impl<'a> Truth<'a> {
+    /// What is true of the rows of `test`.
+    pub fn of(test: &'a Dataset) -> Self {
+        let (labels, weights) = (test.labels(), test.weights());
+        let mut truth = Self { labels, weights, support: vec![0.0; test.schema().classes.len()], total: 0.0 };
+        for (row, &label) in labels.iter().enumerate() {
+            truth.support[label as usize] += truth.weight(row);
+        }
+        Self { total: truth.support.iter().sum(), ..truth }
+    }
+
+    /// Every [measure of quality](Measure::is_quality).
+    ///
+    /// # Panics
+    /// If `prediction` has other rows or classes.
+    pub fn score(&self, prediction: &Prediction) -> Scores {
+        let (mut scores, mut losses) = (self.score_classes(&prediction.classes), Losses::new(self));
+        losses.add(prediction.probabilities.view());
+        let mut ranking = losses.finish(&mut scores);
+        ranking.add(prediction.probabilities.view());
+        ranking.finish(&mut scores);
+        scores
+    }
+
+    /// How many classes have no row.
+    pub fn absent_classes(&self) -> usize {
+        self.support.iter().filter(|&&weight| weight == 0.0).count()
+    }
+
+    fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// The measures that need no probabilities.
+    pub(crate) fn score_classes(&self, predicted: &[ClassId]) -> Scores {
+        let (mut hits, mut claims) = (vec![0.0; self.support.len()], vec![0.0; self.support.len()]);
+        for (row, (&label, &class)) in self.labels.iter().zip(predicted).enumerate() {
+            claims[class as usize] += self.weight(row);
+            hits[class as usize] += self.weight(row) * f64::from(label == class);
+        }
+        let classes = || (0..hits.len()).map(|class| (hits[class], self.support[class], claims[class]));
+        let f1 = |(hits, support, claims): (f64, f64, f64)| 2.0 * hits / (support + claims);
+        let present = || classes().filter(|class| class.1 > 0.0);
+        let accuracy = hits.iter().sum::<f64>() / self.total;
+        let chance = |a: &[f64], b: &[f64]| -> f64 {
+            let (total_a, total_b): (f64, f64) = (a.iter().sum(), b.iter().sum());
+            a.iter().zip(b).map(|(a, b)| (a / total_a) * (b / total_b)).sum()
+        };
+        let spread = (1.0 - chance(&claims, &claims)) * (1.0 - chance(&self.support, &self.support));
+        let mcc =
+            if spread > 0.0 { (accuracy - chance(&claims, &self.support)) / spread.sqrt() } else { 0.0 };
+
+        let mut scores = Scores::default();
+        scores.set(Measure::Accuracy, accuracy);
+        scores.set(Measure::BalancedAccuracy, mean(present().map(|(hits, support, _)| hits / support)));
+        scores.set(Measure::F1Weighted, present().map(|class| class.1 * f1(class)).sum::<f64>() / self.total);
+        scores.set(Measure::F1Macro, mean(classes().filter(|class| class.1 + class.2 > 0.0).map(f1)));
+        scores.set(Measure::Mcc, mcc.clamp(-1.0, 1.0));
+        scores
+    }
+}
+
+/// NaN if there are no values.
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The first of two passes over the probabilities, which come a block of rows at a time so that many classes
+/// need little memory.
+pub(crate) struct Losses<'a> {
+    truth: &'a Truth<'a>,
+    next_row: usize,
+    log_loss: f64,
+    brier: f64,
+    /// Per class, the probability that each of its rows gave it, with the row's weight.
+    positives: Vec<Vec<(f64, f64)>>,
+}
+
+impl<'a> Losses<'a> {
+    pub fn new(truth: &'a Truth<'a>) -> Self {
+        let positives = vec![Vec::new(); truth.support.len()];
+        Self { truth, next_row: 0, log_loss: 0.0, brier: 0.0, positives }
+    }
+
+    pub fn add(&mut self, probabilities: ArrayView2<'_, f64>) {
+        for row in probabilities.outer_iter() {
+            let (label, weight) =
+                (self.truth.labels[self.next_row] as usize, self.truth.weight(self.next_row));
+            let errors = row.iter().enumerate().map(|(class, p)| p - f64::from(class == label));
+            self.brier += weight * errors.map(|error| error * error).sum::<f64>();
+            self.log_loss -= weight * libm::log(row[label].clamp(f64::EPSILON, 1.0 - f64::EPSILON));
+            self.positives[label].push((row[label], weight));
+            self.next_row += 1;
+        }
+    }
+
+    pub fn finish(self, scores: &mut Scores) -> Ranking<'a> {
+        let (truth, is_binary) = (self.truth, self.positives.len() == 2);
+        scores.set(Measure::LogLoss, self.log_loss / truth.total);
+        scores.set(Measure::Brier, self.brier / truth.total / if is_binary { 2.0 } else { 1.0 });
+        let classes = self.positives.into_iter().enumerate().skip(usize::from(is_binary));
+        let present = classes.filter(|(class, _)| truth.support[*class] > 0.0);
+        Ranking { truth, next_row: 0, curves: present.map(|(class, rows)| Curve::new(class, rows)).collect() }
+    }
+}
+
+/// The second pass, which places each row among the rows of every other class.
+pub(crate) struct Ranking<'a> {
+    truth: &'a Truth<'a>,
+    next_row: usize,
+    curves: Vec<Curve>,
+}
+
+impl Ranking<'_> {
+    pub fn add(&mut self, probabilities: ArrayView2<'_, f64>) {
+        for row in probabilities.outer_iter() {
+            let (label, weight) =
+                (self.truth.labels[self.next_row] as usize, self.truth.weight(self.next_row));
+            let others = self.curves.iter_mut().filter(|curve| curve.class != label);
+            others.for_each(|curve| curve.add_negative(row, weight));
+            self.next_row += 1;
+        }
+    }
+
+    pub fn finish(self, scores: &mut Scores) {
+        let areas =
+            self.curves.iter().map(|curve| curve.ordered / self.truth.support[curve.class] / curve.negatives);
+        scores.set(Measure::Auc, mean(areas).clamp(0.0, 1.0));
+    }
+}
+
+/// One class against the rest.
+struct Curve {
+    class: usize,
+    /// The distinct probabilities that its own rows gave it, descending.
+    levels: Vec<f64>,
+    /// The weight of its own rows above each level, and then of all.
+    above: Vec<f64>,
+    /// The weight of the other rows.
+    negatives: f64,
+    /// The weight of the pairs that are in the right order, a tie counting as half.
+    ordered: f64,
+}
+
+impl Curve {
+    fn new(class: usize, mut positives: Vec<(f64, f64)>) -> Self {
+        positives.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut levels, mut above) = (Vec::new(), vec![0.0]);
+        for tied in positives.chunk_by(|a, b| a.0 == b.0) {
+            above.push(above[levels.len()] + tied.iter().map(|row| row.1).sum::<f64>());
+            levels.push(tied[0].0);
+        }
+        Self { class, levels, above, negatives: 0.0, ordered: 0.0 }
+    }
+
+    fn add_negative(&mut self, row: ArrayView1<'_, f64>, weight: f64) {
+        let probability = row[self.class];
+        let higher = self.levels.partition_point(|&level| level > probability);
+        let not_lower = higher + usize::from(self.levels.get(higher) == Some(&probability));
+        self.ordered += weight * (self.above[higher] + self.above[not_lower]) / 2.0;
+        self.negatives += weight;
+    }
+}
