@@ -11,7 +11,7 @@ pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         Registry::default()
             .with::<isodendron::Isodendron>()
-            // hypothesis-tree
+            .with::<hypothesis_tree::HypothesisTree>()
             .with::<asymtree::AsymTree>()
             .with::<multiway_id3::MultiwayId3>()
             .with::<tree_cart::Cart>()

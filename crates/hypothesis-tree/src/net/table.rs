@@ -1,0 +1,74 @@
+//! The training rows in single precision, by row and in each feature's order.
+
+use tree_core::{ClassId, Error, Result, Sample, with_codes};
+
+use super::region::narrow;
+
+/// Below this many cells, handing work to other threads costs more than it saves.
+pub(super) const PARALLEL_CELLS: usize = 1 << 16;
+
+/// One feature's rows in ascending order.
+pub(super) struct Sorted {
+    /// Each cell with its row.
+    pub cells: Vec<(f32, u32)>,
+    /// Each row's position in `cells`.
+    pub places: Vec<u32>,
+}
+
+/// The rows of a sample, numbered from 0.
+pub(super) struct Table {
+    cells: Vec<f32>,
+    pub width: usize,
+    pub sorted: Vec<Sorted>,
+    pub labels: Vec<ClassId>,
+    pub ticks: Vec<i64>,
+    /// The ticks of a row of weight 1.
+    pub unit: f64,
+}
+
+impl Table {
+    pub fn new(sample: &Sample<'_>) -> Result<Self> {
+        let (set, rows) = (sample.set(), sample.rows());
+        let width = set.n_features();
+        let mut cells = vec![0.0; rows.len() * width];
+        let mut sorted = Vec::with_capacity(width);
+        for (at, feature) in set.schema().features.iter().enumerate() {
+            let column = set.column(at);
+            if feature.is_categorical() || column.has_gaps() {
+                let fault = if feature.is_categorical() { "is categorical" } else { "has gaps" };
+                return Err(Error::data(format!(
+                    "column {:?} {fault}, and the published hypothesis tree (carving=net) takes only numbers; \
+                     encode the column, or use preset=default",
+                    feature.name
+                )));
+            }
+            let mut places: Vec<u32> = with_codes!(column.codes(), codes => rows.iter().map(|&row| Into::<u32>::into(codes[row as usize])).collect());
+            let mut next = vec![0; column.values().len()];
+            places.iter().for_each(|&code| next[code as usize] += 1);
+            next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+            let mut in_order = vec![(0.0, 0); rows.len()];
+            for (row, place) in places.iter_mut().enumerate() {
+                let code = *place as usize;
+                let cell = narrow(column.values()[code]);
+                *place = next[code];
+                next[code] += 1;
+                in_order[*place as usize] = (cell, row as u32);
+                cells[row * width + at] = cell;
+            }
+            sorted.push(Sorted { cells: in_order, places });
+        }
+        let labels = rows.iter().map(|&row| set.labels()[row as usize]).collect();
+        let ticks = rows.iter().map(|&row| sample.ticks()[row as usize]).collect();
+        Ok(Self { cells, width, sorted, labels, ticks, unit: sample.tick().recip() })
+    }
+
+    #[inline]
+    pub fn row(&self, row: u32) -> &[f32] {
+        &self.cells[row as usize * self.width..][..self.width]
+    }
+
+    /// The total ticks of `rows`.
+    pub fn weigh(&self, rows: &[u32]) -> i64 {
+        rows.iter().map(|&row| self.ticks[row as usize]).sum()
+    }
+}

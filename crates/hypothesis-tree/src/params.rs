@@ -1,0 +1,238 @@
+//! The parameters, and the choice between the two ways of carving.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tree_core::{
+    AnyTree, Encoding, Error, Intake, Learner, Parameter, Preset, Result, Sample, Shared, Tree, TreeKind,
+};
+
+use crate::net::{self, Confidences, Contests};
+use crate::{Epoch, FeatureOrdering};
+
+tree_core::choices! {
+    /// How boxes are found.
+    pub enum Carving {
+        /// Top down, on each class's residuals. Rows go to the box that contains them.
+        Residual = "residual",
+        /// As published: over epochs, around misclassified rows. Rows go to the nearest box.
+        Net = "net",
+    }
+}
+
+tree_core::choices! {
+    /// How clusters compete for a row under [`Carving::Net`].
+    pub enum MatchStrategy {
+        /// By the row's distance to each box.
+        Scored = "scored",
+        /// By the share of a cluster's features on which its anchor is the closest.
+        Closer = "closer",
+    }
+}
+
+/// The hypothesis tree's parameters. [`Learner`] has the builders of the shared ones, and `fit`.
+#[derive(Clone, Debug)]
+pub struct HypothesisTree {
+    pub(crate) shared: Shared,
+    carving: Carving,
+    pub(crate) bound_penalty: f64,
+    pub(crate) max_epochs: usize,
+    pub(crate) early_stop_epochs: usize,
+    pub(crate) carve_budget: usize,
+    pub(crate) carve_budget_step: usize,
+    pub(crate) softness: f64,
+    pub(crate) match_strategy: MatchStrategy,
+    standardize: bool,
+    pub(crate) hooks: Hooks,
+}
+
+type Observer = dyn Fn(Epoch) + Send + Sync;
+
+/// The caller's own code. It is no part of a spec or a saved model.
+#[derive(Clone, Default)]
+pub(crate) struct Hooks {
+    pub ordering: Option<Arc<dyn FeatureOrdering>>,
+    pub on_epoch: Option<Arc<Observer>>,
+}
+
+impl fmt::Debug for Hooks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hooks").finish_non_exhaustive()
+    }
+}
+
+impl Default for HypothesisTree {
+    fn default() -> Self {
+        Self::preset(Preset::Default)
+    }
+}
+
+impl HypothesisTree {
+    /// Sets how boxes are found.
+    pub fn carving(self, carving: Carving) -> Self {
+        Self { carving, ..self }
+    }
+
+    /// Sets what a further bound of a box must gain, in standard deviations of the residuals. Residual only.
+    pub fn bound_penalty(self, bound_penalty: f64) -> Self {
+        Self { bound_penalty, ..self }
+    }
+
+    /// Sets the most rounds of routing and carving. Net only.
+    pub fn max_epochs(self, max_epochs: usize) -> Self {
+        Self { max_epochs, ..self }
+    }
+
+    /// Sets how many faultless epochs end training, which changes only [`epochs`](crate::epochs). Net only.
+    pub fn early_stop_epochs(self, early_stop_epochs: usize) -> Self {
+        Self { early_stop_epochs, ..self }
+    }
+
+    /// Sets the most carves per cluster and epoch. Net only.
+    pub fn carve_budget(self, carve_budget: usize) -> Self {
+        Self { carve_budget, ..self }
+    }
+
+    /// Sets how many more carves each epoch allows than the one before. Net only.
+    pub fn carve_budget_step(self, carve_budget_step: usize) -> Self {
+        Self { carve_budget_step, ..self }
+    }
+
+    /// Sets the distance over which a box's score falls by a factor of e. Net only.
+    pub fn softness(self, softness: f64) -> Self {
+        Self { softness, ..self }
+    }
+
+    /// Sets how clusters compete for a row. Net only.
+    pub fn match_strategy(self, match_strategy: MatchStrategy) -> Self {
+        Self { match_strategy, ..self }
+    }
+
+    /// Sets whether numeric columns are scaled to mean 0 and variance 1 first. Net only.
+    pub fn standardize(self, standardize: bool) -> Self {
+        Self { standardize, ..self }
+    }
+
+    /// Replaces the order in which a carve tries features. Net only.
+    pub fn feature_ordering(mut self, ordering: impl FeatureOrdering + 'static) -> Self {
+        self.hooks.ordering = Some(Arc::new(ordering));
+        self
+    }
+
+    /// Calls `observer` after each epoch of each tree, on the thread that grows it.
+    /// Residual carving has no epochs.
+    pub fn on_epoch(mut self, observer: impl Fn(Epoch) + Send + Sync + 'static) -> Self {
+        self.hooks.on_epoch = Some(Arc::new(observer));
+        self
+    }
+}
+
+/// A tree as either way of carving leaves it.
+pub enum Grown {
+    Net(Contests, Confidences),
+}
+
+impl Learner for HypothesisTree {
+    const NAME: &'static str = "hypothesis-tree";
+    const ABOUT: &'static str = "boxes around training rows, carved where the tree errs";
+    type Grown = Grown;
+
+    fn preset(preset: Preset) -> Self {
+        Self {
+            shared: Shared::new(preset),
+            carving: Carving::Net,
+            bound_penalty: 1.0,
+            max_epochs: 10,
+            early_stop_epochs: 3,
+            carve_budget: 5000,
+            carve_budget_step: 200,
+            softness: 0.1,
+            match_strategy: MatchStrategy::Scored,
+            standardize: false,
+            hooks: Hooks::default(),
+        }
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn shared_mut(&mut self) -> &mut Shared {
+        &mut self.shared
+    }
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        let new = Parameter::new;
+        vec![
+            new("carving", &mut self.carving, "residual, or net as published"),
+            new("bound_penalty", &mut self.bound_penalty, "what a further bound must gain (residual)"),
+            new("max_epochs", &mut self.max_epochs, "most rounds of routing and carving (net)"),
+            new("early_stop_epochs", &mut self.early_stop_epochs, "faultless epochs that end training (net)"),
+            new("carve_budget", &mut self.carve_budget, "most carves per cluster and epoch (net)"),
+            new(
+                "carve_budget_step",
+                &mut self.carve_budget_step,
+                "further carves that each epoch allows (net)",
+            ),
+            new("softness", &mut self.softness, "distance over which a box's score decays (net, scored)"),
+            new("match_strategy", &mut self.match_strategy, "scored or closer: how clusters compete (net)"),
+            new("standardize", &mut self.standardize, "scale numbers to mean 0 and variance 1 first (net)"),
+        ]
+    }
+
+    fn check(&self) -> Result<()> {
+        Error::unless_non_negative("bound_penalty", self.bound_penalty)?;
+        Error::unless_at_least("max_epochs", self.max_epochs, 1)?;
+        Error::unless_at_least("early_stop_epochs", self.early_stop_epochs, 1)?;
+        Error::unless_at_least("carve_budget", self.carve_budget, 1)?;
+        Error::unless_at_least("carve_budget_step", self.carve_budget_step, 1)?;
+        if !net::SOFTNESS.contains(&(self.softness as f32)) {
+            return Err(Error::usage(format!("softness={}: use a number from 1e-30 to 1e30", self.softness)));
+        }
+        if self.hooks.ordering.is_some() && self.carving != Carving::Net {
+            return Err(Error::usage(
+                "only carving=net orders features; set it, or drop the feature ordering",
+            ));
+        }
+        Ok(())
+    }
+
+    fn honours(&self, parameter: &str) -> bool {
+        let net = self.carving == Carving::Net;
+        match parameter {
+            "carving" | "trees" | "max_features" | "class_weight" | "seed" => true,
+            "max_epochs" | "early_stop_epochs" | "carve_budget" | "carve_budget_step" => net,
+            "softness" | "match_strategy" | "standardize" => net,
+            _ => !net,
+        }
+    }
+
+    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
+        vec![
+            ("max_epochs", &["1", "3", "10"]),
+            ("match_strategy", &["scored", "closer"]),
+            ("standardize", &["false", "true"]),
+            ("bound_penalty", &["0.5", "1", "2"]),
+            ("prune", &["0", "0.5", "1", "2"]),
+            ("shrink", &["0", "auto", "50"]),
+        ]
+    }
+
+    fn encoding(&self, intake: Intake) -> Encoding {
+        let adapt = self.carving == Carving::Net && intake == Intake::Adapt;
+        Encoding { impute: adapt, one_hot: adapt, standardize: self.standardize, ..Encoding::default() }
+    }
+
+    fn tree_kind(&self) -> TreeKind {
+        TreeKind::of::<Contests, Confidences>()
+    }
+
+    fn grow(&self, sample: &Sample<'_>) -> Result<Grown> {
+        net::train(self, sample).map(|(contests, confidences)| Grown::Net(contests, confidences))
+    }
+
+    fn finish(&self, grown: &Grown, _sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        let Grown::Net(contests, confidences) = grown;
+        Ok(Box::new(Tree::new(contests.clone(), confidences.clone())?))
+    }
+}
