@@ -8,6 +8,8 @@ mod data_options;
 mod learners;
 mod model_file;
 pub mod output;
+mod report;
+mod report_options;
 
 use clap::{Parser, Subcommand};
 
@@ -32,7 +34,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     // compare
 
-    // report
+    Report(report::Args),
 
     // fit, predict
 
@@ -49,7 +51,7 @@ impl Cli {
         match self.command {
             // compare
 
-            // report
+            Command::Report(args) => report::run(args),
 
             // fit, predict
 
