@@ -1,13 +1,14 @@
-//! The default growth, after C4.5 (Quinlan, 1993).
+//! The default growth, after C4.5 (Quinlan, 1993 and 1996).
 
-use tree_core::{Draft, Result, Sample, Test};
-use tree_grow::{Node, Scratch, Split, Splitter};
+use tree_core::{Draft, FEW_CATEGORIES, Result, Sample, Test};
+use tree_grow::{Node, Runs, Scratch, Split, Splitter};
 
 use crate::proposal::{Proposal, choose, multiway};
-use crate::{Mode, MultiwayId3};
+use crate::{Criterion, Mode, MultiwayId3};
 
 pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<Draft> {
-    let splitter = C45 { learner, two_rows: (2.0 / sample.tick()) as i64 };
+    let two_rows = (2.0 / sample.tick()) as i64;
+    let splitter = C45 { learner, two_rows, is_pruned: learner.shared.prune_for(sample) > 0.0 };
     tree_grow::grow(sample, &learner.shared, learner.impurity(), &splitter)
 }
 
@@ -15,6 +16,37 @@ struct C45<'a> {
     learner: &'a MultiwayId3,
     /// In ticks.
     two_rows: i64,
+    is_pruned: bool,
+}
+
+impl Splitter for C45<'_> {
+    /// Whether the parent's cut gained less than it cost.
+    type Path = bool;
+
+    fn split(&self, node: &Node<'_>, at_a_loss: &mut bool, scratch: &mut Scratch) -> Option<Split> {
+        let mut proposals = self.proposals(node, self.two_rows, scratch);
+        if proposals.is_empty() && node.rows.least_leaf_ticks() < self.two_rows {
+            proposals = self.proposals(node, 1, scratch);
+        }
+        let mut criterion = self.learner.criterion;
+        if criterion == Criterion::GainRatio {
+            let paying: Vec<_> =
+                proposals.iter().filter_map(|&own| net_of_cost(own, node, scratch)).collect();
+            // One cut at a loss may uncover an interaction; a second in a row is nearly always noise.
+            if paying.is_empty() && *at_a_loss && self.is_pruned {
+                return None;
+            }
+            *at_a_loss = paying.is_empty();
+            // Among weak cuts the ratio would favour those that peel off a few rows, and grow long chains.
+            (proposals, criterion) =
+                if *at_a_loss { (proposals, Criterion::Entropy) } else { (paying, criterion) };
+        }
+        let &Proposal { feature, cut, .. } = choose(&proposals, criterion, node, scratch)?;
+        Some(match cut {
+            Some((code, gaps)) => Split::AtMost { feature, code, gaps },
+            None => Split::Test(Test::Multiway(multiway(node, feature, self.learner.fallback(), scratch))),
+        })
+    }
 }
 
 impl C45<'_> {
@@ -30,30 +62,50 @@ impl C45<'_> {
             if !node.rows.is_categorical(feature) {
                 return Proposal::best_cut(&node, feature, scratch);
             }
-            // In a small table, bins can look like ids.
-            if node.rows.is_id_like(feature) && self.learner.mode != Mode::Binned {
+            // In a small table, bins would pass for ids.
+            let may_be_ids = self.learner.mode != Mode::Binned
+                || node.rows.column(feature).values().len() > self.learner.bins + 1;
+            if may_be_ids && node.rows.is_id_like(feature) {
                 return None;
             }
             let runs = node.runs(feature, scratch);
-            let is_allowed = runs.ticks().iter().all(|&ticks| ticks >= least)
-                && runs.ticks().iter().filter(|&&ticks| ticks >= filled).count() >= 2;
-            is_allowed.then(|| Proposal { feature, gain: node.multiway_gain(runs), cut: None })
+            let branches = runs.ticks();
+            if branches.iter().any(|&ticks| ticks < least)
+                || branches.iter().filter(|&&ticks| ticks >= filled).count() < 2
+            {
+                return None;
+            }
+            let share =
+                if may_be_ids && branches.len() > FEW_CATEGORIES { real_share(&node, runs)? } else { 1.0 };
+            Some(Proposal { feature, gain: share * node.multiway_gain(runs), cut: None })
         })
     }
 }
 
-impl Splitter for C45<'_> {
-    type Path = ();
-
-    fn split(&self, node: &Node<'_>, _: &mut (), scratch: &mut Scratch) -> Option<Split> {
-        let mut proposals = self.proposals(node, self.two_rows, scratch);
-        if proposals.is_empty() && node.rows.least_leaf_ticks() < self.two_rows {
-            proposals = self.proposals(node, 1, scratch);
-        }
-        let &Proposal { feature, cut, .. } = choose(&proposals, self.learner.criterion, node, scratch)?;
-        Some(match cut {
-            Some((code, gaps)) => Split::AtMost { feature, code, gaps },
-            None => Split::Test(Test::Multiway(multiway(node, feature, self.learner.fallback(), scratch))),
-        })
+/// Charges a cut the bits that it takes to name its threshold among the node's; `None` if it cannot pay.
+fn net_of_cost(proposal: Proposal, node: &Node<'_>, scratch: &mut Scratch) -> Option<Proposal> {
+    if proposal.cut.is_none() {
+        return Some(proposal);
     }
+    // Counting the node's distinct values would take a sort; these two bounds on them serve as well.
+    let codes = node.rows.codes(proposal.feature, scratch).iter();
+    let (low, high) = codes.fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)));
+    let thresholds = f64::from(high - low).min(node.rows.weight() - 1.0).max(1.0);
+    let gain = proposal.gain - libm::log2(thresholds) / node.rows.weight();
+    (gain >= -node.tie()).then_some(Proposal { gain, ..proposal })
+}
+
+/// The share of a many-way split's gain that chance does not explain; `None` if there is none, or if its categories
+/// mostly do not repeat. It is worked out in Gini impurity, where each branch gains by chance what each row leaves.
+fn real_share(node: &Node<'_>, runs: &Runs) -> Option<f64> {
+    let square = |ticks: i64| ticks as f64 * ticks as f64;
+    let (total, branches) = (node.rows.total_ticks() as f64, runs.ticks().len() as f64);
+    // Whole numbers keep the sum free of the order in which a run lists its classes.
+    let squares = |run| runs.counts(run).iter().map(|count| i128::from(count.1).pow(2)).sum::<i128>() as f64;
+    let after: f64 = runs.ticks().iter().enumerate().map(|(run, &ticks)| squares(run) / ticks as f64).sum();
+    let before = node.class_ticks().iter().copied().map(square).sum::<f64>() / total;
+    // The mean of a chi-squared variable, plus two standard deviations.
+    let freedom = branches - 1.0 + 2.0 * (2.0 * (branches - 1.0)).sqrt();
+    let chance = (total - after) * freedom / (node.rows.weight() - branches);
+    (node.rows.weight() >= 2.0 * branches && after - before > chance).then(|| 1.0 - chance / (after - before))
 }

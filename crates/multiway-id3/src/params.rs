@@ -57,7 +57,7 @@ pub struct MultiwayId3 {
     pub(crate) shared: Shared,
     growth: Growth,
     pub(crate) mode: Mode,
-    bins: usize,
+    pub(crate) bins: usize,
     pub(crate) criterion: Criterion,
     unseen: Unseen,
 }
@@ -152,7 +152,8 @@ impl Learner for MultiwayId3 {
 
     fn finishing_parameters(&self) -> &'static [&'static str] {
         match self.growth {
-            Growth::C45 => &["max_depth", "min_samples_split", "prune", "shrink", "blend"],
+            // Pruning also ends growth early, where cuts stop paying for themselves.
+            Growth::C45 => &["max_depth", "min_samples_split", "shrink", "blend"],
             Growth::Thesis => {
                 &["max_depth", "min_samples_split", "min_samples_leaf", "prune", "shrink", "blend"]
             }

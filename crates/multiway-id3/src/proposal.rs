@@ -6,6 +6,7 @@ use tree_grow::{Gaps, Node, Offer, Scratch, Split};
 use crate::Criterion;
 
 /// The split that one column puts forward.
+#[derive(Clone, Copy)]
 pub(crate) struct Proposal {
     pub feature: usize,
     pub gain: f64,
