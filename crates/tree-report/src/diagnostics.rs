@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use tree_core::ClassId;
 use tree_eval::{MOST_CLASSES_KEPT, Predictions, Record};
 
-/// A ROC curve is sampled at this many steps, about one per pixel.
-const ROC_STEPS: usize = 200;
+/// A ROC curve is sampled at this many steps, about one per two pixels.
+const ROC_STEPS: usize = 100;
 const CALIBRATION_BINS: usize = 10;
+const LEAST_BIN_ROWS: f64 = 20.0;
 
 /// A row's predictions, and its position among them.
 type Row<'a> = (&'a Predictions, usize);
@@ -80,25 +81,24 @@ fn true_rates(rows: &[Row<'_>], class: ClassId, classes: usize) -> Option<Vec<f6
     (negatives > 0.0 && positives > 0.0).then(|| (0..=ROC_STEPS).map(rate).collect())
 }
 
-/// Bins hold about a tenth of the rows each: bins of equal width would
-/// give a handful of rows as much ink as all the others.
+/// Bins have equal widths. One with too few rows to give a frequency joins the next.
 fn calibration(rows: &[Row<'_>], classes: usize) -> Vec<(f64, f64)> {
-    let entry = |&(fold, at): &Row<'_>| {
+    // Per bin: rows, their weight, and the weighted sums of probabilities and of hits.
+    let add = |a: [f64; 4], b: [f64; 4]| std::array::from_fn(|at| a[at] + b[at]);
+    let mut bins = [[0.0; 4]; CALIBRATION_BINS];
+    for &(fold, at) in rows.iter().filter(|(fold, at)| fold.weight(*at) > 0.0) {
         let class = if classes == 2 { 1 } else { fold.predicted[at] };
-        Some([fold.probability(at, class, classes)?, f64::from(fold.truth[at] == class), fold.weight(at)])
-    };
-    let mut entries: Vec<[f64; 3]> = rows.iter().filter_map(entry).filter(|entry| entry[2] > 0.0).collect();
-    entries.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-    let mut bins = [[0.0; 3]; CALIBRATION_BINS];
-    let mut below = 0;
-    for tied in entries.chunk_by(|a, b| a[0] == b[0]) {
-        let bin = &mut bins[(below + tied.len() / 2) * CALIBRATION_BINS / entries.len()];
-        for [probability, hit, weight] in tied {
-            *bin = [bin[0] + weight * probability, bin[1] + weight * hit, bin[2] + weight];
-        }
-        below += tied.len();
+        let Some(probability) = fold.probability(at, class, classes) else { continue };
+        let bin = &mut bins[((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)];
+        let weight = fold.weight(at);
+        *bin = add(*bin, [1.0, weight, weight * probability, weight * f64::from(fold.truth[at] == class)]);
     }
-    bins.iter().filter(|bin| bin[2] > 0.0).map(|bin| (bin[0] / bin[2], bin[1] / bin[2])).collect()
+    let mut joined: Vec<[f64; 4]> = Vec::new();
+    for bin in bins.into_iter().filter(|bin| bin[0] > 0.0) {
+        let small = joined.pop_if(|last| last[0] < (rows.len() as f64 / 10.0).min(LEAST_BIN_ROWS));
+        joined.push(add(bin, small.unwrap_or_default()));
+    }
+    joined.iter().map(|[_, weight, probability, hits]| (probability / weight, hits / weight)).collect()
 }
 
 #[cfg(test)]

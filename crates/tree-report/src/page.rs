@@ -16,6 +16,8 @@ use crate::{Analysis, Report, Standing};
 /// With more classes than this, the commonest confusions stand in for the matrix.
 const MOST_CLASSES_IN_MATRIX: usize = 26;
 const CONFUSIONS_LISTED: usize = 10;
+/// About as many characters as fit across a table.
+const COLUMNS: usize = 140;
 
 /// A figure, and the name of its own file.
 pub struct Figure {

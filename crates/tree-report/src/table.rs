@@ -53,11 +53,7 @@ pub struct Table {
     pub footer: Vec<Vec<Entry>>,
     /// How many of the columns after the first hold words, and not numbers.
     pub word_columns: usize,
-}
-
-/// A table in blocks of columns that each fit a width.
-pub struct Fitted {
-    pub blocks: Vec<Table>,
+    pub has_learner_columns: bool,
     /// Each letter that stands for a long heading, with that heading.
     pub key: Vec<(String, String)>,
 }
@@ -87,13 +83,16 @@ impl Table {
     fn map_rows(&self, change: impl Fn(&[Entry]) -> Vec<Entry>) -> Self {
         let [body, footer] =
             [&self.body, &self.footer].map(|rows| rows.iter().map(|row| change(row)).collect());
-        Self { caption: self.caption.clone(), header: change(&self.header), body, footer, ..*self }
+        Self { header: change(&self.header), body, footer, ..self.clone() }
     }
 
-    /// Nothing is cut off. As needed, headings are wrapped or replaced by letters, names are wrapped, and
-    /// columns are dealt into blocks.
-    pub fn fitted(&self, width: usize) -> Fitted {
-        let least_name = self.widths()[0].min(width / 7);
+    /// The width that the names of rows may be wrapped to, before anything else gives way.
+    fn least_name_width(&self, width: usize) -> usize {
+        self.widths()[0].min(width / 7)
+    }
+
+    /// Wraps the headings if the table is wider than `width`, or else replaces learners' names with letters.
+    pub fn with_narrow_headings(&self, width: usize) -> Self {
         let with_header = |heading: &dyn Fn(usize) -> Entry| {
             let header = [self.header[0].clone()].into_iter().chain((1..self.header.len()).map(heading));
             Self { header: header.collect(), ..self.clone() }
@@ -102,34 +101,38 @@ impl Table {
         let fits = |table: &Self, name: usize| {
             name + table.data_width() <= width && table.header.iter().all(|heading| heading.lines.len() <= 3)
         };
-        let mut candidates = [self.widths()[0], least_name].into_iter();
-        let fitting = candidates.find_map(|name| wrapped.iter().find(|table| fits(table, name)));
-        let mut key = Vec::new();
-        let table = match fitting {
+        let mut names = [self.widths()[0], self.least_name_width(width)].into_iter();
+        match names.find_map(|name| wrapped.iter().find(|table| fits(table, name))) {
             Some(table) => table.clone(),
-            // Only a table of numbers alone has learners for headings.
-            None if self.word_columns > 0 => wrapped[3].clone(),
-            None => {
-                key.extend(self.header[1..].iter().enumerate().map(|(at, entry)| (letter(at), entry.text())));
-                with_header(&|at| Entry::new(letter(at - 1)))
-            }
-        };
-        let room =
-            width.checked_sub(table.data_width()).filter(|&room| room >= least_name).unwrap_or(width / 4);
-        let table = table.map_rows(|row| [&[row[0].wrapped(room)], &row[1..]].concat());
-        Fitted { blocks: table.blocks(width), key }
+            None if !self.has_learner_columns => wrapped[3].clone(),
+            None => Self {
+                key: self.header[1..]
+                    .iter()
+                    .enumerate()
+                    .map(|(at, name)| (letter(at), name.text()))
+                    .collect(),
+                ..with_header(&|at| Entry::new(letter(at - 1)))
+            },
+        }
     }
 
-    fn blocks(&self, width: usize) -> Vec<Self> {
-        let widths = self.widths();
+    /// The table in blocks of columns that each fit `width`. Text is wrapped, and never cut off.
+    pub fn fitted(&self, width: usize) -> Vec<Self> {
+        let table = self.with_narrow_headings(width);
+        let room = width.checked_sub(table.data_width()).filter(|&room| room >= self.least_name_width(width));
+        let table = table.map_rows(|row| [&[row[0].wrapped(room.unwrap_or(width / 4))], &row[1..]].concat());
+        let widths = table.widths();
         let mut blocks = Vec::new();
         let mut start = 1;
         while start < widths.len() {
             let fits =
                 |&end: &usize| widths[0] + widths[start..end].iter().map(|w| w + GAP).sum::<usize>() <= width;
             let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
-            let block = self.map_rows(|row| [&row[..1], &row[start..end]].concat());
-            blocks.push(Self { word_columns: self.word_columns.saturating_sub(start - 1), ..block });
+            blocks.push(Self {
+                word_columns: table.word_columns.saturating_sub(start - 1),
+                key: table.key.get(start - 1..end - 1).unwrap_or_default().to_vec(),
+                ..table.map_rows(|row| [&row[..1], &row[start..end]].concat())
+            });
             start = end;
         }
         blocks

@@ -44,7 +44,8 @@ impl Report<'_> {
             header: named("data set", scores.learners.iter().map(Entry::new)),
             body: (0..scores.datasets.len()).map(row).collect(),
             footer,
-            word_columns: 0,
+            has_learner_columns: true,
+            ..Table::default()
         }
     }
 
@@ -176,8 +177,8 @@ impl Report<'_> {
             caption,
             header: named("first", headings.iter().map(Entry::new).take(columns - 1)),
             body: analysis.pairs.iter().filter(is_shown).map(row).collect(),
-            footer: Vec::new(),
             word_columns: 1,
+            ..Table::default()
         }
     }
 }

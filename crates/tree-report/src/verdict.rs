@@ -59,7 +59,13 @@ fn findings(analysis: &Analysis) -> Vec<String> {
     let leader = &analysis.standings[0].learner;
     let rivals = |keep: &dyn Fn(&Pair) -> bool| {
         let pairs = analysis.pairs.iter().filter(|pair| pair.first == *leader && keep(pair));
-        Some(list(&pairs.map(|pair| &pair.second).collect::<Vec<_>>())).filter(|names| !names.is_empty())
+        match &pairs.map(|pair| &pair.second).collect::<Vec<_>>()[..] {
+            [] => None,
+            all @ [_, _, _, ..] if all.len() + 1 == analysis.standings.len() => {
+                Some("each of the others".into())
+            }
+            names => Some(list(names)),
+        }
     };
     let certainty = 1.0 - analysis.alpha;
     let same = |pair: &Pair| pair.odds.is_some_and(|odds| odds.equivalent >= certainty);

@@ -21,26 +21,26 @@ impl Scale {
         let step = [1.0, 2.0, 5.0].map(|factor| factor * unit).into_iter().find(fits).unwrap_or(10.0 * unit);
         let last = (high / step - 1e-9).ceil() as i64;
         let first = ((low / step + 1e-9).floor() as i64).min(last - 1);
-        let ticks = (first..=last).map(|index| tick(index as f64 * step)).collect();
+        let ticks = (first..=last).map(|index| tick(index as f64 * step, step)).collect();
         Self { range: [first as f64 * step, last as f64 * step], logarithmic: false, ticks }
     }
 
-    /// Covers positive `values` with whole powers of ten.
+    /// Covers positive `values`, with ticks at powers of ten and, if there is room, at 2 and 5 times those.
     pub fn logarithmic(values: impl IntoIterator<Item = f64>) -> Self {
         let [low, high] = extent(values.into_iter().map(f64::log10)).unwrap_or([0.0, 1.0]);
-        let first = low.floor() as i32;
-        let last = (high.ceil() as i32).max(first + 1);
-        let powers = (first..=last).step_by((last - first) as usize / 7 + 1);
-        Self {
-            range: [first, last].map(f64::from),
-            logarithmic: true,
-            ticks: powers.map(|p| tick(10f64.powi(p))).collect(),
-        }
+        let range = [low - 0.1, high + 0.1];
+        let factors: &[f64] = if high - low < 1.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+        let powers = (low.floor() as i32 - 1..=high.ceil() as i32).step_by((high - low) as usize / 6 + 1);
+        let values = powers.flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
+        let ticks = values.filter(|value| (low - 0.3..=high + 0.3).contains(&value.log10()));
+        let ticks: Vec<(f64, String)> = ticks.map(|value| tick(value, value)).collect();
+        let range = extent(ticks.iter().map(|tick| tick.0.log10()).chain(range)).unwrap_or(range);
+        Self { range, logarithmic: true, ticks }
     }
 
     /// Exactly the ranks from 1 to `count`.
     pub fn ranks(count: usize) -> Self {
-        let ticks = (1..=count).step_by(count.div_ceil(15)).map(|rank| tick(rank as f64)).collect();
+        let ticks = (1..=count).step_by(count.div_ceil(15)).map(|rank| tick(rank as f64, 1.0)).collect();
         Self { range: [1.0, count as f64], logarithmic: false, ticks }
     }
 
@@ -69,10 +69,11 @@ fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
 }
 
-/// Single precision drops the rounding noise of a multiple such as 3 × 0.1.
-fn tick(value: f64) -> (f64, String) {
-    let plain = value == 0.0 || (0.99e-4..1e6).contains(&value.abs());
-    (value, if plain { (value as f32).to_string() } else { format!("{:e}", value as f32) })
+/// `value` with as many decimals as `step` has.
+fn tick(value: f64, step: f64) -> (f64, String) {
+    let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
+    let is_plain = decimals < 6 && value.abs() < 1e6;
+    (value, if is_plain { format!("{value:.decimals$}") } else { format!("{:e}", value as f32) })
 }
 
 /// The rectangle in which data is drawn.

@@ -24,7 +24,7 @@ pub fn tradeoff(mut points: Vec<Point<'_>>, score_title: &str, cost_title: &str)
     let (right, bottom) = panel.x_axis(&mut canvas, &costs, cost_title);
 
     let position = |point: &Point<'_>| (panel.x(costs.share(point.cost)), panel.y(scores.share(point.score)));
-    let column = panel.x(1.0) + 32.0;
+    let column = panel.x(1.0) + 26.0;
     let mut free = MARGIN;
     for (point, label) in points.iter().zip(&labels) {
         let (x, y) = position(point);
@@ -32,11 +32,11 @@ pub fn tradeoff(mut points: Vec<Point<'_>>, score_title: &str, cost_title: &str)
         let top = (y - height / 2.0).min(panel.y(0.0) + 4.0 - room).max(free);
         (free, room) = (top + height, room - height);
         let centre = top + height / 2.0;
-        canvas.line(&[(x, y), (panel.x(1.0) + 4.0, y), (column - 7.0, centre)], GREY, 0.6);
-        canvas.marker((column, centre), point.series);
-        canvas.label((column + 10.0, centre), Anchor::Start, label);
+        canvas.line(&[(x, y), (panel.x(1.0) + 4.0, y), (column - 4.0, centre)], GREY, 0.6);
+
+        canvas.label((column, centre), Anchor::Start, label);
     }
     points.iter().for_each(|point| canvas.marker(position(point), point.series));
-    let right = right.max(column + 10.0 + Label::widest(&labels));
+    let right = right.max(column + Label::widest(&labels));
     canvas.finish(&format!("{score_title} against {}", cost_title.to_lowercase()), (right, bottom))
 }

@@ -9,12 +9,10 @@ const HEIGHT: usize = 36;
 
 /// One float per block of columns and page of rows.
 pub fn table(table: &Table) -> String {
-    let fitted = table.fitted(WIDTH);
     let mut floats = Vec::new();
-    for block in &fitted.blocks {
-        let is_shown = |letter: &String| block.header[1..].iter().any(|heading| heading.text() == *letter);
-        let key = fitted.key.iter().filter(|(letter, _)| is_shown(letter));
-        let key: String = key.map(|(letter, name)| format!("{letter}: {}\\par\n", breakable(name))).collect();
+    for block in &table.fitted(WIDTH) {
+        let key: String =
+            block.key.iter().map(|(letter, name)| format!("{letter}: {}\\par\n", breakable(name))).collect();
         let tallest = block.body.iter().map(|row| row[0].lines.len()).max().unwrap_or(1);
         let pages = block.body.len().div_ceil((HEIGHT / tallest).max(1));
         for (page, body) in block.body.chunks(block.body.len().div_ceil(pages.max(1)).max(1)).enumerate() {

@@ -14,14 +14,14 @@ pub fn paragraph(text: &str) -> String {
 }
 
 pub fn table(table: &Table) -> String {
-    let fitted = table.fitted(WIDTH - "*".len());
+    let blocks = table.fitted(WIDTH - "*".len());
     let mut text = paragraph(&table.caption);
-    for (letter, heading) in &fitted.key {
+    for (letter, heading) in blocks.iter().flat_map(|block| &block.key) {
         for (index, line) in wrap(heading, WIDTH - 6).iter().enumerate() {
             text += &format!("  {:3} {line}\n", if index == 0 { letter } else { "" });
         }
     }
-    for block in &fitted.blocks {
+    for block in &blocks {
         let widths = block.widths();
         let rule = "-".repeat(widths.iter().map(|width| width + GAP).sum::<usize>() - GAP) + "\n";
         let rows =
@@ -41,7 +41,7 @@ fn lines(table: &Table, row: &[Entry], widths: &[usize]) -> String {
             let padding = " ".repeat(widths[column] - display_width(text));
             let padded = if table.is_numeric(column) { padding + text } else { text.to_owned() + &padding };
             // The star stands in the gap, which keeps the digits of a column in line.
-            format!("{padded}{:GAP$}", if entry.strong { "*" } else { "" })
+            format!("{padded}{:GAP$}", if entry.strong && index == 0 { "*" } else { "" })
         };
         format!("{}\n", row.iter().enumerate().map(cell).collect::<String>().trim_end())
     };
