@@ -15,6 +15,10 @@ const LEARNERS: Limit = Limit {
     remedy: "check that data sets are rows, or leave some learners out",
 };
 
+/// The Bayesian test holds 40 kB for each.
+const DATASETS: Limit =
+    Limit { what: "data sets", most: 5000, remedy: "check that this is a table of scores" };
+
 const DATASET: &[&str] =
     &["dataset", "data_set", "data set", "dataset_name", "data", "set", "task", "task_id"];
 const LEARNER: &[&str] =
@@ -22,6 +26,8 @@ const LEARNER: &[&str] =
 const REPEAT: &[&str] = &["repeat", "repetition", "run", "seed"];
 const FOLD: &[&str] = &["fold", "split", "iteration"];
 const GAPS: &[&str] = &["", "-", "?", "na", "n/a", "nan", "null"];
+/// Rows that sum up the others are no data sets.
+const TOTALS: &[&str] = &["mean", "average", "avg", "median", "mean rank", "average rank"];
 /// A measure with one of these in its name is better when lower.
 const COSTS: &[&str] = &["err", "loss", "time", "seconds", "mse", "mae", "brier", "cost", "rank", "size"];
 
@@ -51,7 +57,9 @@ impl Keys {
             train_rows: find(&["train_rows"]),
         };
         let has_names = rows.iter().any(|row| score(&row[0]).is_none());
-        let is_index = header[0].is_empty() && keys.learner.or(keys.fold).is_none();
+        let has_ids =
+            header[0].to_lowercase().ends_with("id") && rows.iter().all(|row| row[0].parse::<u64>().is_ok());
+        let is_index = (header[0].is_empty() || has_ids) && keys.learner.or(keys.fold).is_none();
         if keys.dataset.is_none() && !keys.contains(0) && (has_names || is_index) {
             keys.dataset = Some(0);
         }
@@ -106,7 +114,11 @@ impl ScoreTable {
         for (index, row) in rows.iter().enumerate() {
             let cell = |column: Option<usize>| column.map(|column| row[column].as_str());
             let unnamed = if is_one_set { "the data".into() } else { format!("row {}", index + 1) };
-            let set = datasets.position(cell(keys.dataset).unwrap_or(&unnamed));
+            let dataset = cell(keys.dataset).unwrap_or(&unnamed);
+            if keys.learner.is_none() && index > 0 && TOTALS.iter().any(|total| is(dataset, total)) {
+                continue;
+            }
+            let set = datasets.position(dataset);
             rows_of.entry(set).or_default().push(row);
             let failed =
                 cell(keys.status).is_some_and(|status| is(status, "failed") || is(status, "timed_out"));
@@ -127,6 +139,7 @@ impl ScoreTable {
             }
         }
         LEARNERS.check(learners.names.len())?;
+        DATASETS.check(datasets.names.len())?;
 
         let mut scores = vec![vec![Some(BTreeMap::new()); learners.names.len()]; datasets.names.len()];
         for ((set, learner, fold), entry) in entries {

@@ -40,6 +40,9 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
+    /// The files that [`write`](Self::write) always makes.
+    pub const FILES: [&'static str; 3] = ["report.html", "table.md", "table.tex"];
+
     /// The report of a study, whose first measure decides the verdict.
     pub fn new(results: &'a Results, options: Options) -> Result<Self> {
         let table = |&measure| ScoreTable::new(results, measure);
@@ -91,14 +94,13 @@ impl<'a> Report<'a> {
         Ok(Page::new(self)?.to_string())
     }
 
-    /// Writes `report.html`, `table.md`, `table.tex` and an SVG file per figure, creating `folder` if need be.
+    /// Writes [`FILES`](Self::FILES) and an SVG file per figure, creating `folder` if need be.
     pub fn write(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
         let page = Page::new(self)?;
         let texts = [page.to_string(), self.markdown(), self.latex()];
         let figures = page.figures().map(|figure| (figure.file.as_str(), &figure.svg));
-        let files: Vec<_> =
-            ["report.html", "table.md", "table.tex"].into_iter().zip(&texts).chain(figures).collect();
+        let files: Vec<_> = Self::FILES.into_iter().zip(&texts).chain(figures).collect();
         files.into_par_iter().try_for_each(|(name, text)| atomic::write(&folder.join(name), text.as_bytes()))
     }
 

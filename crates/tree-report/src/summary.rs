@@ -1,6 +1,7 @@
 //! The results for programs to read: a row per data set and learner, as CSV or JSON.
 
 use serde_json::{Map, Value, json};
+use tree_core::inert;
 use tree_eval::Measure;
 
 use crate::stats::deviation;
@@ -61,9 +62,7 @@ impl Report<'_> {
     pub(crate) fn csv(&self) -> String {
         let (header, rows) = self.summary();
         let cell = |value: Value| match value {
-            // A spreadsheet would run such a name as a formula.
-            Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
-            Value::String(text) => text,
+            Value::String(text) => inert(&text).into_owned(),
             Value::Null => String::new(),
             number => number.to_string(),
         };

@@ -8,7 +8,7 @@ pub(crate) fn sentences(analysis: &Analysis, scores: &ScoreTable) -> Vec<String>
     if analysis.standings.len() > 1 {
         sentences.extend(obstacle(analysis).map_or_else(|| findings(analysis), |obstacle| vec![obstacle]));
     }
-    sentences.extend(caveats(analysis, scores));
+    sentences.extend(caveats(scores));
     sentences
 }
 
@@ -54,24 +54,28 @@ fn obstacle(analysis: &Analysis) -> Option<String> {
     Some(format!("There is too little data to tell which learner is better: {reason}."))
 }
 
-/// How the leader compares with each of the others.
+/// How the leader compares with all the others.
 fn findings(analysis: &Analysis) -> Vec<String> {
     let leader = &analysis.standings[0].learner;
     let rivals = |keep: &dyn Fn(&Pair) -> bool| {
         let pairs = analysis.pairs.iter().filter(|pair| pair.first == *leader && keep(pair));
         match &pairs.map(|pair| &pair.second).collect::<Vec<_>>()[..] {
             [] => None,
-            all @ [_, _, _, ..] if all.len() + 1 == analysis.standings.len() => {
-                Some("each of the others".into())
-            }
+            all @ [_, _, _, ..] if all.len() + 1 == analysis.standings.len() => Some("all the others".into()),
             names => Some(list(names)),
         }
     };
     let certainty = 1.0 - analysis.alpha;
-    let same = |pair: &Pair| pair.odds.is_some_and(|odds| odds.equivalent >= certainty);
+    // Scores that never differ have no spread, so on a few rows they would seem equivalent for certain.
+    let level = |pair: &Pair| matches!(pair.wins_ties_losses, [0, _, 0]);
+    let same = |pair: &Pair| !level(pair) && pair.odds.is_some_and(|odds| odds.equivalent >= certainty);
     let test = format!("({}, p < {})", analysis.test.name(), analysis.alpha);
     let no_overall = analysis.friedman.as_ref().filter(|friedman| friedman.p >= analysis.alpha);
-    let remedy = if analysis.test == PairTest::CorrectedT { "rows or repeats" } else { "data sets" };
+    let (unit, remedy) = if analysis.test == PairTest::CorrectedT {
+        ("fold", "rows or repeats")
+    } else {
+        ("data set", "data sets")
+    };
     let sentences = [
         no_overall.map(|friedman| {
             format!("Chance alone could give these ranks (Friedman test, p = {}).", p_value(friedman.p))
@@ -80,10 +84,10 @@ fn findings(analysis: &Analysis) -> Vec<String> {
             .map(|names| format!("The tests find {leader} significantly better than {names} {test}.")),
         rivals(&|pair| pair.winner.as_ref() == Some(&pair.second))
             .map(|names| format!("Head to head, {leader} is significantly worse than {names} {test}.")),
-        rivals(&same).zip(analysis.rope).map(|(names, rope)| {
+        rivals(&level).map(|names| format!("On every {unit}, {leader} ties with {names}.")), rivals(&same).zip(analysis.rope).map(|(names, rope)| {
             format!("In practice {leader} is equivalent to {names}: within {rope}, with probability {certainty} or more.")
         }),
-        rivals(&|pair| pair.winner.is_none() && !same(pair)).map(|names| {
+        rivals(&|pair| pair.winner.is_none() && !same(pair) && !level(pair)).map(|names| {
             format!(
                 "There is too little data to tell {leader} from {names}. That does not make them equal; more \
                  {remedy} may settle it."
@@ -94,15 +98,20 @@ fn findings(analysis: &Analysis) -> Vec<String> {
 }
 
 /// Failed fits and missing results.
-fn caveats(analysis: &Analysis, scores: &ScoreTable) -> Vec<String> {
+fn caveats(scores: &ScoreTable) -> Vec<String> {
     let sets = scores.datasets.len();
     let failures = scores.learners.iter().enumerate().filter_map(|(column, learner)| {
         let failed = (0..sets).filter(|&set| scores.cells[set][column] == Cell::Failed).count();
         (failed > 0).then(|| format!("{learner} on {}", count(failed, "data set")))
     });
     let failures: Vec<String> = failures.collect();
-    let left_out: Vec<&String> =
-        scores.datasets.iter().filter(|set| !analysis.datasets.contains(set)).collect();
+    let left_out: Vec<&String> = scores
+        .datasets
+        .iter()
+        .zip(&scores.cells)
+        .filter(|set| set.1.contains(&Cell::Missing))
+        .map(|set| set.0)
+        .collect();
     let caveats = [
         (!failures.is_empty())
             .then(|| format!("Fits failed for {}; a learner ranks last where it failed.", list(&failures))),

@@ -1,7 +1,7 @@
 //! Score against cost, one point per learner.
 
 use super::axis::{Panel, Scale};
-use super::canvas::{Anchor, Canvas, GREY, Label, MARGIN};
+use super::canvas::{Anchor, Canvas, Label, MARGIN, colour};
 
 /// A learner's place in the figure.
 pub struct Point<'a> {
@@ -24,7 +24,7 @@ pub fn tradeoff(mut points: Vec<Point<'_>>, score_title: &str, cost_title: &str)
     let (right, bottom) = panel.x_axis(&mut canvas, &costs, cost_title);
 
     let position = |point: &Point<'_>| (panel.x(costs.share(point.cost)), panel.y(scores.share(point.score)));
-    let column = panel.x(1.0) + 26.0;
+    let column = panel.x(1.0) + 34.0;
     let mut free = MARGIN;
     for (point, label) in points.iter().zip(&labels) {
         let (x, y) = position(point);
@@ -32,7 +32,7 @@ pub fn tradeoff(mut points: Vec<Point<'_>>, score_title: &str, cost_title: &str)
         let top = (y - height / 2.0).min(panel.y(0.0) + 4.0 - room).max(free);
         (free, room) = (top + height, room - height);
         let centre = top + height / 2.0;
-        canvas.line(&[(x, y), (panel.x(1.0) + 4.0, y), (column - 4.0, centre)], GREY, 0.6);
+        canvas.line(&[(x, y), (panel.x(1.0) + 4.0, y), (column - 4.0, centre)], colour(point.series), 0.5);
 
         canvas.label((column, centre), Anchor::Start, label);
     }

@@ -11,33 +11,58 @@ const HEIGHT: usize = 36;
 pub fn table(table: &Table) -> String {
     let mut floats = Vec::new();
     for block in &table.fitted(WIDTH) {
-        let key: String =
-            block.key.iter().map(|(letter, name)| format!("{letter}: {}\\par\n", breakable(name))).collect();
-        let tallest = block.body.iter().map(|row| row[0].lines.len()).max().unwrap_or(1);
-        let pages = block.body.len().div_ceil((HEIGHT / tallest).max(1));
-        for (page, body) in block.body.chunks(block.body.len().div_ceil(pages.max(1)).max(1)).enumerate() {
-            let caption = if floats.is_empty() { breakable(&table.caption) } else { "Continued.".into() };
-            let columns: String =
-                (0..block.header.len()).map(|at| if block.is_numeric(at) { 'r' } else { 'l' }).collect();
-            let footer = if page + 1 == pages { &block.footer[..] } else { &[] };
-            let parts = [std::slice::from_ref(&block.header), body, footer].map(|part| rows(block, part));
-            let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-            floats.push(format!(
-                "\\begin{{table}}[htbp]\n\\centering\\sloppy\n\\caption{{{caption}}}\n\
-                 \\smallskip\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\
-                 \\begin{{tabular}}{{@{{}}{columns}@{{}}}}\n\\toprule\n{}\\bottomrule\n\\end{{tabular}}\n\
-                 \\par\\smallskip\\raggedright\n{key}\\end{{table}}\n",
-                parts.join("\\midrule\n")
-            ));
+        let pages = pages(&block.body);
+        for (page, body) in pages.iter().enumerate() {
+            let caption = if floats.is_empty() { &table.caption } else { "Continued." };
+            let footer = if page + 1 == pages.len() { &block.footer[..] } else { &[] };
+            floats.push(float(block, caption, [std::slice::from_ref(&block.header), body, footer]));
         }
     }
     floats.join("\n")
 }
 
+/// The fewest runs of rows that each fit a page, of about equal height.
+fn pages(rows: &[Vec<Entry>]) -> Vec<&[Vec<Entry>]> {
+    let total: usize = rows.iter().map(|row| row[0].lines.len()).sum();
+    let height = total.div_ceil(total.div_ceil(HEIGHT).max(1));
+    let mut above = 0;
+    let shares_page = |row: &Vec<Entry>, _: &Vec<Entry>| {
+        let page = above / height;
+        above += row[0].lines.len();
+        above / height == page
+    };
+    rows.chunk_by(shares_page).collect()
+}
+
+/// The box lets a table of unusually wide letters reach into both margins, and not off the page.
+fn float(table: &Table, caption: &str, parts: [&[Vec<Entry>]; 3]) -> String {
+    let columns: String = (0..table.header.len()).map(|column| side(table, column)).collect();
+    let parts: Vec<String> =
+        parts.iter().filter(|part| !part.is_empty()).map(|part| rows(table, part)).collect();
+    let key: String =
+        table.key.iter().map(|(letter, name)| format!("{letter}: {}\\par\n", breakable(name))).collect();
+    let (caption, body) = (breakable(caption), parts.join("\\midrule\n"));
+    format!(
+        r"\begin{{table}}[htbp]
+\sloppy\caption{{{caption}}}
+\smallskip\footnotesize\setlength{{\tabcolsep}}{{4pt}}\raggedright
+\makebox[\linewidth]{{\begin{{tabular}}{{@{{}}{columns}@{{}}}}
+\toprule
+{body}\bottomrule
+\end{{tabular}}}}\par\smallskip
+{key}\end{{table}}
+"
+    )
+}
+
+fn side(table: &Table, column: usize) -> char {
+    if table.is_numeric(column) { 'r' } else { 'l' }
+}
+
 fn rows(table: &Table, rows: &[Vec<Entry>]) -> String {
     let cell = |(column, entry): (usize, &Entry)| {
         let lines: Vec<String> = entry.lines.iter().map(|line| escaped(line)).collect();
-        let side = if table.is_numeric(column) { 'r' } else { 'l' };
+        let side = side(table, column);
         match &lines[..] {
             [line] if entry.strong => format!("\\textbf{{{line}}}"),
             [line] => line.clone(),

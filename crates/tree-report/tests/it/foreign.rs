@@ -14,6 +14,7 @@ fn wide_and_long_tables_agree_in_any_row_order() {
 #[test]
 fn data_sets_are_named_by_a_first_column_of_text_or_else_numbered() {
     assert_eq!(analyse("problem,a,b\nx,1,2\ny,1,2").datasets, ["x", "y"]);
+    assert_eq!(analyse("openml_id,a,b\n7,1,2\n8,1,2\nAverage,1,2").datasets, ["7", "8"]);
     assert_eq!(analyse(",a,b\n7,1,2\n8,1,2").datasets, ["7", "8"]);
     assert_eq!(analyse("a,b\n0.1,0.2\n0.1,0.2").datasets, ["row 1", "row 2"]);
 }

@@ -40,7 +40,7 @@ fn equivalence_is_told_from_ignorance() {
         analyse(&wide(&(0..21).map(row).collect::<Vec<_>>(), None))
     };
     assert_says(&noisy(0.005), "is equivalent to");
-    assert_says(&noisy(0.0), "is equivalent to");
+    assert_says(&noisy(0.0), "On every data set, 0 ties with 1");
     assert_says(&noisy(0.15), "does not make them equal");
 }
 
