@@ -64,6 +64,7 @@ impl<'a> Prepared<'a> {
             blend: (shared.blend > 0.0).then(|| Blend::fit(shared.blend, &sample)),
             trees: per_member(shared.trees, &sample, make_tree)?.into_iter().map(Arc::from).collect(),
             out_of_bag_accuracy: None,
+            gap_spellings: Vec::new(),
         };
         if self.options.out_of_bag && shared.trees.is_some() {
             model.out_of_bag_accuracy = out_of_bag_accuracy(&model, &sample);

@@ -15,6 +15,7 @@ pub struct Model {
     pub(crate) blend: Option<Blend>,
     pub(crate) trees: Vec<Arc<dyn AnyTree>>,
     pub(crate) out_of_bag_accuracy: Option<f64>,
+    pub(crate) gap_spellings: Vec<String>,
 }
 
 /// How large a model is. A forest's nodes and leaves are summed, and its depth is its deepest tree's.
@@ -33,7 +34,15 @@ impl Model {
     pub fn from_tree(learner: Box<dyn AnyLearner>, schema: Schema, tree: Box<dyn AnyTree>) -> Result<Self> {
         schema.check()?;
         let (schema, trees) = (Arc::new(schema), vec![tree.into()]);
-        Ok(Self { learner, schema, encoder: None, blend: None, trees, out_of_bag_accuracy: None })
+        Ok(Self {
+            learner,
+            schema,
+            encoder: None,
+            blend: None,
+            trees,
+            out_of_bag_accuracy: None,
+            gap_spellings: Vec::new(),
+        })
     }
 
     /// This model after learning more: the same columns, with other trees and perhaps more classes.
@@ -57,6 +66,7 @@ impl Model {
             blend: self.blend.clone(),
             trees: trees.into_iter().map(Arc::from).collect(),
             out_of_bag_accuracy: None,
+            gap_spellings: self.gap_spellings.clone(),
         })
     }
 
@@ -89,6 +99,16 @@ impl Model {
     /// [`FitOptions::out_of_bag`](crate::FitOptions::out_of_bag) asked for it.
     pub fn out_of_bag_accuracy(&self) -> Option<f64> {
         self.out_of_bag_accuracy
+    }
+
+    /// Records what stood for a gap in the training file, such as `-999`, so that later files are read alike.
+    pub fn with_gap_spellings(self, gap_spellings: Vec<String>) -> Self {
+        Self { gap_spellings, ..self }
+    }
+
+    /// See [`with_gap_spellings`](Self::with_gap_spellings).
+    pub fn gap_spellings(&self) -> &[String] {
+        &self.gap_spellings
     }
 
     /// Counts nodes, leaves and levels.

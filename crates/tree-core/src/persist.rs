@@ -26,6 +26,7 @@ struct Header {
     classes: Vec<String>,
     columns: Vec<StoredColumn>,
     out_of_bag_accuracy: Option<f64>,
+    gap_spellings: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,8 +57,15 @@ impl Model {
             FeatureKind::Categorical(categories) => StoredColumn::Categorical { name, categories },
         });
         let out_of_bag_accuracy = self.out_of_bag_accuracy;
-        let header =
-            Header { learner, parameters, target, classes, columns: columns.collect(), out_of_bag_accuracy };
+        let header = Header {
+            learner,
+            parameters,
+            target,
+            classes,
+            columns: columns.collect(),
+            out_of_bag_accuracy,
+            gap_spellings: self.gap_spellings.clone(),
+        };
         let header = serde_json::to_vec(&header).map_err(|cause| Error::model(cause.to_string()))?;
         let trees: Vec<Vec<u8>> = self.trees.iter().map(|tree| tree.to_bytes()).collect::<Result<_>>()?;
         let body = encode(&Body {
@@ -105,7 +113,15 @@ impl Model {
         let load = |bytes: &&[u8]| (learner.kind().load)(bytes, tree_schema).map_err(damaged);
         let trees = body.trees.iter().map(load).collect::<Result<_>>()?;
         let (schema, encoder) = (Arc::new(schema), encoder.map(Arc::new));
-        Ok(Self { learner, schema, encoder, blend, trees, out_of_bag_accuracy: header.out_of_bag_accuracy })
+        Ok(Self {
+            learner,
+            schema,
+            encoder,
+            blend,
+            trees,
+            out_of_bag_accuracy: header.out_of_bag_accuracy,
+            gap_spellings: header.gap_spellings,
+        })
     }
 
     /// Writes the model's file atomically.
