@@ -1,5 +1,41 @@
 //! Reads CSV, ARFF and Parquet files into treebench data sets.
+//!
+//! [`read`] works out a file's dialect and column types, and refuses what is ambiguous. [`Rows`], [`read_row`]
+//! and [`read_labelled`] read a file with the types that a model was trained on.
+//!
+//! ```
+//! use tree_io::{ReadOptions, Source};
+//!
+//! let source = Source::bytes("pets.csv", "weight;class\n4,2;cat\n31;dog\n".as_bytes());
+//! let pets = tree_io::read(&source, &ReadOptions::default())?.dataset;
+//! assert_eq!(pets.rows().column(0).to_vec(), [4.2, 31.0]);
+//! assert_eq!(pets.schema().classes, ["cat", "dog"]);
+//! # Ok::<(), tree_core::Error>(())
+//! ```
 
+mod arff;
+mod date;
+mod delimited;
+mod infer;
+mod inspect;
+mod layout;
+pub mod limits;
+mod notation;
+mod number;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod read;
+mod roles;
+mod rows;
+mod scan;
+mod source;
+mod table;
+mod text;
 
+pub use date::format_date;
+pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use options::ReadOptions;
+pub use read::{Loaded, read, read_labelled};
+pub use rows::{Rows, read_row};
+pub use source::Source;

@@ -1,6 +1,8 @@
 //! What a user can say about a file.
 
 /// How to read a table. The default works everything out from the file, and refuses what is ambiguous.
+///
+/// An item of a list may hold several names or spellings, with commas between.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The label column. Without it: the column named `class` in any letter case, else the last.
@@ -29,4 +31,11 @@ pub struct ReadOptions {
     pub decimal_comma: Option<bool>,
     /// Whether `01/02/2024` is in February, and not in January.
     pub day_first: Option<bool>,
+}
+
+impl ReadOptions {
+    /// These options, with the spellings of a gap that `model` was trained with.
+    pub(crate) fn for_model(&self, model: &tree_core::Model) -> Self {
+        Self { missing: [&self.missing, model.gap_spellings()].concat(), ..self.clone() }
+    }
 }

@@ -2,9 +2,12 @@
 //!
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 
+mod data;
 mod majority;
 mod registry;
 
+pub use data::{Located, load, locate};
 pub use majority::Majority;
 pub use registry::registry;
 pub use tree_core;
+pub use tree_io;

@@ -5,9 +5,12 @@
 
 mod completions;
 mod data_options;
+mod fit;
+mod inspect;
 mod learners;
 mod model_file;
 pub mod output;
+mod predict;
 mod report;
 mod report_options;
 
@@ -33,15 +36,16 @@ const EXAMPLES: &str = "Examples:
 #[derive(Subcommand)]
 enum Command {
     // compare
-
     Report(report::Args),
 
-    // fit, predict
+    Fit(fit::Args),
+    Predict(predict::Args),
 
     // explain, show, export
 
     // update
     Learners(learners::Args),
+    Inspect(inspect::Args),
     Completions(completions::Args),
 }
 
@@ -50,15 +54,16 @@ impl Cli {
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
         match self.command {
             // compare
-
             Command::Report(args) => report::run(args),
 
-            // fit, predict
+            Command::Fit(args) => fit::run(args),
+            Command::Predict(args) => predict::run(args),
 
             // explain, show, export
 
             // update
             Command::Learners(args) => learners::run(args),
+            Command::Inspect(args) => inspect::run(args),
             Command::Completions(args) => completions::run(args),
         }
     }

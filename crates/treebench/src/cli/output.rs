@@ -5,11 +5,25 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tree_core::Dataset;
 
 /// Writes a result, adding nothing to it. If the reader has gone, the error ends the program quietly.
 pub fn print(result: impl AsRef<[u8]>) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(result.as_ref()).and_then(|()| stdout.flush())
+}
+
+/// How a command prints a summary.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    #[value(alias = "table")]
+    Text,
+    Json,
+}
+
+pub fn print_json(result: &serde_json::Value) -> anyhow::Result<()> {
+    Ok(print(serde_json::to_string_pretty(result)? + "\n")?)
 }
 
 /// Writes a line to stderr.
@@ -32,13 +46,25 @@ pub fn progress(doing: impl Into<String>, steps: Option<u64>) -> ProgressBar {
     bar
 }
 
+/// Shows a spinner while `work` runs.
+pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    let _spinner = progress(doing, None);
+    work()
+}
+
+pub fn shape(data: &Dataset) -> String {
+    let schema = data.schema();
+    format!("rows {}, features {}, classes {}", data.n_rows(), schema.features.len(), schema.classes.len())
+}
+
 /// Lines of cells, with every column but the last padded to one width.
 pub fn columns<const N: usize>(indent: &str, rows: &[[String; N]]) -> String {
     let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(60);
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {
         let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        format!("{indent}{}\n", cells.join("  ").trim_end())
+        // Users' text must not break the lines, nor steer the terminal.
+        format!("{indent}{}\n", cells.join("  ").trim_end().replace(char::is_control, " "))
     };
     rows.iter().map(line).collect()
 }

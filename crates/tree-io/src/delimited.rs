@@ -1,0 +1,190 @@
+//! CSV and its relatives.
+
+use std::ops::Range;
+
+use tree_core::{Error, Result};
+
+use crate::layout::{self, Layout};
+use crate::table::{Batch, Place, Record, Span, Table, Visit, counted};
+use crate::text::{Chunk, Chunks, count_lines};
+use crate::{ReadOptions, limits};
+
+pub(crate) fn table<'a>(
+    head: Chunk,
+    mut chunks: Chunks<'a>,
+    options: &ReadOptions,
+    expected: &[&str],
+) -> Result<Table<'a>> {
+    let delimiter = options.delimiter.unwrap_or_else(|| layout::delimiter(&head));
+    if !delimiter.is_ascii() {
+        return Err(Error::usage("the delimiter must be an ASCII character"));
+    }
+    let head = Records::complete(head, &mut chunks, delimiter)?;
+    let Layout { headings, has_header, first_data_line, mut notices } = Layout::of(&head, options, expected)?;
+    notices.extend(chunks.notice());
+    let width = headings.len();
+    let rest = std::iter::from_fn(move || {
+        let chunk = chunks.next_chunk().transpose()?;
+        Some(chunk.and_then(|chunk| Records::complete(chunk, &mut chunks, delimiter)))
+    });
+    let batch = move |records| Box::new(Body { records, first_data_line, width }) as Box<dyn Batch>;
+    let batches = std::iter::once(Ok(head)).chain(rest).map(move |records| records.map(batch));
+    Ok(Table { has_header, delimiter: Some(delimiter), notices, ..Table::new(headings, Box::new(batches)) })
+}
+
+/// Whole records, of any width.
+pub(crate) struct Records {
+    text: Vec<u8>,
+    first_line: usize,
+    delimiter: u8,
+}
+
+impl Records {
+    /// A chunk as it is, for a trial of `delimiter`.
+    pub fn trial(chunk: &Chunk, delimiter: u8) -> Self {
+        let mut records = Self { text: chunk.text.clone().into(), first_line: chunk.first_line, delimiter };
+        let _ = records.open_quote(0);
+        records
+    }
+
+    /// A chunk, with as many more as it takes to close a quoted cell.
+    fn complete(chunk: Chunk, chunks: &mut Chunks<'_>, delimiter: u8) -> Result<Self> {
+        let mut records = Self { text: chunk.text.into(), first_line: chunk.first_line, delimiter };
+        let mut from = 0;
+        while let Some(open) = records.open_quote(from)? {
+            match chunks.next_chunk()? {
+                Some(more) if records.text.len() - open <= limits::CELL.most => {
+                    records.text.extend(more.text.bytes())
+                }
+                _ => return Err(records.unclosed(open)),
+            }
+            from = open;
+        }
+        Ok(records)
+    }
+
+    /// Where a quoted cell opens and does not close. On the way, each opening quote is moved ahead of the spaces
+    /// before it, since `csv` knows a quote only at the very start of a cell.
+    fn open_quote(&mut self, mut at: usize) -> Result<Option<usize>> {
+        let delimiter = self.delimiter;
+        let is_padding = |byte: &&u8| **byte == b' ' && delimiter != b' ';
+        let is_boundary = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        while let Some(found) = memchr::memchr(b'"', &self.text[at..]) {
+            let quote = at + found;
+            let start = quote - self.text[..quote].iter().rev().take_while(is_padding).count();
+            at = quote + 1;
+            if !is_boundary(self.text[..start].last()) {
+                continue;
+            }
+            self.text.swap(start, quote);
+            loop {
+                let Some(found) = memchr::memchr(b'"', &self.text[at..]) else { return Ok(Some(start)) };
+                at += found + 1;
+                if self.text.get(at) != Some(&b'"') {
+                    break;
+                }
+                at += 1;
+            }
+            // A stray quote that met the opening of another cell would swallow the rows between.
+            let is_closed = is_boundary(self.text[at..].iter().find(|byte| !is_padding(byte)));
+            if !is_closed && self.text[start..at].contains(&b'\n') {
+                return Err(self.unclosed(start));
+            }
+        }
+        Ok(None)
+    }
+
+    fn unclosed(&self, open: usize) -> Error {
+        let line = Place::Line(self.first_line + count_lines(&self.text[..open]));
+        let most = limits::CELL.most;
+        Error::data(format!(
+            "a quote opens and is not closed within its cell ({most} bytes at most); close or remove it"
+        ))
+        .at(line)
+    }
+
+    /// Visits each record but blank lines, with its line.
+    pub fn each(&self, mut visit: impl FnMut(usize, Record<'_>) -> Result<()>) -> Result<()> {
+        let mut spans = Vec::new();
+        let mut emit =
+            |line, text: &str, spans: &[Span]| visit(line, Record { place: Place::Line(line), text, spans });
+        let as_text = |bytes| str::from_utf8(bytes).expect("decoded text is only cut at ASCII");
+        if memchr::memchr(b'"', &self.text).is_none() {
+            // With no quotes there is no dialect, and cells are read in place, which is much faster.
+            for (text, line) in as_text(&self.text).split('\n').zip(self.first_line..) {
+                let mut start = 0;
+                spans.clear();
+                for end in memchr::memchr_iter(self.delimiter, text.as_bytes()).chain([text.len()]) {
+                    spans.push(trimmed(text, start..end));
+                    start = end + 1;
+                }
+                if !matches!(spans[..], [Span::Empty]) {
+                    emit(line, text, &spans)?;
+                }
+            }
+            return Ok(());
+        }
+        let mut dialect = csv::ReaderBuilder::new();
+        let mut reader =
+            dialect.delimiter(self.delimiter).has_headers(false).flexible(true).from_reader(&*self.text);
+        let mut record = csv::StringRecord::new();
+        while reader.read_record(&mut record).map_err(|cause| Error::data(cause.to_string()))? {
+            let position = record.position().expect("the reader sets it");
+            let blank_lines =
+                self.text[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+            spans.clear();
+            spans.extend(
+                (0..record.len())
+                    .filter_map(|at| record.range(at))
+                    .map(|cell| trimmed(record.as_slice(), cell)),
+            );
+            emit(self.first_line + position.line() as usize - 1 + blank_lines, record.as_slice(), &spans)?;
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn trimmed(text: &str, cell: Range<usize>) -> Span {
+    if let [first, .., last] | [first @ last] = text.as_bytes()[cell.clone()]
+        && first.is_ascii_graphic()
+        && last.is_ascii_graphic()
+    {
+        return Span::Text(cell);
+    }
+    let is_padding = |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{1a}' | '\u{feff}');
+    let rest = text[cell.clone()].trim_start_matches(is_padding);
+    let start = cell.end - rest.len();
+    if rest.is_empty() {
+        Span::Empty
+    } else {
+        Span::Text(start..start + rest.trim_end_matches(is_padding).len())
+    }
+}
+
+/// Records below the header, which must have its width.
+struct Body {
+    records: Records,
+    first_data_line: usize,
+    width: usize,
+}
+
+impl Batch for Body {
+    fn each(&self, visit: &mut Visit<'_>) -> Result<()> {
+        self.records.each(|line, record| {
+            let found = record.spans.len();
+            if line < self.first_data_line || (found < self.width && record.is_empty_from(0)) {
+                Ok(())
+            } else if found >= self.width && record.is_empty_from(self.width) {
+                visit(record)
+            } else {
+                Err(Error::data(format!(
+                    "the row has {}, but the table has {}; mend the row, or pass --delimiter or --skip-lines if the table was misjudged",
+                    counted(found, "cell"),
+                    counted(self.width, "column"),
+                ))
+                .at(record.place))
+            }
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Numbers as people write them.
+
+const GAP_WORDS: [&str; 16] = [
+    "", "?", "na", "n/a", "nan", "-nan", "nat", "null", "none", "nil", "missing", "<na>", "#n/a", "\\n", "-",
+    ".",
+];
+const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
+
+/// Whether `text` is a gap when it stands among numbers or dates.
+pub(crate) fn is_gap_word(text: &str) -> bool {
+    GAP_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A number as programs write it.
+#[inline]
+pub(crate) fn plain(text: &str) -> Option<f64> {
+    fast_float2::parse(text).ok()
+}
+
+/// A number with the given decimal mark, and perhaps its thousands in groups.
+pub(crate) fn parse(text: &str, decimal_comma: bool) -> Option<f64> {
+    if let Some(number) = plain(text).filter(|_| !decimal_comma || !text.contains('.')) {
+        return Some(number);
+    }
+    let (sign, digits) = text.strip_prefix(['-', '\u{2212}']).map_or((1.0, text), |digits| (-1.0, digits));
+    let (whole, fraction) = digits.split_once(if decimal_comma { ',' } else { '.' }).unwrap_or((digits, ""));
+    let whole = whole.strip_prefix('+').unwrap_or(whole);
+    let mut groups = whole.split(GROUP_MARKS);
+    let first = groups.next()?;
+    let may_be_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    if !first.bytes().all(|byte| byte.is_ascii_digit())
+        || !groups.all(|group| may_be_grouped && group.len() == 3)
+    {
+        return None;
+    }
+    let mut buffer = [0; 64];
+    let bytes = whole.split(GROUP_MARKS).chain([".", fraction]).flat_map(str::bytes);
+    let mut length = 0;
+    for byte in bytes {
+        *buffer.get_mut(length)? = byte;
+        length += 1;
+    }
+    fast_float2::parse::<f64, _>(&buffer[..length]).ok().map(|number| sign * number)
+}
+
+/// Whether `text` is a number under either decimal mark.
+pub(crate) fn is_number(text: &str) -> bool {
+    parse(text, false).or_else(|| parse(text, true)).is_some()
+}
+
+/// Whether `text` is a number, perhaps with a unit: `$1,200`, `12%`, `39.1 mm`.
+pub(crate) fn is_quantity(text: &str) -> bool {
+    let text = text.trim_start_matches(['$', '€', '£', '¥', ' ']);
+    let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+    let unit = &text[digits.len()..];
+    // `12A` is a seat or a code.
+    unit.len() <= 8 && !unit.starts_with(char::is_uppercase) && is_number(digits)
+}
+
+/// Whether `text` is an integer that `number` only comes near.
+pub(crate) fn is_inexact(text: &str, number: f64) -> bool {
+    number.abs() >= (1u64 << 53) as f64 && text.parse::<i128>().is_ok_and(|exact| exact != number as i128)
+}
