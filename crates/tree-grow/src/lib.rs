@@ -34,6 +34,8 @@ mod scratch;
 mod search;
 mod sort;
 mod subset;
+#[cfg(test)]
+mod tests;
 
 pub use binary::{BinaryLearner, BinaryRules, GuardIds};
 pub use cuts::{Cuts, Gaps};
