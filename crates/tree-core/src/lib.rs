@@ -43,6 +43,7 @@ mod splits;
 mod spreadsheet;
 mod train_set;
 mod tree;
+mod vectorized;
 mod weights;
 
 pub use cancel::Cancel;
@@ -55,6 +56,8 @@ pub use dataset::Dataset;
 pub use draft::Draft;
 pub use encode::{Binning, Encoder, Encoding, Intake, bin_of, equal_width_edges};
 pub use error::{Error, ErrorKind, Result};
+#[doc(hidden)]
+pub use fearless_simd;
 pub use fit::FitOptions;
 pub use frequencies::{Frequencies, most_probable};
 pub use learner::{AnyLearner, Learner};

@@ -144,11 +144,8 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
     let gap_key = (1 << key_bits) - 1;
     let (origin, width) = bulk_of(cells);
     let scale = (f64::from(gap_key) / width).min(f64::MAX);
-    entries.clear();
-    entries.extend(cells.iter().zip(0u64..).map(|(&cell, row)| {
-        let key = ((cell.into() / 8.0 - origin) * scale).clamp(0.0, f64::from(gap_key - 1));
-        u64::from(if key.is_nan() { gap_key } else { key as u32 }) << 32 | row
-    }));
+    entries.resize(cells.len(), 0);
+    pack_keys(cells, origin, scale, gap_key, entries);
     spare.resize(cells.len(), 0);
     let entries = sorter.sort(entries, spare, key_bits);
 
@@ -158,12 +155,28 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
     let mut values: Vec<f64> = entries.iter().map(|&entry| value_of(entry)).collect();
     settle_shared_keys(entries, &mut values);
 
-    let distinct = values.windows(2).filter(|pair| pair[0] != pair[1]).count() + usize::from(present > 0);
+    let distinct = count_changes(&values) + usize::from(present > 0);
     let mut codes = Codes::collect(distinct, std::iter::repeat_n(distinct as u32, cells.len()));
     with_codes!(&mut codes, codes => assign_ranks(entries, &mut values, codes));
     values.truncate(distinct);
     values.shrink_to_fit();
     Column { values, codes, has_gaps: present < cells.len() }
+}
+
+crate::vectorized! {
+    fn pack_keys<T: Value>(cells: &[T], origin: f64, scale: f64, gap_key: u32, entries: &mut [u64]) {
+        /// Adding this leaves a small number's nearest integer in the low bits, and vectorises where a cast does not.
+        const INTEGER_BITS: f64 = (1u64 << 52) as f64;
+        for (row, (entry, &cell)) in entries.iter_mut().zip(cells).enumerate() {
+            let key = ((cell.into() / 8.0 - origin) * scale).clamp(0.0, f64::from(gap_key) - 1.0);
+            let key = if key.is_nan() { f64::from(gap_key) } else { key };
+            *entry = (key + INTEGER_BITS).to_bits() << 32 | row as u64;
+        }
+    }
+
+    fn count_changes(values: &[f64]) -> usize {
+        values.iter().zip(values.get(1..).unwrap_or_default()).map(|(a, b)| usize::from(a != b)).sum()
+    }
 }
 
 /// The start and width of a range that holds most values, in eighths so that nothing overflows.

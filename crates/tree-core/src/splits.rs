@@ -12,8 +12,8 @@ use crate::{Condition, Fallback, Node, NodeId, Result, Router, Rule, Schema, Ste
 #[repr(u8)]
 enum Kind {
     Leaf,
-    AtMost,
     AtMostOrGap,
+    AtMost,
     Equal,
     /// Any other test. It lives in a list beside the nodes.
     Listed,
@@ -21,10 +21,11 @@ enum Kind {
 
 /// A node in 16 bytes.
 #[derive(Clone, Copy, Debug)]
+
 pub struct SplitNode {
-    /// The number compared with. A leaf's is NaN; a listed test's bits are its index and its number of branches.
+    /// The number compared with. A leaf's is infinity; a listed test's bits are its index and its number of branches.
     operand: f64,
-    /// A leaf holds its own id less one, so that failing its comparison leads back to it without a branch.
+    /// A leaf holds its own id and passes every row, which thus stays there without a branch.
     first_child: NodeId,
     /// The kind in the top byte, above the feature.
     packed: u32,
@@ -48,14 +49,17 @@ impl SplitNode {
         (self.operand.to_bits() >> 32) as usize
     }
 
-    /// The next node, for any kind but `Listed`. The flags say which kinds and cells can occur, so that
-    /// callers who know pay for no others.
+    /// The next node, for any kind but `Listed`. The flags say which kinds and cells can occur, so that callers
+    /// who know pay for no others.
     #[inline(always)]
     fn next<const AT_MOST: bool, const EQUAL: bool, const GAPS: bool>(&self, cell: f64) -> NodeId {
-        let is_equality = EQUAL && (!AT_MOST || self.is(Kind::Equal));
-        let yes = (is_equality & (cell == self.operand))
-            | (!is_equality & (cell <= self.operand))
-            | (GAPS & cell.is_nan() & self.is(Kind::AtMostOrGap));
+        let yes = if AT_MOST {
+            let takes_gaps = self.packed >> KIND_SHIFT <= Kind::AtMostOrGap as u32;
+            let at_most = (cell <= self.operand) | (GAPS & cell.is_nan() & takes_gaps);
+            at_most & !(EQUAL & self.is(Kind::Equal) & (cell != self.operand))
+        } else {
+            (cell == self.operand) | self.is(Kind::Leaf)
+        };
         self.first_child.wrapping_add(NodeId::from(!yes))
     }
 }
@@ -78,6 +82,9 @@ pub struct Splits {
     listed: Vec<Test>,
     /// Children promised so far. The tree is whole when that is every node but the root.
     n_children: usize,
+    /// The level of the last node, and the last node that this level will have.
+    depth: u32,
+    last_of_level: usize,
     /// One bit for each `Kind` present.
     kinds: u8,
     /// The greatest feature in any node.
@@ -87,12 +94,15 @@ pub struct Splits {
 impl Splits {
     /// Adds the next node: a leaf if it has no test. Its children are the next nodes that have no parent yet.
     pub fn push(&mut self, test: Option<Test>) {
+        if self.nodes.len() > self.last_of_level {
+            (self.depth, self.last_of_level) = (self.depth + 1, self.n_children);
+        }
         let mut first_child = (self.n_children + 1) as NodeId;
         self.n_children += test.as_ref().map_or(0, Test::n_branches);
         let (kind, feature, operand) = match test {
             None => {
-                first_child = (self.nodes.len() as NodeId).wrapping_sub(1);
-                (Kind::Leaf, 0, f64::NAN)
+                first_child = self.nodes.len() as NodeId;
+                (Kind::Leaf, 0, f64::INFINITY)
             }
             Some(Test::If(Condition {
                 feature,

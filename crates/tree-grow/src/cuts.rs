@@ -7,7 +7,7 @@ mod two_classes;
 
 use crate::impurity::{Impurity, with_terms};
 use crate::scratch::slots;
-use crate::sort::{Extent, Sorter};
+use crate::sort::{Extent, MOST_COMPARED, Sorter};
 use crate::{Candidate, Node, Offer, Scratch, Split};
 
 /// The gain of a cut that `min_samples_leaf` forbids. Real gains are never negative.
@@ -58,8 +58,7 @@ impl Cuts {
         if self.len == 0 || self.best_gain < floor.max(0.0) {
             return None;
         }
-        let at = self.gains().iter().position(|&gain| gain >= self.best_gain - tie)?;
-        Some((self.codes[at], self.best_gain))
+        Some((lowest_reaching(self.codes(), self.gains(), self.best_gain - tie), self.best_gain))
     }
 }
 
@@ -77,6 +76,9 @@ pub(crate) struct Buckets {
 pub(crate) enum Strategy {
     /// Sort the node's rows, and walk them.
     Sort,
+    /// Compare every row with every other, in vector registers. It suits small nodes of two classes, and leaves the
+    /// cuts in no order.
+    Compare,
     /// Count the rows of each code. It suits columns with few values.
     Count,
     /// Count the rows in this many buckets, bound the gain inside each, and sort only the rows of the buckets that
@@ -106,17 +108,23 @@ impl Scan<'_> {
             // The bound for many classes is looser, and pays only in large nodes.
             None => (
                 n_classes.div_ceil(4) + 2,
-                if n_rows > 64 * n_classes + 256 { (n_rows / 8).min(512) } else { 0 },
+                if n_rows > 64 * n_classes + 256 { (n_rows / 4).min(512) } else { 0 },
             ),
         };
         let narrows = buckets > 0 && !needs_every_cut;
-        if span * slots_per_code <= 2 * n_rows && !(narrows && span > 2 * buckets) {
+        if span * slots_per_code <= 4 * n_rows && !(narrows && span > 2 * buckets) {
             Strategy::Count
+        } else if !needs_every_cut && self.can_compare() {
+            Strategy::Compare
         } else if narrows {
             Strategy::Narrow(buckets)
         } else {
             Strategy::Sort
         }
+    }
+
+    fn can_compare(&self) -> bool {
+        self.node.pairs.is_some() && self.codes.len() <= MOST_COMPARED && self.node.rows.total < 1 << 15
     }
 
     /// Lists every cut or, given a `floor`, at least those that reach it and tie with the column's best.
@@ -138,7 +146,8 @@ impl Scan<'_> {
         (shift, ((self.extent.span() - 1) >> shift) + 1)
     }
 
-    /// Lists each code of the extent for which `is_present`, calling `keep(from, to)` as it moves up in the list.
+    /// Lists the codes of the extent that have rows. `keep_if_present(cuts, from, to)` moves a code's sums up to
+    /// its place in the list, and says whether it has any.
     fn list_present(&mut self, mut keep_if_present: impl FnMut(&mut Cuts, usize, usize) -> bool) {
         let mut listed = 0;
         slots(&mut self.cuts.codes, self.extent.span());
@@ -254,5 +263,11 @@ impl Greatest {
     #[inline(always)]
     fn get(self) -> f64 {
         f64::from_bits(self.0 as u64)
+    }
+}
+
+tree_core::vectorized! {
+    fn lowest_reaching(codes: &[u32], gains: &[f64], least: f64) -> u32 {
+        codes.iter().zip(gains).map(|(&code, &gain)| code | u32::from(gain >= least).wrapping_sub(1)).fold(u32::MAX, u32::min)
     }
 }

@@ -7,7 +7,7 @@ use tree_core::{ClassId, Codes, Sample};
 /// Smaller frames stay in the cache anyway.
 const CACHED_CELLS: usize = 1 << 18;
 /// A node is copied out once it holds less than one in this many of its frame's rows.
-const SPARSENESS: usize = 8;
+const SPARSENESS: usize = 4;
 
 /// At first the whole sample. Deep nodes use few rows of each cache line, so they move to a copy of their own.
 pub(crate) struct Frame<'a> {

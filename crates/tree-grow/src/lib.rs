@@ -7,18 +7,6 @@
 //! Gains are falls in impurity per unit of the node's weight. Weights are in
 //! [ticks](tree_core::Sample::ticks), whose sums are exact, so neither threads nor row order can change a tree.
 
-/// Compiles a function once per family of vector instructions, and picks one at run time. The results are the
-/// same on every processor: Rust neither reorders nor fuses floating-point operations.
-macro_rules! vectorized {
-    ($($function:item)*) => {$(
-        #[multiversion::multiversion(targets(
-            "x86_64+avx512f+avx512dq+avx512bw+avx512vl+avx512vbmi2+avx2+bmi1+bmi2",
-            "x86_64+avx2+bmi1+bmi2",
-        ))]
-        $function
-    )*};
-}
-
 mod binary;
 mod cuts;
 mod frame;

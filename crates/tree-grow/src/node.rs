@@ -125,10 +125,13 @@ impl Labels {
     }
 }
 
-vectorized! {
+tree_core::vectorized! {
     fn tally_two(classes: &[u32], ticks: &[i64]) -> [i64; 2] {
-        let add = |(all, second), (&class, &ticks): (&u32, &i64)| (all + ticks, second + (ticks & -i64::from(class)));
-        let (all, second) = classes.iter().zip(ticks).fold((0, 0), add);
+        let (mut all, mut second) = (0, 0);
+        for (&class, &ticks) in classes.iter().zip(ticks) {
+            all += ticks;
+            second += ticks & -i64::from(class);
+        }
         [all - second, second]
     }
 

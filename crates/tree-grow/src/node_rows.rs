@@ -68,7 +68,13 @@ impl<'a> NodeRows<'a> {
 
     pub(crate) fn gather<'s>(&self, feature: usize, buffer: &'s mut Vec<u32>) -> &'s mut [u32] {
         fn gather<C: Code>(column: &[C], rows: &[u32], codes: &mut [u32]) {
-            codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = column[row as usize].into());
+            // Unrolling by hand shares the loop's own test among eight bounds checks.
+            let ((codes, last_codes), (rows, last_rows)) =
+                (codes.as_chunks_mut::<8>(), rows.as_chunks::<8>());
+            for (codes, rows) in codes.iter_mut().zip(rows) {
+                codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = column[row as usize].into());
+            }
+            last_codes.iter_mut().zip(last_rows).for_each(|(code, &row)| *code = column[row as usize].into());
         }
         let codes = slots(buffer, self.rows.len());
         with_codes!(&*self.frame.columns[feature], column => gather(column, self.rows, codes));

@@ -124,7 +124,7 @@ impl Partition {
     }
 }
 
-vectorized! {
+tree_core::vectorized! {
     /// Replaces codes by sides. Returns the least code above `last_left`, the greatest, and the right side's weight.
     fn codes_to_sides(codes: &mut [u32], ticks: &[i64], last_left: u32, gap: u32, gap_left: bool) -> (u32, u32, i64) {
         let (mut next, mut greatest, mut right_ticks) = (u32::MAX, 0, 0);

@@ -1,13 +1,14 @@
 //! Sorting a node's rows by one column.
 
+use fearless_simd::{i32x16, prelude::*, u32x16};
 use tree_core::radix::RadixSorter;
 
 use crate::scratch::slots;
 
 const LANES: usize = 16;
-const POSITION_BITS: u32 = 7;
+const POSITION_BITS: u32 = 6;
 /// Up to here, comparing all pairs in vector registers beats a radix sort.
-const MOST_COMPARED: usize = 1 << POSITION_BITS;
+pub(crate) const MOST_COMPARED: usize = 1 << POSITION_BITS;
 
 /// Sorts entries that hold a key above a row's position in its node.
 #[derive(Debug, Default)]
@@ -77,9 +78,7 @@ impl Sorter {
     fn sort_first(&mut self, len: usize, extent: Extent) -> &[u64] {
         let bits = extent.bits();
         let (entries, spare) = (&mut self.entries[..len], slots(&mut self.spare, len));
-        // One radix pass is enough for short keys, and soon the cheaper way.
-        let most_compared = if bits <= 6 { MOST_COMPARED / 2 } else { MOST_COMPARED };
-        if len <= most_compared && bits + POSITION_BITS < i32::BITS {
+        if len <= MOST_COMPARED && bits + POSITION_BITS < i32::BITS - 1 {
             place_by_counting(entries, spare);
             return spare;
         }
@@ -87,25 +86,52 @@ impl Sorter {
     }
 }
 
-vectorized! {
-    fn least_and_greatest(codes: &[u32]) -> (u32, u32) {
-        codes.iter().fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)))
+/// For each of `keys`, the sum of `amounts` over the keys that are not greater. `keys` is padded to whole vectors.
+#[inline(always)]
+pub(crate) fn sums_up_to<S: Simd>(
+    simd: S,
+    keys: &[i32],
+    amounts: &[i32],
+    mut sums: impl FnMut(usize, [i32; LANES]),
+) {
+    for (chunk, own) in keys.as_chunks::<LANES>().0.iter().enumerate() {
+        let own = i32x16::load_array_ref(simd, own);
+        // Two sums halve the chain of dependent additions.
+        let mut sum = [i32x16::splat(simd, 0); 2];
+        for (keys, amounts) in keys.as_chunks::<2>().0.iter().zip(amounts.as_chunks::<2>().0) {
+            for half in 0..2 {
+                sum[half] = own.simd_ge(keys[half]).select(sum[half] + amounts[half], sum[half]);
+            }
+        }
+        sums(chunk, (sum[0] + sum[1]).to_array());
+    }
+}
+
+tree_core::vectorized! {
+    fn least_and_greatest[simd](codes: &[u32]) -> (u32, u32) {
+        let Some(last) = codes.last_chunk::<LANES>() else {
+            return codes.iter().fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)));
+        };
+        let mut low = u32x16::load_array_ref(simd, last);
+        let mut high = low;
+        for chunk in codes.as_chunks::<LANES>().0 {
+            let chunk = u32x16::load_array_ref(simd, chunk);
+            (low, high) = (low.min(chunk), high.max(chunk));
+        }
+        (low.reduce_min(), high.reduce_max())
     }
 
     /// An entry's place is the number of entries below it.
-    fn place_by_counting(entries: &[u64], sorted: &mut [u64]) {
-        let mut keys = [0; MOST_COMPARED];
+    fn place_by_counting[simd](entries: &[u64], sorted: &mut [u64]) {
+        let mut keys = [i32::MAX; MOST_COMPARED];
         for ((slot, &entry), at) in keys.iter_mut().zip(entries).zip(0..) {
             *slot = (key(entry) << POSITION_BITS | at) as i32;
         }
-        for (own, entries_here) in keys.as_chunks::<LANES>().0.iter().zip(entries.chunks(LANES)) {
-            let mut below = [0u32; LANES];
-            for &other in &keys[..entries.len()] {
-                below = std::array::from_fn(|lane| below[lane] + u32::from(other < own[lane]));
+        let (keys, ones) = (&keys[..entries.len().next_multiple_of(LANES)], [1; MOST_COMPARED]);
+        sums_up_to(simd, keys, &ones[..entries.len().next_multiple_of(2)], |chunk, places| {
+            for (&entry, place) in entries[chunk * LANES..].iter().zip(places) {
+                sorted[place as usize - 1] = entry;
             }
-            for (&entry, &place) in entries_here.iter().zip(&below) {
-                sorted[place as usize] = entry;
-            }
-        }
+        });
     }
 }

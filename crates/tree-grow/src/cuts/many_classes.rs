@@ -10,7 +10,7 @@ pub(super) fn scan<T: Terms>(scan: &mut Scan<'_>, terms: T, strategy: Strategy, 
     let (node, whole, low) = (scan.node, Whole::of(scan.node), scan.extent.low);
     let n_classes = node.class_ticks.len();
     match strategy {
-        Strategy::Sort => {
+        Strategy::Sort | Strategy::Compare => {
             let sides = Sides::new(terms, node.class_ticks, zeros(&mut scan.buckets.counts, n_classes));
             scan.cuts.len = 0;
             list_sorted(node, scan.sorter.sort(scan.codes, scan.extent), low, sides, scan.cuts);
@@ -90,7 +90,7 @@ fn list_sorted<T: Terms>(
     cuts.len = listed;
 }
 
-vectorized! {
+tree_core::vectorized! {
     fn accumulate<T: Terms>(
         terms: T,
         totals: &[i64],
@@ -102,7 +102,9 @@ vectorized! {
         let mut buckets = counts.chunks_exact_mut(totals.len());
         let Some(mut before) = buckets.next() else { return };
         for (bucket, after) in buckets.enumerate() {
-            after.iter_mut().zip(&*before).for_each(|(own, before)| *own += before);
+            for (own, before) in after.iter_mut().zip(&*before) {
+                *own += before;
+            }
             let sides = Sides::new(terms, totals, after);
             left[bucket] = sides.left_ticks as f64;
             (left_sums[bucket], right_sums[bucket]) = sides.sums();

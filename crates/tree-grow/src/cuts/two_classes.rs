@@ -4,7 +4,7 @@
 use super::{Cuts, Greatest, LANES, Scan, Strategy, Whole};
 use crate::impurity::{Logs, Terms};
 use crate::scratch::{slots, zeros};
-use crate::sort::{key, position};
+use crate::sort::{MOST_COMPARED, key, position, sums_up_to};
 
 #[inline(always)]
 fn unpack(pair: u64) -> (i32, i32) {
@@ -52,6 +52,7 @@ pub(super) fn scan(
         Strategy::Sort => {
             list_sorted(scan.sorter.sort(scan.codes, scan.extent), pairs, low, scan.cuts, |_| 0)
         }
+        Strategy::Compare => list_by_comparing(scan.codes, pairs, scan.cuts),
         Strategy::Count => {
             let mut sums = std::mem::take(&mut scan.cuts.pairs);
             let histogram = zeros(&mut sums, scan.extent.span());
@@ -103,9 +104,14 @@ pub(super) fn scan(
         score_cuts(criterion, whole, all_second, &pairs[..padded], slots(left, padded), slots(gains, padded));
 }
 
-#[inline]
+#[inline(always)]
 fn fill(histogram: &mut [u64], codes: &[u32], pairs: &[u64], low: u32, shift: u32) {
-    codes.iter().zip(pairs).for_each(|(&code, pair)| histogram[((code - low) >> shift) as usize] += pair);
+    let mut add = |(&code, pair): (&u32, &u64)| histogram[((code - low) >> shift) as usize] += pair;
+    let ((codes, last_codes), (pairs, last_pairs)) = (codes.as_chunks::<4>(), pairs.as_chunks::<4>());
+    for (&codes, pairs) in codes.iter().zip(pairs) {
+        codes.iter().zip(pairs).for_each(&mut add);
+    }
+    last_codes.iter().zip(last_pairs).for_each(add);
 }
 
 /// Lists a cut after the last row of each key. `skipped` gives the weight left of a key that is not in `sorted`.
@@ -123,7 +129,22 @@ fn list_sorted(sorted: &[u64], pairs: &[u64], low: u32, cuts: &mut Cuts, skipped
     cuts.len = listed;
 }
 
-vectorized! {
+tree_core::vectorized! {
+    /// Lists the cut above every row, in the rows' order. Both halves of a pair must fit 16 bits.
+    fn list_by_comparing[simd](codes: &[u32], pairs: &[u64], cuts: &mut Cuts) {
+        let (mut keys, mut short_pairs) = ([0; MOST_COMPARED], [0; MOST_COMPARED]);
+        for (((key, short), &code), &pair) in keys.iter_mut().zip(&mut short_pairs).zip(codes).zip(pairs) {
+            (*key, *short) = (code as i32, (pair | pair >> 16) as i32);
+        }
+        let padded = codes.len().next_multiple_of(16);
+        let lefts = slots(&mut cuts.pairs, padded).as_chunks_mut::<16>().0;
+        sums_up_to(simd, &keys[..padded], &short_pairs[..codes.len().next_multiple_of(2)], |chunk, sums| {
+            lefts[chunk] = sums.map(|sum| u64::from(sum as u16) | u64::from(sum as u32 >> 16) << 32);
+        });
+        slots(&mut cuts.codes, codes.len()).copy_from_slice(codes);
+        cuts.len = codes.len();
+    }
+
     fn score_cuts<G: PairGain>(
         criterion: G,
         whole: Whole,
