@@ -14,6 +14,7 @@
 //! ```
 
 mod arff;
+mod cells;
 mod date;
 mod delimited;
 mod infer;
@@ -33,6 +34,7 @@ mod source;
 mod table;
 mod text;
 
+pub use cells::read_cells;
 pub use date::format_date;
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use options::ReadOptions;
