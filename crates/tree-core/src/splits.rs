@@ -54,9 +54,10 @@ impl SplitNode {
     #[inline(always)]
     fn next<const AT_MOST: bool, const EQUAL: bool, const GAPS: bool>(&self, cell: f64) -> NodeId {
         let yes = if AT_MOST {
-            let takes_gaps = self.packed >> KIND_SHIFT <= Kind::AtMostOrGap as u32;
-            let at_most = (cell <= self.operand) | (GAPS & cell.is_nan() & takes_gaps);
-            at_most & !(EQUAL & self.is(Kind::Equal) & (cell != self.operand))
+            // A gap is above nothing, so it stays at a leaf even when the caller wrongly expects none.
+            let refuses_gaps = self.packed >> KIND_SHIFT > Kind::AtMostOrGap as u32;
+            let above = (cell > self.operand) | (GAPS & cell.is_nan() & refuses_gaps);
+            !(above | (EQUAL & self.is(Kind::Equal) & (cell != self.operand)))
         } else {
             (cell == self.operand) | self.is(Kind::Leaf)
         };
