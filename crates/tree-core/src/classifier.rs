@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2};
 
-use crate::{AnyLearner, ClassId, FitOptions, Model, Result, Schema, TrainSet, Value, sort_classes};
+use crate::{AnyLearner, ClassId, Error, FitOptions, Model, Result, Schema, TrainSet, Value, sort_classes};
 
 /// A [`Model`] that answers with labels of the type that it was fitted on.
 #[derive(Clone, Debug)]
@@ -41,6 +41,19 @@ impl<L: Clone + Ord + Display> Classifier<L> {
             model: learner.fit(&set, &FitOptions::default())?,
             classes: distinct.into_iter().cloned().collect(),
         })
+    }
+
+    /// `model`, answering with those of `labels` that are spelled as its classes.
+    pub fn from_model(model: Model, labels: impl IntoIterator<Item = L>) -> Result<Self> {
+        let mut by_name: BTreeMap<String, L> =
+            labels.into_iter().map(|label| (label.to_string(), label)).collect();
+        let label = |name: &String| {
+            by_name
+                .remove(name)
+                .ok_or_else(|| Error::usage(format!("no label is given for the class {name:?}")))
+        };
+        let classes = model.schema().classes.iter().map(label).collect::<Result<_>>()?;
+        Ok(Self { model, classes })
     }
 
     /// Each row's label.
