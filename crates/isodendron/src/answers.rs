@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use tree_core::limits::Limit;
 use tree_core::{
     ClassCounts, ClassId, Count, Criterion, Draft, Error, Frequencies, LeafDistribution, Node, NodeId,
-    Result, Router, Sample, Schema, total_weight,
+    Result, Router, Sample, Schema, Splits, total_weight,
 };
 
 /// What a node knows of its rows, whatever the cap on its counts. Model files hold these.
@@ -45,6 +46,28 @@ pub(crate) fn capped(counts: &[Count], cap: Option<usize>) -> Cow<'_, [Count]> {
     let mut kept = heaviest(counts, cap);
     kept.sort_unstable_by_key(|count| count.class);
     kept.into()
+}
+
+/// One count per class of positive weight, ascending.
+pub(crate) fn merged(mut counts: Vec<Count>) -> Vec<Count> {
+    counts.sort_by_key(|count| count.class);
+    let sum = |same: &[Count]| Count { weight: total_weight(same), ..same[0] };
+    counts.chunk_by(|a, b| a.class == b.class).map(sum).filter(|count| count.weight > 0.0).collect()
+}
+
+/// Every node's counts, from the leaves'.
+pub(crate) fn sum_upwards(splits: &Splits, mut counts: Vec<Vec<Count>>) -> Result<Vec<Vec<Count>>> {
+    // A chain of leaves with a class each needs the square of its length.
+    const COUNTS: Limit = Limit { what: "class counts", most: 100_000_000, remedy: "lower max_depth" };
+    let mut n_counts = 0;
+    for (at, node) in splits.nodes().iter().enumerate().rev() {
+        let mut own = std::mem::take(&mut counts[at]);
+        node.children().for_each(|child| own.extend(&counts[child as usize]));
+        counts[at] = merged(own);
+        n_counts += counts[at].len();
+        COUNTS.check(n_counts)?;
+    }
+    Ok(counts)
 }
 
 /// How rows became counts in training, so that updates can do the same. Model files hold this.

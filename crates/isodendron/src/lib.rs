@@ -13,13 +13,21 @@
 //! ```
 
 mod answers;
+mod blob;
+mod cohesion;
+mod inherit;
+#[cfg(feature = "persist")]
+pub mod isod;
 mod offer;
 mod params;
 mod settings;
 mod split;
 mod spread;
+mod update;
 
 pub use answers::{Answers, Summary};
+pub use blob::{Blob, BlobNode};
 pub use params::Isodendron;
 pub use settings::{Decay, Fraction, Numeric, Ties};
 pub use tree_core::{self, Learner, MaxFeatures, ndarray};
+pub use update::{Diagnostics, EmptiedLeaf, Update};

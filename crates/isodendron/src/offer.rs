@@ -2,49 +2,61 @@
 
 use tree_grow::Gaps;
 
-/// Each code in a node with its weight, ascending.
+/// Each code in a node with its weight, ascending; so a gap comes last.
 pub(crate) type Totals = [(u32, i64)];
 
 /// A test on a column's codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pick {
-    /// Any one code, the gap's included, of this weight. The tie rule says which.
-    Equal(i64),
+    /// This code, which may be the gap's.
+    Equal(u32),
     /// Codes up to this one.
     AtMost(u32, Gaps),
 }
 
-/// A test, and the weight of its smaller side.
-#[derive(Clone, Copy, Debug)]
+/// A test with the weights of its sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Offer {
+    pub feature: usize,
     pub pick: Pick,
-    pub evenness: i64,
+    pub yes: i64,
+    pub no: i64,
 }
 
-/// The heaviest value always parts best from the rest.
-pub(crate) fn equality(totals: &Totals, total: i64) -> Offer {
-    let heaviest = totals.iter().map(|&(_, ticks)| ticks).max().unwrap_or(0);
-    Offer { pick: Pick::Equal(heaviest), evenness: heaviest.min(total - heaviest) }
-}
+impl Offer {
+    fn new(feature: usize, pick: Pick, yes: i64, total: i64) -> Self {
+        Self { feature, pick, yes, no: total - yes }
+    }
 
-/// The most even cut. On a tie, the test for gaps comes first, then the lower cut, then gaps going right.
-pub(crate) fn threshold(totals: &Totals, total: i64, gap_code: u32) -> Offer {
-    let (values, gaps) = match totals {
-        [values @ .., (last, gaps)] if *last == gap_code => (values, *gaps),
-        _ => (totals, 0),
-    };
-    let mut best = Offer { pick: Pick::Equal(gaps), evenness: gaps.min(total - gaps) };
-    let mut below = 0;
-    for &(code, ticks) in values {
-        below += ticks;
-        for (left, side) in [(below, Gaps::Right), (below + gaps, Gaps::Left)] {
-            if left.min(total - left) > best.evenness {
-                best = Offer { pick: Pick::AtMost(code, side), evenness: left.min(total - left) };
+    /// The weight of the smaller side.
+    pub fn evenness(&self) -> i64 {
+        self.yes.min(self.no)
+    }
+
+    /// The most even equality, and on a tie the smaller value.
+    pub fn equality(feature: usize, totals: &Totals, total: i64) -> Self {
+        let offer = |&(code, ticks): &(u32, i64)| Self::new(feature, Pick::Equal(code), ticks, total);
+        totals.iter().rev().map(offer).max_by_key(Self::evenness).expect("a node has rows")
+    }
+
+    /// The most even cut. On a tie, the test for gaps comes first, then the lower cut, then gaps going right.
+    pub fn threshold(feature: usize, totals: &Totals, total: i64, gap_code: u32) -> Self {
+        let (values, gaps) = match totals {
+            [values @ .., (last, gaps)] if *last == gap_code => (values, *gaps),
+            _ => (totals, 0),
+        };
+        let mut best = Self::new(feature, Pick::Equal(gap_code), gaps, total);
+        let mut below = 0;
+        for &(code, ticks) in values {
+            below += ticks;
+            for (left, side) in [(below, Gaps::Right), (below + gaps, Gaps::Left)] {
+                let cut = Self::new(feature, Pick::AtMost(code, side), left, total);
+                best = if cut.evenness() > best.evenness() { cut } else { best };
+            }
+            if 2 * below >= total {
+                break;
             }
         }
-        if 2 * below >= total {
-            break;
-        }
+        best
     }
-    best
 }

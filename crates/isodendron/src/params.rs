@@ -65,9 +65,9 @@ impl Learner for Isodendron {
 
     fn preset(preset: Preset) -> Self {
         let mut shared = Shared::new(preset);
-        (shared.max_depth, shared.prune) = (Some(8), Amount::Fixed(0.0));
+        (shared.max_depth, shared.prune) = ((preset == Preset::Published).then_some(8), Amount::Fixed(0.0));
         let (max_targets, numeric, ties, decay) = match preset {
-            Preset::Default => (None, Numeric::Threshold, Ties::Spread, Decay::None),
+            Preset::Default => (None, Numeric::Threshold, Ties::Cohesion, Decay::None),
             Preset::Published => (Some(10), Numeric::Codes, Ties::FirstSeen, Decay::Stored),
         };
         Self { shared, p_min: Fraction::WHOLE, max_targets, numeric, bins: 4, ties, decay }
@@ -87,7 +87,7 @@ impl Learner for Isodendron {
             Parameter::new("max_targets", &mut self.max_targets, "most class counts kept per leaf, or none"),
             Parameter::new("numeric", &mut self.numeric, "tests on numbers: threshold, codes or bins"),
             Parameter::new("bins", &mut self.bins, "quantile bins of a column that is not whole numbers"),
-            Parameter::new("ties", &mut self.ties, "between equally even splits: spread or first-seen"),
+            Parameter::new("ties", &mut self.ties, "among even splits: cohesion, spread or first-seen"),
             Parameter::new("decay", &mut self.decay, "of old counts in an update: none, stored or a factor"),
         ]
     }

@@ -17,6 +17,8 @@ tree_core::choices! {
 tree_core::choices! {
     /// What decides between equally even splits.
     pub enum Ties {
+        /// Of the splits at least half as even as the best, the one whose sides differ most over all columns.
+        Cohesion = "cohesion",
         /// The column whose training quantiles vary most in the node, the lower column, the smaller value.
         Spread = "spread",
         /// The column with most values in the node, the lower column, the value of the earliest row.
@@ -36,8 +38,18 @@ impl Fraction {
 
     /// Refuses a share above 1, and a zero denominator.
     pub fn new(numerator: u32, denominator: u32) -> Result<Self> {
-        if denominator == 0 || numerator > denominator {
-            return Err(Error::usage(format!("{numerator}/{denominator} is not a fraction from 0 to 1")));
+        if numerator > denominator {
+            return Err(Error::usage(format!(
+                "{numerator}/{denominator} is above 1; use a share from 0 to 1"
+            )));
+        }
+        Self::unbounded(numerator, denominator)
+    }
+
+    /// Also takes a share above 1, as the original does. It acts as 1, and only blobs record the difference.
+    pub fn unbounded(numerator: u32, denominator: u32) -> Result<Self> {
+        if denominator == 0 {
+            return Err(Error::usage(format!("{numerator}/0 is not a fraction")));
         }
         Ok(Self { numerator, denominator })
     }
@@ -69,7 +81,7 @@ impl Setting for Fraction {
     }
 
     fn write(&self) -> String {
-        format!("{}/{}", self.numerator, self.denominator)
+        format!("{}/{}", self.numerator.min(self.denominator), self.denominator)
     }
 }
 

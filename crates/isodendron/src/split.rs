@@ -1,23 +1,25 @@
-//! Choosing the most even split. The choice is handed [`NodeRows`], which hold no labels.
+//! Choosing the split. The choice is handed [`NodeRows`], which hold no labels.
+
+use std::sync::Arc;
 
 use tree_core::{Condition, Count, Criterion, Draft, Result, Sample, Test, Values};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::answers::Weighing;
-use crate::offer::{self, Offer, Pick};
+use crate::cohesion::Cohesion;
+use crate::inherit::Inherited;
+use crate::offer::{Offer, Pick, Totals};
 use crate::spread::Scale;
 use crate::{Fraction, Isodendron, Numeric, Ties};
 
 /// Grows a tree whose counts have no class weights.
 pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<Draft> {
     let (weighing, sample) = (Weighing::of(sample), sample.without_class_weights());
-    let (set, thresholds) = (sample.set(), learner.numeric == Numeric::Threshold);
-    let scale = |feature| Scale::new(&sample, feature, thresholds && !set.is_categorical(feature));
-    let scales = (learner.ties == Ties::Spread).then(|| (0..set.n_features()).map(scale).collect());
-    let rule = Rule { p_min: learner.p_min, weighing, choice: Choice { thresholds, scales } };
+    let rule = Rule { p_min: learner.p_min, weighing, choice: Choice::new(learner, &sample) };
     tree_grow::grow(&sample, &learner.shared, Criterion::Gini, &rule)
 }
 
+/// Where to stop, which labels decide, and how to split, which they cannot.
 struct Rule {
     p_min: Fraction,
     weighing: Weighing,
@@ -25,71 +27,141 @@ struct Rule {
 }
 
 impl Splitter for Rule {
-    type Path = ();
+    type Path = Option<Arc<Inherited>>;
 
     fn row_order(&self) -> RowOrder {
-        if self.choice.scales.is_some() { RowOrder::Stable } else { RowOrder::Lomuto }
+        if matches!(self.choice.ties, TieRule::FirstSeen) { RowOrder::Lomuto } else { RowOrder::Stable }
     }
 
     fn stop(&self, counts: &[Count]) -> bool {
         self.p_min.is_reached_by(&self.weighing.apply(counts))
     }
 
-    fn split(&self, node: &Node<'_>, _: &mut (), scratch: &mut Scratch) -> Option<Split> {
-        self.choice.choose(&node.rows, scratch)
+    fn split(&self, node: &Node<'_>, path: &mut Self::Path, scratch: &mut Scratch) -> Option<Split> {
+        self.choice.choose(&node.rows, path, scratch)
     }
+}
+
+/// [`Ties`], with what each needs to know of the whole sample.
+enum TieRule {
+    Cohesion(Cohesion),
+    Spread(Vec<Scale>),
+    FirstSeen,
 }
 
 struct Choice {
     thresholds: bool,
-    scales: Option<Vec<Scale>>,
+    /// Whether every node tests every column for equality, so that totals are worth handing down.
+    inherits: bool,
+    ties: TieRule,
 }
 
 impl Choice {
-    fn choose(&self, rows: &NodeRows<'_>, scratch: &mut Scratch) -> Option<Split> {
-        let mut best: Option<(usize, Offer, f64)> = None;
-        rows.draw_features(scratch, |features, _, scratch| {
-            let mut usable = 0;
-            for &feature in features.iter().filter(|&&feature| !(self.thresholds && rows.is_id_like(feature)))
-            {
-                let totals = rows.totals(feature, scratch);
-                let offer = match self.thresholds && !rows.is_categorical(feature) {
-                    true => offer::threshold(totals, rows.total_ticks(), rows.column(feature).gap_code()),
-                    false => offer::equality(totals, rows.total_ticks()),
-                };
-                usable += usize::from(totals.len() > 1);
-                if offer.evenness < best.map_or(rows.least_leaf_ticks(), |best| best.1.evenness) {
-                    continue;
-                }
-                let merit = self.scales.as_ref().map_or(totals.len() as f64, |s| s[feature].spread(totals));
-                if best.is_none_or(|best| offer.evenness > best.1.evenness || merit > best.2 + TIE) {
-                    best = Some((feature, offer, merit));
-                }
-            }
-            usable
-        });
-        best.map(|(feature, offer, _)| self.split(rows, feature, offer, scratch))
+    fn new(learner: &Isodendron, sample: &Sample<'_>) -> Self {
+        let (set, thresholds) = (sample.set(), learner.numeric == Numeric::Threshold);
+        let is_ordered = |feature| thresholds && !set.is_categorical(feature);
+        let scales = (0..set.n_features()).map(|feature| Scale::new(sample, feature, is_ordered(feature)));
+        let ties = match learner.ties {
+            Ties::Cohesion => TieRule::Cohesion(Cohesion::new(sample, scales)),
+            Ties::Spread => TieRule::Spread(scales.collect()),
+            Ties::FirstSeen => TieRule::FirstSeen,
+        };
+        let inherits = learner.shared.max_features.of(set.n_features()) == set.n_features()
+            && !(0..set.n_features()).any(is_ordered);
+        Self { thresholds, inherits, ties }
     }
 
-    fn split(&self, rows: &NodeRows<'_>, feature: usize, offer: Offer, scratch: &mut Scratch) -> Split {
-        let heaviest = match offer.pick {
-            Pick::AtMost(code, gaps) => return Split::AtMost { feature, code, gaps },
-            Pick::Equal(_) if self.thresholds && !rows.is_categorical(feature) => {
-                return Split::Test(Test::If(Condition::is_missing(feature)));
+    fn choose(
+        &self,
+        rows: &NodeRows<'_>,
+        path: &mut Option<Arc<Inherited>>,
+        scratch: &mut Scratch,
+    ) -> Option<Split> {
+        let inherited = if self.inherits { Inherited::take(path, rows, scratch) } else { None };
+        let offers = rows.survey(scratch, |feature, scratch| {
+            if self.thresholds && rows.is_id_like(feature) {
+                return None;
             }
-            Pick::Equal(heaviest) => heaviest,
-        };
-        let (column, totals) = (rows.column(feature), rows.totals(feature, scratch));
-        let has_gaps = totals.last().is_some_and(|last| last.0 == column.gap_code());
-        let tied: Vec<_> = totals.iter().copied().filter(|t| t.1 == heaviest || totals.len() == 2).collect();
-        let find = |code: &u32| tied.binary_search_by_key(code, |tied| tied.0).ok();
-        let first_seen = (self.scales.is_none() && tied.len() > 1)
-            .then(|| rows.codes(feature, scratch).iter().find_map(find));
-        let (code, ticks) = tied[first_seen.flatten().unwrap_or(0)];
-        if code == column.gap_code() {
-            return Split::Test(Test::If(Condition::is_missing(feature)));
+            self.offer(rows, feature, totals(rows, inherited.as_ref(), feature, scratch))
+        });
+        let mut best = self.best(rows, offers, scratch)?;
+        if let (TieRule::FirstSeen, Pick::Equal(_)) = (&self.ties, best.pick)
+            && !self.is_ordered(rows, best.feature)
+        {
+            best = first_seen(rows, inherited.as_ref(), best, scratch);
         }
-        let gap = self.thresholds && !has_gaps && 2 * ticks > rows.total_ticks();
-        Split::Test(Test::If(Condition { feature, values: Values::Equal(column.value_of(code)), gap }))
+        *path = inherited.and_then(|inherited| inherited.pass_on(&best, rows, scratch));
+        Some(self.split(rows, best, scratch))
     }
+
+    fn is_ordered(&self, rows: &NodeRows<'_>, feature: usize) -> bool {
+        self.thresholds && !rows.is_categorical(feature)
+    }
+
+    /// A column's offer, with its merit under the tie rules that look at one column alone.
+    fn offer(&self, rows: &NodeRows<'_>, feature: usize, totals: &Totals) -> Option<(Offer, f64)> {
+        let offer = match self.is_ordered(rows, feature) {
+            true => Offer::threshold(feature, totals, rows.total_ticks(), rows.column(feature).gap_code()),
+            false => Offer::equality(feature, totals, rows.total_ticks()),
+        };
+        let merit = || match &self.ties {
+            TieRule::Spread(scales) => scales[feature].spread(totals),
+            TieRule::FirstSeen | TieRule::Cohesion(_) => totals.len() as f64,
+        };
+        (offer.evenness() > 0).then(|| (offer, merit()))
+    }
+
+    /// Of the offers that are even enough, the first of those with the greatest merit.
+    fn best(&self, rows: &NodeRows<'_>, offers: Vec<(Offer, f64)>, scratch: &mut Scratch) -> Option<Offer> {
+        let (offers, mut merits): (Vec<_>, Vec<_>) = offers.into_iter().unzip();
+        let mut least = offers.iter().map(Offer::evenness).max()?;
+        if let TieRule::Cohesion(cohesion) = &self.ties
+            && offers.len() > 1
+        {
+            (least, merits) = ((least + 1) / 2, cohesion.scores(rows, &offers, scratch));
+        }
+        least = least.max(rows.least_leaf_ticks());
+        let contenders = || offers.iter().zip(&merits).filter(|(offer, _)| offer.evenness() >= least);
+        let greatest = contenders().map(|(_, &merit)| merit).reduce(f64::max)?;
+        contenders().find(|(_, merit)| greatest - **merit <= TIE * greatest.max(1.0)).map(|(offer, _)| *offer)
+    }
+
+    fn split(&self, rows: &NodeRows<'_>, offer: Offer, scratch: &mut Scratch) -> Split {
+        let (feature, column) = (offer.feature, rows.column(offer.feature));
+        Split::Test(Test::If(match offer.pick {
+            Pick::AtMost(code, gaps) => return Split::AtMost { feature, code, gaps },
+            Pick::Equal(code) if code == column.gap_code() => Condition::is_missing(feature),
+            Pick::Equal(code) => {
+                // Gaps that training never showed take the heavier side, except in the original's form.
+                let gap = self.thresholds
+                    && offer.yes > offer.no
+                    && !(column.has_gaps() && rows.codes(feature, scratch).contains(&column.gap_code()));
+                Condition { feature, values: Values::Equal(column.value_of(code)), gap }
+            }
+        }))
+    }
+}
+
+fn totals<'s>(
+    rows: &NodeRows<'_>,
+    inherited: Option<&'s Inherited>,
+    feature: usize,
+    scratch: &'s mut Scratch,
+) -> &'s Totals {
+    inherited.map_or_else(|| rows.totals(feature, scratch), |inherited| inherited.totals(feature))
+}
+
+/// Of the column's equalities that are as even as `best`, the one that the earliest row meets.
+fn first_seen(
+    rows: &NodeRows<'_>,
+    inherited: Option<&Inherited>,
+    best: Offer,
+    scratch: &mut Scratch,
+) -> Offer {
+    let is_tied = |&(_, ticks): &(u32, i64)| ticks == best.yes || ticks == best.no;
+    let tied: Vec<_> =
+        totals(rows, inherited, best.feature, scratch).iter().copied().filter(is_tied).collect();
+    let find = |code: &u32| tied.binary_search_by_key(code, |tied| tied.0).ok();
+    let earliest = rows.chunks(64).find_map(|rows| rows.codes(best.feature, scratch).iter().find_map(find));
+    earliest.map_or(best, |at| Offer::equality(best.feature, &tied[at..=at], rows.total_ticks()))
 }

@@ -7,9 +7,9 @@ use crate::offer::Totals;
 /// The variance of quantiles that are all different.
 const UNIFORM_VARIANCE: f64 = 1.0 / 12.0;
 
-/// What a column's spread is measured against: the column in the whole sample.
+/// A column in the whole sample, which its spread in a node is measured against.
 pub(crate) enum Scale {
-    /// Each value's quantile.
+    /// Each value's quantile, less the mean quantile of one half.
     Ordered(Vec<f64>),
     /// The Gini diversity of its values.
     Unordered(f64),
@@ -18,27 +18,29 @@ pub(crate) enum Scale {
 impl Scale {
     pub fn new(sample: &Sample<'_>, feature: usize, ordered: bool) -> Self {
         match ordered {
-            true => Self::Ordered(sample.quantiles(feature)),
+            true => {
+                Self::Ordered(sample.quantiles(feature).into_iter().map(|quantile| quantile - 0.5).collect())
+            }
             false => Self::Unordered(diversity(sample.ticks_per_code(feature).into_iter())),
         }
     }
 
+    /// The variance of the quantiles, with gaps at the median; or the diversity, scaled to match.
     pub fn spread(&self, totals: &Totals) -> f64 {
-        match self {
+        let quantiles = match self {
+            Self::Ordered(quantiles) => quantiles,
             Self::Unordered(whole) => {
-                diversity(totals.iter().map(|total| total.1)) / whole * UNIFORM_VARIANCE
+                return diversity(totals.iter().map(|total| total.1)) / whole * UNIFORM_VARIANCE;
             }
-            Self::Ordered(quantiles) => {
-                let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
-                for &(code, ticks) in totals {
-                    let quantile = quantiles.get(code as usize).map_or(0.0, |quantile| quantile - 0.5);
-                    weight += ticks as f64;
-                    sum += ticks as f64 * quantile;
-                    squares += ticks as f64 * quantile * quantile;
-                }
-                squares / weight - (sum / weight) * (sum / weight)
-            }
+        };
+        let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for &(code, ticks) in totals {
+            let quantile = quantiles.get(code as usize).copied().unwrap_or(0.0);
+            weight += ticks as f64;
+            sum += ticks as f64 * quantile;
+            squares += ticks as f64 * quantile * quantile;
         }
+        squares / weight - (sum / weight) * (sum / weight)
     }
 }
 

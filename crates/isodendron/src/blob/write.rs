@@ -1,0 +1,110 @@
+//! From a model to a blob's bytes.
+
+use std::fmt::Display;
+
+use tree_core::{
+    AnyTree, Condition, Error, LeafDistribution, Model, NodeId, Result, Splits, Test, Tree, Values,
+};
+
+use super::{Blob, FIELDS, MAGIC, RECORD_BYTES, VERSION};
+use crate::answers::heaviest;
+use crate::update::parts_of;
+use crate::{Answers, Isodendron};
+
+fn unfit(what: impl Display, remedy: &str) -> Error {
+    Error::model(format!("isodendron's own format cannot hold {what}; {remedy}"))
+}
+
+const USE_PUBLISHED: &str = "fit isodendron:preset=published on whole numbers without gaps";
+
+impl Blob<'_> {
+    /// The blob of one isodendron tree that tests integers for equality and has integer labels and counts.
+    /// Any other model is refused, with the reason.
+    pub fn encode(model: &Model) -> Result<Vec<u8>> {
+        let (learner, tree) = sole_tree(model)?;
+        let label = |name: &String| {
+            let label = name.parse().ok().filter(|label: &i32| label.to_string() == *name);
+            label.ok_or_else(|| unfit(format_args!("the label {name:?}"), "use 32-bit integers as labels"))
+        };
+        let labels: Vec<i32> = model.schema().classes.iter().map(label).collect::<Result<_>>()?;
+        let whole = |weight: f64| {
+            integer(weight)
+                .ok_or_else(|| unfit(format_args!("the count {weight}"), "counts must be 32-bit integers"))
+        };
+
+        let (answers, sizes) = (tree.distribution(), subtree_sizes(tree));
+        let payload_start = (1 + tree.n_nodes()) * RECORD_BYTES;
+        let mut fields: Vec<[u32; FIELDS]> = vec![[0; FIELDS]];
+        let mut payload: Vec<u32> = Vec::new();
+        let mut pending: Vec<NodeId> = vec![0];
+        while let Some(at) = pending.pop() {
+            let (is_leaf, first, second, equal_nodes) = match tree.router().test(at) {
+                Some(test) => {
+                    let (feature, value) =
+                        equality(&test).ok_or_else(|| unfit("thresholds", USE_PUBLISHED))?;
+                    pending.extend(tree.children(at).rev());
+                    (0, feature, value, sizes[tree.children(at).start as usize])
+                }
+                None => {
+                    let (offset, counts) = (payload_start + 4 * payload.len(), answers.counts(at));
+                    for count in heaviest(counts, counts.len()) {
+                        payload.extend([labels[count.class as usize].cast_unsigned(), whole(count.weight)?]);
+                    }
+                    (1, offset as u32, counts.len() as u32, 0)
+                }
+            };
+            let summary = answers.summary(at);
+            let (rows, mode_rows) = (whole(summary.rows)?, whole(summary.mode_rows)?);
+            let mode = labels[summary.mode as usize].cast_unsigned();
+            fields.push([is_leaf, first, second, rows, summary.classes, mode, mode_rows, equal_nodes]);
+        }
+        if i32::try_from(payload_start + 4 * payload.len()).is_err() {
+            return Err(unfit("more than 2 GiB", "lower max_depth or max_targets"));
+        }
+        fields[0] = [
+            MAGIC,
+            VERSION,
+            model.schema().features.len() as u32,
+            tree.n_nodes() as u32,
+            learner.shared.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
+            learner.p_min.numerator,
+            learner.p_min.denominator,
+            4 * payload.len() as u32,
+        ];
+        Ok(fields.as_flattened().iter().chain(&payload).flat_map(|field| field.to_le_bytes()).collect())
+    }
+}
+
+/// Refuses whatever makes a model answer otherwise than by the mode of one leaf, reached by the cells as given.
+fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Splits, Answers>)> {
+    let (learner, trees) = parts_of(model).map_err(|_| unfit(model.learner().name(), USE_PUBLISHED))?;
+    let prepared = model.tree_schema().features.iter().find(|feature| feature.is_categorical());
+    Err(match (&trees[..], prepared) {
+        (_, Some(column)) => {
+            unfit(format_args!("the categories or bins of column {:?}", column.name), USE_PUBLISHED)
+        }
+        ([tree], _) if tree.distribution().shrink() > 0.0 => unfit("shrinkage", USE_PUBLISHED),
+        _ if learner.shared.blend > 0.0 => unfit("blending", "fit with blend=0"),
+        ([tree], _) => return Ok((learner, tree)),
+        _ => unfit("a forest", "fit with trees=none"),
+    })
+}
+
+fn integer(number: f64) -> Option<u32> {
+    (f64::from(number as i32) == number).then_some((number as i32).cast_unsigned())
+}
+
+fn equality(test: &Test) -> Option<(u32, u32)> {
+    let &Test::If(Condition { feature, values: Values::Equal(value), gap: false }) = test else {
+        return None;
+    };
+    Some((feature as u32, integer(value)?))
+}
+
+fn subtree_sizes(tree: &Tree<Splits, Answers>) -> Vec<u32> {
+    let mut sizes = vec![1; tree.n_nodes()];
+    for at in (0..sizes.len()).rev() {
+        sizes[at] += tree.children(at as NodeId).map(|child| sizes[child as usize]).sum::<u32>();
+    }
+    sizes
+}

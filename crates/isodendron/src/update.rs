@@ -1,0 +1,264 @@
+//! Incremental learning: new rows change what nodes answer, and never the tests.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use serde::Serialize;
+use tree_core::ndarray::{ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
+use tree_core::{
+    AnyTree, ClassCounts, ClassId, Classifier, Count, Dataset, Error, LeafDistribution, Learner, Model, Node,
+    NodeId, Result, Router, Splits, Tree, Value, sort_classes, total_weight,
+};
+
+use crate::answers::{Weighing, capped, merged, sum_upwards};
+use crate::{Answers, Decay, Isodendron, Summary};
+
+/// How a model learns from more rows. What is not set here is as the model has it; what is set, the new model
+/// remembers. Every member of a forest gets every row.
+///
+/// ```
+/// use isodendron::{Isodendron, Learner, Update, ndarray::array};
+///
+/// let model = Isodendron::published().fit(&array![[1], [2]], &["oak", "ash"])?;
+/// let (model, diagnostics) = Update::default().partial_fit(&model, &array![[1], [1]], &["elm", "elm"])?;
+/// assert_eq!(model.predict(&array![[1], [2]])?, array!["elm", "ash"]);
+/// assert_eq!(diagnostics.new_classes, ["elm"]);
+/// # Ok::<(), isodendron::tree_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Update {
+    decay: Option<Decay>,
+    max_targets: Option<Option<usize>>,
+}
+
+/// What an update did, summed over a forest's members.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Diagnostics {
+    /// New rows: the original's `puntos`.
+    pub rows: usize,
+    /// Classes that the model did not know.
+    pub new_classes: Vec<String>,
+    /// All leaves: `hojas`.
+    pub leaves: usize,
+    /// Leaves whose counts decayed: `decayadas`.
+    pub decayed: usize,
+    /// The most that any count lost: `resta_maxima`.
+    pub largest_decay: f64,
+    /// Leaves left with no rows or no counts: `vaciadas` and `detalle`.
+    pub emptied: Vec<EmptiedLeaf>,
+}
+
+/// A leaf that an update left with no rows or no counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct EmptiedLeaf {
+    /// The leaf.
+    pub node: NodeId,
+    /// Its rows before.
+    pub rows_before: f64,
+    /// The number of class counts that it had.
+    pub counts_before: usize,
+    /// The most that any of them lost.
+    pub decay: f64,
+    /// Its rows after.
+    pub rows_after: f64,
+}
+
+impl Update {
+    /// Sets what happens to the old counts.
+    pub fn decay(self, decay: Decay) -> Self {
+        Self { decay: Some(decay), ..self }
+    }
+
+    /// Sets how many class counts each leaf keeps.
+    pub fn max_targets(self, cap: impl Into<Option<usize>>) -> Self {
+        Self { max_targets: Some(cap.into()), ..self }
+    }
+
+    /// A new model that has also learnt from these numeric rows, whose labels may be new.
+    pub fn partial_fit<'a, T: Value, L: Clone + Ord + Display + 'a>(
+        &self,
+        model: &Classifier<L>,
+        rows: &ArrayBase<impl Data<Elem = T>, Ix2>,
+        labels: impl IntoIterator<Item = &'a L>,
+    ) -> Result<(Classifier<L>, Diagnostics)> {
+        let labels: Vec<&L> = labels.into_iter().collect();
+        if labels.len() != rows.nrows() {
+            let (rows, labels) = (rows.nrows(), labels.len());
+            return Err(Error::data(format!(
+                "there are {rows} rows but {labels} labels; give one label per row"
+            )));
+        }
+        let mut distinct = labels.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let names: Vec<String> = distinct.iter().map(ToString::to_string).collect();
+        let position = |label: &&L| distinct.partition_point(|other| other < label) as ClassId;
+        let labels: Vec<ClassId> = labels.iter().map(position).collect();
+        let (updated, diagnostics) = self.learn(model.model(), rows.view(), &names, &labels, None)?;
+        let known = model.classes().iter().chain(distinct.iter().copied());
+        Ok((Classifier::from_model(updated, known.cloned())?, diagnostics))
+    }
+
+    /// The same for a table, whose columns and categories are matched by name. Its rows are weighed as the
+    /// training rows were.
+    pub fn partial_fit_dataset(&self, model: &Model, data: &Dataset) -> Result<(Model, Diagnostics)> {
+        let rows = data.rows_for(model.schema())?;
+        self.learn(model, rows.view(), &data.schema().classes, data.labels(), data.weights())
+    }
+
+    fn learn<T: Value>(
+        &self,
+        model: &Model,
+        rows: ArrayView2<'_, T>,
+        names: &[String],
+        labels: &[ClassId],
+        weights: Option<&[f64]>,
+    ) -> Result<(Model, Diagnostics)> {
+        let (learner, trees) = parts_of(model).map_err(|error| error.at("cannot update"))?;
+        let mut learner = learner.clone();
+        learner.decay = self.decay.unwrap_or(learner.decay);
+        learner.max_targets = self.max_targets.unwrap_or(learner.max_targets);
+        learner.check()?;
+
+        let mut is_used = vec![false; names.len()];
+        let counted: Vec<usize> =
+            (0..labels.len()).filter(|&row| weights.is_none_or(|w| w[row] > 0.0)).collect();
+        counted.iter().for_each(|&row| is_used[labels[row] as usize] = true);
+        let classes = Classes::join(&model.schema().classes, names, &is_used);
+        let mut diagnostics =
+            Diagnostics { rows: counted.len(), new_classes: classes.added, ..Default::default() };
+
+        let leaves = model.apply(rows)?;
+        let update_tree = |(tree, leaves): (&Tree<Splits, Answers>, ArrayView1<'_, NodeId>)| {
+            let old = &tree.distribution().weighing;
+            let mut weighing = Weighing { scale: old.scale, class_factors: vec![1.0; classes.all.len()] };
+            for (&class, &factor) in classes.of_old.iter().zip(&old.class_factors) {
+                weighing.class_factors[class as usize] = factor;
+            }
+            let mut arrivals = vec![Vec::new(); tree.n_nodes()];
+            for &row in &counted {
+                let class = classes.of_new[labels[row] as usize];
+                let weight =
+                    weights.map_or(1.0, |w| w[row] * weighing.scale) * weighing.class_factors[class as usize];
+                arrivals[leaves[row] as usize].push(Count { class, weight });
+            }
+            let arrivals = sum_upwards(tree.router(), arrivals)?;
+            let answers = absorb(&learner, tree, &classes.of_old, &arrivals, weighing, &mut diagnostics)?;
+            Ok(Box::new(Tree::new(tree.router().clone(), answers)?) as Box<dyn AnyTree>)
+        };
+        let trees = trees.into_iter().zip(leaves.columns()).map(update_tree).collect::<Result<_>>()?;
+        Ok((model.updated(Box::new(learner), classes.all, trees)?, diagnostics))
+    }
+}
+
+/// An isodendron's parameters and trees, with their own types.
+pub(crate) fn parts_of(model: &Model) -> Result<(&Isodendron, Vec<&Tree<Splits, Answers>>)> {
+    let trees = model.trees().iter().map(|tree| tree.downcast()).collect::<Option<_>>();
+    let other =
+        || Error::model(format!("the model is {}, and only isodendron can do this", model.learner().name()));
+    model.learner().downcast().zip(trees).ok_or_else(other)
+}
+
+/// The model's classes together with a batch's, and where each of both lists' classes now is.
+struct Classes {
+    all: Vec<String>,
+    added: Vec<String>,
+    of_old: Vec<ClassId>,
+    of_new: Vec<ClassId>,
+}
+
+impl Classes {
+    fn join(old: &[String], new: &[String], is_used: &[bool]) -> Self {
+        let known: HashMap<&String, usize> = old.iter().zip(0..).collect();
+        let mut all = old.to_vec();
+        let place = |(name, &is_used): (&String, &bool)| {
+            known.get(name).copied().unwrap_or_else(|| {
+                all.extend(is_used.then(|| name.clone()));
+                all.len() - 1
+            })
+        };
+        let places: Vec<usize> = new.iter().zip(is_used).map(place).collect();
+        let added = all[old.len()..].to_vec();
+        let mut of_old = sort_classes(&mut all);
+        let of_new = places.into_iter().map(|place| of_old[place]).collect();
+        of_old.truncate(old.len());
+        Self { all, added, of_old, of_new }
+    }
+}
+
+/// The answers of `tree` after decay, and after each node has taken in its `arrivals`.
+fn absorb(
+    learner: &Isodendron,
+    tree: &Tree<Splits, Answers>,
+    renumbered: &[ClassId],
+    arrivals: &[Vec<Count>],
+    weighing: Weighing,
+    diagnostics: &mut Diagnostics,
+) -> Result<Answers> {
+    let (nodes, old) = (tree.router().nodes(), tree.distribution());
+    let (mut all_counts, mut summaries) = (ClassCounts::default(), Vec::with_capacity(nodes.len()));
+    for ((node, arrivals), at) in nodes.iter().zip(arrivals).zip(0..) {
+        let renumber = |count: &Count| Count { class: renumbered[count.class as usize], ..*count };
+        let mut counts: Vec<Count> = old.counts(at).iter().map(renumber).collect();
+        let before = Summary { mode: renumbered[old.summary(at).mode as usize], ..old.summary(at) };
+        let is_leaf = node.children().is_empty();
+        if !is_leaf && learner.decay == Decay::Stored {
+            all_counts.push(merged(counts));
+            summaries.push(before);
+            continue;
+        }
+        let (rows_kept, decay) = fade(learner.decay, &mut counts, before.rows);
+        counts.extend(arrivals);
+        let counts = merged(counts);
+        let mut after =
+            Summary { rows: rows_kept + total_weight(arrivals), ..Summary::of(&counts, before.mode) };
+        // A cap may have dropped the counts that decided the mode, so it stands until rows arrive.
+        after.mode = if arrivals.is_empty() { before.mode } else { after.mode };
+        let counts = capped(&counts, learner.max_targets.filter(|_| is_leaf));
+        if is_leaf {
+            diagnostics.leaves += 1;
+            diagnostics.decayed += usize::from(decay > 0.0);
+            diagnostics.largest_decay = diagnostics.largest_decay.max(decay);
+            if after.rows <= 0.0 || counts.is_empty() && before.rows > 0.0 {
+                let (rows_before, counts_before) = (before.rows, old.counts(at).len());
+                let leaf =
+                    EmptiedLeaf { node: at, rows_before, counts_before, decay, rows_after: after.rows };
+                diagnostics.emptied.push(leaf);
+            }
+        }
+        if after.rows >= HEAVIEST {
+            return Err(Error::data(
+                "the new rows are too heavy; give weights on the scale of the training rows'",
+            ));
+        }
+        all_counts.push(counts.iter().copied());
+        summaries.push(after);
+    }
+    let shrink = learner.shared.shrink_for_rows(summaries[0].rows);
+    Ok(Answers::new(nodes, all_counts, summaries, weighing, shrink))
+}
+
+/// Model files hold no greater count.
+const HEAVIEST: f64 = 1e300;
+
+/// Decays the `counts` of a node of so many `rows`. Returns the rows that remain, and the most that a count lost.
+fn fade(decay: Decay, counts: &mut [Count], rows: f64) -> (f64, f64) {
+    let weights = counts.iter().map(|count| count.weight);
+    match decay {
+        Decay::None => (rows, 0.0),
+        Decay::Stored => {
+            let floor = weights.reduce(f64::min).unwrap_or(0.0).max(1.0);
+            // In this order, the smallest count ends at 1 however large it was.
+            counts
+                .iter_mut()
+                .filter(|_| floor > 1.0)
+                .for_each(|count| count.weight = count.weight - floor + 1.0);
+            ((rows - counts.len() as f64 * (floor - 1.0)).max(total_weight(counts)), floor - 1.0)
+        }
+        Decay::Factor(factor) => {
+            let heaviest = weights.fold(0.0, f64::max);
+            counts.iter_mut().for_each(|count| count.weight *= factor);
+            (rows * factor, heaviest * (1.0 - factor))
+        }
+    }
+}
