@@ -113,7 +113,7 @@ impl Cohesion {
     }
 }
 
-tree_grow::vectorized! {
+tree_core::vectorized! {
     /// Adds one column to the points, and returns a bit for each row that answers yes to `pick`.
     fn place(axes: &Axes, pick: Pick, codes: &[u32], points: &mut [i64]) -> u128 {
         for (point, &code) in points.chunks_exact_mut(points.len() / codes.len()).zip(codes) {
