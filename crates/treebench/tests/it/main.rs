@@ -1,4 +1,7 @@
 //! Tests of the library and the program, a module per topic.
 
 mod command_line;
+mod contract;
+mod finishing;
 mod support;
+mod tree_cases;
