@@ -2,7 +2,7 @@
 
 use tree_core::{
     AnyTree, Binning, Cutback, Draft, Encoding, Error, Fallback, Intake, Learner, Parameter, Preset, Result,
-    Sample, Shared, TrainSet, bin_of, equal_width_edges, limits,
+    Sample, Shared, TrainSet, bin_midpoint, equal_width_edges, limits,
 };
 
 use crate::{c45, thesis};
@@ -205,8 +205,5 @@ impl Learner for MultiwayId3 {
 fn to_midpoints(set: &TrainSet, bins: usize) -> TrainSet {
     let edges_of = |feature| equal_width_edges(set.column(feature).values(), bins);
     let edges: Vec<_> = (0..set.n_features()).map(edges_of).collect();
-    set.map_numbers(|feature, value| {
-        let edges = &edges[feature];
-        bin_of(edges, value).map_or(value, |bin| edges[bin].midpoint(edges[bin + 1]))
-    })
+    set.map_numbers(|feature, value| bin_midpoint(&edges[feature], value))
 }

@@ -133,8 +133,13 @@ pub fn equal_width_edges(values: &[f64], bins: usize) -> Vec<f64> {
 }
 
 /// The `i` with `edges[i] < value <= edges[i + 1]`, if there is one.
-pub fn bin_of(edges: &[f64], value: f64) -> Option<usize> {
+fn bin_of(edges: &[f64], value: f64) -> Option<usize> {
     edges.partition_point(|&edge| edge < value).checked_sub(1).filter(|bin| bin + 1 < edges.len())
+}
+
+/// The middle of the bin that holds `value`, or `value` itself if none does.
+pub fn bin_midpoint(edges: &[f64], value: f64) -> f64 {
+    bin_of(edges, value).map_or(value, |bin| edges[bin].midpoint(edges[bin + 1]))
 }
 
 /// An [`Encoding`] fitted to a training set.

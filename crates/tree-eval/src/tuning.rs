@@ -41,7 +41,7 @@ impl Tuning {
     }
 
     /// The position of the best setting, given every setting's scores on a split of `train`.
-    pub(crate) fn choose(
+    pub fn choose(
         &self,
         train: &Dataset,
         groups: Option<&[u32]>,
