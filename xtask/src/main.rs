@@ -1,6 +1,7 @@
 //! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
 mod python;
+mod reproduce;
 
 use std::path::{Path, PathBuf};
 
@@ -11,18 +12,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     // fetch
-
-    // reproduce
-
+    Reproduce(reproduce::Args),
     // peers
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         // fetch
-
-        // reproduce
-
+        Task::Reproduce(args) => reproduce::run(args),
         // peers
     }
 }
