@@ -1,5 +1,6 @@
 //! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
+mod c_library;
 mod python;
 mod reproduce;
 
@@ -11,6 +12,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    CHeader(c_library::HeaderArgs),
+    CCheck(c_library::CheckArgs),
     // fetch
     Reproduce(reproduce::Args),
     // peers
@@ -18,6 +21,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::CHeader(args) => c_library::header(args),
+        Task::CCheck(args) => c_library::check(args),
         // fetch
         Task::Reproduce(args) => reproduce::run(args),
         // peers

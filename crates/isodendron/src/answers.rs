@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use tree_core::limits::Limit;
 use tree_core::{
     ClassCounts, ClassId, Count, Criterion, Draft, Error, Frequencies, LeafDistribution, Node, NodeId,
-    Result, Router, Sample, Schema, Splits, total_weight,
+    Result, Router, Schema, Splits, total_weight,
 };
+
+use crate::weighing::Weighing;
 
 /// What a node knows of its rows, whatever the cap on its counts. Model files hold these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,31 +70,6 @@ pub(crate) fn sum_upwards(splits: &Splits, mut counts: Vec<Vec<Count>>) -> Resul
         COUNTS.check(n_counts)?;
     }
     Ok(counts)
-}
-
-/// How rows became counts in training, so that updates can do the same. Model files hold this.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Weighing {
-    /// What given row weights were multiplied by.
-    pub(crate) scale: f64,
-    /// What each class's rows were multiplied by.
-    pub(crate) class_factors: Vec<f64>,
-}
-
-impl Weighing {
-    pub(crate) fn of(sample: &Sample<'_>) -> Self {
-        Self { scale: sample.weight_scale(), class_factors: sample.class_factors().to_vec() }
-    }
-
-    /// `counts` with class weights, less the classes that then weigh nothing.
-    pub(crate) fn apply<'a>(&self, counts: &'a [Count]) -> Cow<'a, [Count]> {
-        let factor = |count: &Count| self.class_factors[count.class as usize];
-        if counts.iter().all(|count| factor(count) == 1.0) {
-            return counts.into();
-        }
-        let weighed = counts.iter().map(|count| Count { weight: count.weight * factor(count), ..*count });
-        weighed.filter(|count| count.weight > 0.0).collect()
-    }
 }
 
 /// The answers of an isodendron tree. Probabilities come from the counts that were kept. The predicted class is
@@ -197,7 +174,11 @@ impl LeafDistribution for Answers {
         let sound = summaries.len() == nodes.len()
             && summaries.iter().all(fits)
             && weighing.class_factors.len() == schema.classes.len()
-            && weighing.class_factors.iter().chain([&weighing.scale]).all(is_weight);
+            && weighing
+                .class_factors
+                .iter()
+                .chain([&weighing.scale, &weighing.new_class_factor])
+                .all(is_weight);
         if !sound {
             return Err(Error::model("the nodes' summaries do not fit the tree"));
         }

@@ -24,11 +24,10 @@ struct Metadata {
 pub fn to_bytes(model: &Model) -> Result<Vec<u8>> {
     let blob = Blob::encode(model)?;
     let names: Vec<String> = model.schema().features.iter().map(|feature| feature.name.clone()).collect();
-    let is_named = names.iter().enumerate().any(|(at, name)| *name != format!("x{at}"));
     let metadata = Metadata {
         // The format cannot say that there is no cap, so it gets one that never binds.
         max_targets: Some(parts_of(model)?.0.max_targets.unwrap_or(limits::CLASSES.most)),
-        feature_names: is_named.then_some(names),
+        feature_names: (!model.schema().is_unnamed()).then_some(names),
         biblioteca: env!("CARGO_PKG_VERSION"),
     };
     let json = serde_json::to_vec(&metadata).map_err(|cause| Error::model(cause.to_string()))?;

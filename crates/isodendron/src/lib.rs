@@ -24,6 +24,7 @@ mod settings;
 mod split;
 mod spread;
 mod update;
+mod weighing;
 
 pub use answers::{Answers, Summary};
 pub use blob::{Blob, BlobNode};

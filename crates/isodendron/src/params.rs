@@ -5,7 +5,7 @@ use tree_core::{
     Sample, Shared, Splits, TrainSet, Tree, TreeKind, errors,
 };
 
-use crate::answers::Weighing;
+use crate::weighing::Weighing;
 use crate::{Answers, Decay, Fraction, Numeric, Ties, split};
 
 /// The isodendron learner. More builder methods come from [`Learner`].
@@ -61,7 +61,7 @@ impl Default for Isodendron {
 impl Learner for Isodendron {
     const NAME: &'static str = "isodendron";
     const ABOUT: &'static str = "the most even split, chosen without looking at labels";
-    type Grown = Draft;
+    type Grown = (Draft, Weighing);
 
     fn preset(preset: Preset) -> Self {
         let mut shared = Shared::new(preset);
@@ -124,21 +124,22 @@ impl Learner for Isodendron {
         TreeKind::of::<Splits, Answers>()
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Draft> {
+    fn grow(&self, sample: &Sample<'_>) -> Result<Self::Grown> {
         if self.numeric == Numeric::Codes {
             check_codes(sample.set())?;
         }
         split::grow(self, sample)
     }
 
-    fn finish(&self, draft: &Draft, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let (weighing, prune) = (Weighing::of(sample), self.shared.prune_for(sample));
+    fn finish(&self, (draft, weighing): &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        let prune = self.shared.prune_for(sample);
         let mut cutback = Cutback::new(draft, &self.shared)?;
         if prune > 0.0 {
             cutback = cutback.prune_by(|counts| errors(&weighing.apply(counts)), prune);
         }
         let draft = cutback.apply();
-        let answers = Answers::fit(&draft, weighing, self.max_targets, self.shared.shrink_for(sample));
+        let answers =
+            Answers::fit(&draft, weighing.clone(), self.max_targets, self.shared.shrink_for(sample));
         Ok(Box::new(Tree::new(draft.splits, answers)?))
     }
 }

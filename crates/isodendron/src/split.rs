@@ -5,18 +5,19 @@ use std::sync::Arc;
 use tree_core::{Condition, Count, Criterion, Draft, Result, Sample, Test, Values};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
-use crate::answers::Weighing;
 use crate::cohesion::Cohesion;
 use crate::inherit::Inherited;
 use crate::offer::{Offer, Pick, Totals};
 use crate::spread::Scale;
+use crate::weighing::Weighing;
 use crate::{Fraction, Isodendron, Numeric, Ties};
 
 /// Grows a tree whose counts have no class weights.
-pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<Draft> {
-    let (weighing, sample) = (Weighing::of(sample), sample.without_class_weights());
-    let rule = Rule { p_min: learner.p_min, weighing, choice: Choice::new(learner, &sample) };
-    tree_grow::grow(&sample, &learner.shared, Criterion::Gini, &rule)
+pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<(Draft, Weighing)> {
+    let label_free = sample.without_class_weights();
+    let weighing = Weighing::between(&label_free, sample);
+    let rule = Rule { p_min: learner.p_min, weighing, choice: Choice::new(learner, &label_free) };
+    Ok((tree_grow::grow(&label_free, &learner.shared, Criterion::Gini, &rule)?, rule.weighing))
 }
 
 /// Where to stop, which labels decide, and how to split, which they cannot.

@@ -10,7 +10,8 @@ use tree_core::{
     NodeId, Result, Router, Splits, Tree, Value, sort_classes, total_weight,
 };
 
-use crate::answers::{Weighing, capped, merged, sum_upwards};
+use crate::answers::{capped, merged, sum_upwards};
+use crate::weighing::Weighing;
 use crate::{Answers, Decay, Isodendron, Summary};
 
 /// How a model learns from more rows. What is not set here is as the model has it; what is set, the new model
@@ -74,6 +75,14 @@ impl Update {
         Self { max_targets: Some(cap.into()), ..self }
     }
 
+    /// The parameters that `model` would have afterwards. Refuses another learner's model.
+    pub fn learner(&self, model: &Model) -> Result<Isodendron> {
+        let mut learner = parts_of(model)?.0.clone();
+        learner.decay = self.decay.unwrap_or(learner.decay);
+        learner.max_targets = self.max_targets.unwrap_or(learner.max_targets);
+        learner.check().map(|()| learner)
+    }
+
     /// A new model that has also learnt from these numeric rows, whose labels may be new.
     pub fn partial_fit<'a, T: Value, L: Clone + Ord + Display + 'a>(
         &self,
@@ -114,12 +123,7 @@ impl Update {
         labels: &[ClassId],
         weights: Option<&[f64]>,
     ) -> Result<(Model, Diagnostics)> {
-        let (learner, trees) = parts_of(model).map_err(|error| error.at("cannot update"))?;
-        let mut learner = learner.clone();
-        learner.decay = self.decay.unwrap_or(learner.decay);
-        learner.max_targets = self.max_targets.unwrap_or(learner.max_targets);
-        learner.check()?;
-
+        let (learner, trees) = (self.learner(model)?, parts_of(model)?.1);
         let mut is_used = vec![false; names.len()];
         let counted: Vec<usize> =
             (0..labels.len()).filter(|&row| weights.is_none_or(|w| w[row] > 0.0)).collect();
@@ -130,17 +134,11 @@ impl Update {
 
         let leaves = model.apply(rows)?;
         let update_tree = |(tree, leaves): (&Tree<Splits, Answers>, ArrayView1<'_, NodeId>)| {
-            let old = &tree.distribution().weighing;
-            let mut weighing = Weighing { scale: old.scale, class_factors: vec![1.0; classes.all.len()] };
-            for (&class, &factor) in classes.of_old.iter().zip(&old.class_factors) {
-                weighing.class_factors[class as usize] = factor;
-            }
+            let weighing = tree.distribution().weighing.renumbered(&classes.of_old, classes.all.len());
             let mut arrivals = vec![Vec::new(); tree.n_nodes()];
             for &row in &counted {
-                let class = classes.of_new[labels[row] as usize];
-                let weight =
-                    weights.map_or(1.0, |w| w[row] * weighing.scale) * weighing.class_factors[class as usize];
-                arrivals[leaves[row] as usize].push(Count { class, weight });
+                let count = weighing.count(classes.of_new[labels[row] as usize], weights.map(|w| w[row]));
+                arrivals[leaves[row] as usize].push(count);
             }
             let arrivals = sum_upwards(tree.router(), arrivals)?;
             let answers = absorb(&learner, tree, &classes.of_old, &arrivals, weighing, &mut diagnostics)?;
@@ -154,8 +152,12 @@ impl Update {
 /// An isodendron's parameters and trees, with their own types.
 pub(crate) fn parts_of(model: &Model) -> Result<(&Isodendron, Vec<&Tree<Splits, Answers>>)> {
     let trees = model.trees().iter().map(|tree| tree.downcast()).collect::<Option<_>>();
-    let other =
-        || Error::model(format!("the model is {}, and only isodendron can do this", model.learner().name()));
+    let other = || {
+        Error::model(format!(
+            "only isodendron learns incrementally, and this model is {}; fit it again on all rows",
+            model.learner().name()
+        ))
+    };
     model.learner().downcast().zip(trees).ok_or_else(other)
 }
 

@@ -70,6 +70,15 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// The target of a model from a file that does not name its label column.
+    pub const UNKNOWN_TARGET: &str = "(label)";
+
+    /// Whether the model's file named no column at all, so that only their order identifies them.
+    pub fn is_unnamed(&self) -> bool {
+        self.target == Self::UNKNOWN_TARGET
+            && self.features == Self::numeric(self.features.len(), Vec::new()).features
+    }
+
     /// Numeric columns named `x0`, `x1` and so on, for arrays that come without names.
     pub fn numeric(n_features: usize, classes: Vec<String>) -> Self {
         let features = (0..n_features).map(|at| Feature::numeric(format!("x{at}"))).collect();

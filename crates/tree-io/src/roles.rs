@@ -80,6 +80,9 @@ pub(crate) fn model_columns(table: &Table<'_>, schema: &Schema, options: &ReadOp
         finder.find(&feature.name)?.filter(|&at| !is_taken(at)).ok_or_else(lacking)
     });
     match by_name.collect() {
+        Err(_) if schema.is_unnamed() && schema.features.iter().all(|f| finder.find(&f.name) == Ok(None)) => {
+            columns_in_order(table, &finder, needed, options)
+        }
         Err(_) if !table.has_header && options.header.is_none() => Err(Error::data(
             "no header names the model's columns; add one, or pass --no-header if they are in the model's order",
         )),
@@ -90,6 +93,29 @@ pub(crate) fn model_columns(table: &Table<'_>, schema: &Schema, options: &ReadOp
         ))),
         outcome => outcome,
     }
+}
+
+/// The columns of a model that has no names for them: all that have no other role, less a label at the end.
+fn columns_in_order(
+    table: &Table<'_>,
+    finder: &Finder<'_>,
+    needed: usize,
+    options: &ReadOptions,
+) -> Result<Vec<usize>> {
+    let label = finder.find(options.target.as_deref().unwrap_or("class"))?;
+    let mut others = finder.all("--ignore", &options.ignore)?;
+    others.extend(finder.all("--weight", options.weight.as_slice())?.into_iter().chain(label));
+    let is_free = |at: &usize| !others.contains(at) && table.headings[*at].declared != Declared::Index;
+    let mut columns: Vec<usize> = (0..table.headings.len()).filter(is_free).collect();
+    if !(needed..=needed + usize::from(label.is_none())).contains(&columns.len()) {
+        return Err(Error::data(format!(
+            "the model takes {} in order, as it has no names for them, but the file has {}; --ignore leaves some out",
+            counted(needed, "column"),
+            columns.len()
+        )));
+    }
+    columns.truncate(needed);
+    Ok(columns)
 }
 
 /// The columns of a labelled table, by position.
@@ -137,8 +163,10 @@ impl Roles {
             notices.push(format!("column {} is an unnamed index, and is left out; --numeric {name} or --categorical {name} keeps it", at + 1));
         }
         let fixed = schema.map(|schema| model_columns(table, schema, options)).transpose()?;
-        let usual = finder.find(schema.map_or("class", |schema| &schema.target))?.filter(|&at| is_free[at]);
-        let label = match (target.or(usual), schema) {
+        let naming = schema.filter(|schema| schema.target != Schema::UNKNOWN_TARGET);
+        fixed.iter().flatten().filter(|_| naming.is_none()).for_each(|&at| is_free[at] = false);
+        let usual = finder.find(naming.map_or("class", |schema| &schema.target))?.filter(|&at| is_free[at]);
+        let label = match (target.or(usual), naming) {
             (Some(at), _) => at,
             (None, Some(schema)) if table.has_header => {
                 return Err(Error::data(format!(

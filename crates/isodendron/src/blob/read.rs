@@ -8,7 +8,8 @@ use tree_core::{
 };
 
 use super::{Blob, BlobNode, FIELDS, MAGIC, PAIR_BYTES, RECORD_BYTES, VERSION};
-use crate::answers::{Weighing, sum_upwards};
+use crate::answers::sum_upwards;
+use crate::weighing::Weighing;
 use crate::{Answers, Fraction, Isodendron, Summary};
 
 pub(super) struct Record {
@@ -155,6 +156,7 @@ impl<'a> Blob<'a> {
         labels.dedup();
         let class = |label: i32| labels.partition_point(|&other| other < label) as ClassId;
         let mut schema = Schema::numeric(self.n_features, labels.iter().map(i32::to_string).collect());
+        schema.target = Schema::UNKNOWN_TARGET.to_owned();
         schema
             .features
             .iter_mut()
@@ -177,7 +179,7 @@ impl<'a> Blob<'a> {
             mode: class(node.mode),
             mode_rows: node.mode_rows.into(),
         };
-        let weighing = Weighing { scale: 1.0, class_factors: vec![1.0; labels.len()] };
+        let weighing = Weighing::plain(labels.len());
         let answers =
             Answers::new(splits.nodes(), counts, records.iter().map(summary).collect(), weighing, 0.0);
         let max_depth = (self.max_depth != u32::MAX).then_some(self.max_depth as usize);

@@ -86,7 +86,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// Refuses, before any work, a destination that is the data itself or that cannot be written.
-fn check_destination(out: &Path, data: &Path) -> Result<()> {
+pub fn check_destination(out: &Path, data: &Path) -> Result<()> {
     if out.canonicalize().is_ok_and(|out| data.canonicalize().is_ok_and(|data| out == data)) {
         return Err(Error::usage(format!(
             "--out {} would overwrite the data; choose another name",

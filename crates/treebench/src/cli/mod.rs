@@ -13,6 +13,7 @@ pub mod output;
 mod predict;
 mod report;
 mod report_options;
+mod update;
 
 use clap::{Parser, Subcommand};
 
@@ -42,8 +43,7 @@ enum Command {
     Predict(predict::Args),
 
     // explain, show, export
-
-    // update
+    Update(update::Args),
     Learners(learners::Args),
     Inspect(inspect::Args),
     Completions(completions::Args),
@@ -60,8 +60,7 @@ impl Cli {
             Command::Predict(args) => predict::run(args),
 
             // explain, show, export
-
-            // update
+            Command::Update(args) => update::run(args),
             Command::Learners(args) => learners::run(args),
             Command::Inspect(args) => inspect::run(args),
             Command::Completions(args) => completions::run(args),

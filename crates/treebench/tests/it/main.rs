@@ -5,3 +5,4 @@ mod contract;
 mod finishing;
 mod support;
 mod tree_cases;
+mod update;
