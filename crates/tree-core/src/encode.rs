@@ -48,30 +48,45 @@ pub struct Encoding {
 
 /// How one prepared column is made from a source column. Model files hold these.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Recipe {
+pub struct Recipe {
     source: usize,
     fill: Option<f64>,
     change: Change,
 }
 
+/// What a [`Recipe`] does to a cell once gaps are filled.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-enum Change {
+pub enum Change {
+    /// Nothing.
     Keep,
+    /// `(cell - mean) / deviation`.
     Standardize {
+        /// What becomes 0.
         mean: f64,
+        /// The distance that becomes 1.
         deviation: f64,
     },
     /// Bin `i` is `(edges[i], edges[i + 1]]`, and gaps come after the last.
     Bin {
+        /// The bounds, ascending.
         edges: Vec<f64>,
+        /// Whether values beyond the edges take the nearest bin, or count as unseen.
         clamp: bool,
     },
+    /// Gaps become this category.
     GapCategory(u32),
+    /// 1 for this category, and else 0.
     Indicate(u32),
 }
 
 impl Recipe {
-    fn apply(&self, cell: f64) -> f64 {
+    /// What is done to the source column.
+    pub fn change(&self) -> &Change {
+        &self.change
+    }
+
+    /// Prepares one cell of the source column.
+    pub fn apply(&self, cell: f64) -> f64 {
         let cell = self.fill.filter(|_| cell.is_nan()).unwrap_or(cell);
         match &self.change {
             Change::Keep => cell,
@@ -206,6 +221,11 @@ impl Encoder {
     /// The source column of a prepared one.
     pub fn source(&self, feature: usize) -> usize {
         self.recipes[feature].source
+    }
+
+    /// How a prepared column is made.
+    pub fn recipe(&self, feature: usize) -> &Recipe {
+        &self.recipes[feature]
     }
 
     /// Whether the only change is that gaps, if any come, are filled. Then this gives each column's filling.

@@ -54,7 +54,7 @@ pub use counts::{ClassCounts, Count, Criterion, errors, total_weight};
 pub use cutback::Cutback;
 pub use dataset::Dataset;
 pub use draft::Draft;
-pub use encode::{Binning, Encoder, Encoding, Intake, bin_midpoint, equal_width_edges};
+pub use encode::{Binning, Change, Encoder, Encoding, Intake, Recipe, bin_midpoint, equal_width_edges};
 pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use fearless_simd;
