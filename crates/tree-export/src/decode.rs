@@ -1,0 +1,166 @@
+//! Restates a tree's tests, which read encoded columns, as exact conditions on the columns that users give.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::RangeInclusive;
+
+use tree_core::{Change, Condition, Model, Multiway, Recipe, Values};
+
+use crate::value_set::ValueSet;
+
+/// The condition that one of the model's input columns has a value in a set.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub column: usize,
+    pub set: ValueSet,
+}
+
+impl Clause {
+    pub fn of(model: &Model, condition: &Condition) -> Self {
+        let points = match &condition.values {
+            Values::Range { above, at_most } => above.iter().chain(at_most).copied().collect(),
+            Values::Equal(value) => vec![*value],
+            Values::OneOf(codes) | Values::NoneOf(codes) => codes.iter().copied().map(f64::from).collect(),
+        };
+        Self::decode(model, condition.feature, points, |cell| condition.holds(cell))
+    }
+
+    /// The condition for each branch of a multiway split.
+    pub fn branches(model: &Model, split: &Multiway) -> impl Iterator<Item = Self> {
+        let own_gap = (split.gap == Some(split.categories.len())).then(Vec::new);
+        split.categories.iter().map(|&code| vec![code]).chain(own_gap).enumerate().map(|(branch, codes)| {
+            let gap = split.gap == Some(branch);
+            Self::of(model, &Condition { feature: split.feature, values: Values::OneOf(codes), gap })
+        })
+    }
+
+    /// The condition for having no branch in a multiway split.
+    pub fn no_branch(model: &Model, split: &Multiway) -> Self {
+        let values = Values::NoneOf(split.categories.clone());
+        Self::of(model, &Condition { feature: split.feature, values, gap: split.gap.is_none() })
+    }
+
+    /// The sides of a box that competes by nearness.
+    pub fn sides(model: &Model, sides: &[(usize, RangeInclusive<f64>)]) -> Vec<Self> {
+        merge(sides.iter().map(|(feature, side)| {
+            // An unbounded side says nothing, about gaps either.
+            let open = side.contains(&f64::NEG_INFINITY) && side.contains(&f64::INFINITY);
+            Self::decode(model, *feature, vec![*side.start(), *side.end()], |cell| {
+                open || side.contains(&cell)
+            })
+        }))
+    }
+
+    pub fn negated(&self) -> Self {
+        Self { column: self.column, set: self.set.complement() }
+    }
+
+    /// The input values whose encoding satisfies `holds`, which may change its answer only at `points`.
+    fn decode(model: &Model, feature: usize, points: Vec<f64>, holds: impl Fn(f64) -> bool) -> Self {
+        let Some(encoder) = model.encoder() else {
+            return Self { column: feature, set: ValueSet::probe(points, holds) };
+        };
+        let (column, recipe) = (encoder.source(feature), encoder.recipe(feature));
+        let points = match recipe.change() {
+            Change::Keep => points,
+            Change::Standardize { .. } => {
+                points.iter().flat_map(|&p| [p.next_down(), p]).map(|p| last_at_most(recipe, p)).collect()
+            }
+            Change::Bin { edges, .. } => {
+                let around = points.iter().flat_map(|&bin| [bin as usize, (bin + 1.0) as usize]);
+                around.chain([0, edges.len() - 1]).filter_map(|edge| edges.get(edge).copied()).collect()
+            }
+            Change::GapCategory(gap) => points.into_iter().filter(|&code| code != f64::from(*gap)).collect(),
+            Change::Indicate(code) => vec![f64::from(*code)],
+        };
+        Self { column, set: ValueSet::probe(points, |cell| holds(recipe.apply(cell))) }
+    }
+}
+
+/// The greatest input that a rising recipe takes to `bound` or below. Inverting the formula would round.
+fn last_at_most(recipe: &Recipe, bound: f64) -> f64 {
+    let number = |rank: i64| f64::from_bits(rank.unsigned_abs()).copysign(rank as f64);
+    let infinity = f64::INFINITY.to_bits() as i64;
+    let (mut low, mut high) = (-infinity, infinity + 1);
+    while low + 1 < high {
+        let middle = low.midpoint(high);
+        if recipe.apply(number(middle)) <= bound { low = middle } else { high = middle }
+    }
+    number(low)
+}
+
+/// The conjunction of `clauses` with one clause per column, in order of first mention, and none that is idle.
+pub fn merge(clauses: impl IntoIterator<Item = Clause>) -> Vec<Clause> {
+    let mut all = Conjunction::default();
+    clauses.into_iter().for_each(|clause| all.push(clause));
+    all.clauses().cloned().collect()
+}
+
+/// The clauses on a path, merged by column, which a walk can take back in reverse order.
+#[derive(Default)]
+pub struct Conjunction {
+    clauses: Vec<Clause>,
+    positions: HashMap<usize, usize>,
+    /// For each push, the column and what it held before.
+    history: Vec<(usize, Option<ValueSet>)>,
+}
+
+impl Conjunction {
+    pub fn push(&mut self, clause: Clause) {
+        match self.positions.entry(clause.column) {
+            Entry::Occupied(position) => {
+                let set = &mut self.clauses[*position.get()].set;
+                let narrowed = set.intersection(&clause.set);
+                self.history.push((clause.column, Some(std::mem::replace(set, narrowed))));
+            }
+            Entry::Vacant(position) => {
+                position.insert(self.clauses.len());
+                self.history.push((clause.column, None));
+                self.clauses.push(clause);
+            }
+        }
+    }
+
+    pub fn n_pushes(&self) -> usize {
+        self.history.len()
+    }
+
+    /// Takes back all but the first `n_pushes`.
+    pub fn rewind(&mut self, n_pushes: usize) {
+        for (column, before) in self.history.drain(n_pushes..).rev() {
+            if let Some(set) = before {
+                self.clauses[self.positions[&column]].set = set;
+            } else {
+                self.positions.remove(&column);
+                self.clauses.pop();
+            }
+        }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.clauses.iter().filter(|clause| !clause.set.is_everything())
+    }
+}
+
+/// An encoded row as input cells, as nearly as the encoding allows. What a bin hides is left as a gap.
+pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
+    let Some(encoder) = model.encoder() else { return encoded.to_vec() };
+    let mut row = vec![f64::NAN; model.schema().features.len()];
+    for (feature, &cell) in encoded.iter().enumerate() {
+        let recipe = encoder.recipe(feature);
+        row[encoder.source(feature)] = match *recipe.change() {
+            Change::Keep => cell,
+            Change::GapCategory(gap) if cell != f64::from(gap) => cell,
+            Change::Indicate(code) if cell == 1.0 => code.into(),
+            Change::Standardize { mean, deviation } => {
+                // The shortest number with this encoding, which a learner may have rounded to single precision.
+                let rough = cell * deviation + mean;
+                let candidates = (1..17).map(|digits| crate::wording::rounded(rough, digits));
+                let fits = |value: &f64| recipe.apply(*value) as f32 == cell as f32;
+                [0.0].into_iter().chain(candidates).find(fits).unwrap_or(rough)
+            }
+            _ => continue,
+        };
+    }
+    row
+}

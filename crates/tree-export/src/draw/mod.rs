@@ -1,0 +1,39 @@
+//! Drawings. Both kinds show the same cards, which grow from left to right so that long names stay level.
+
+mod cards;
+mod dot;
+mod svg;
+
+pub use dot::dot;
+pub use svg::svg;
+
+/// Class colours, reused in turn. The first seven are Okabe and Ito's, which suit colour-blind readers.
+const PALETTE: [[u8; 3]; 20] = [
+    [0, 114, 178],
+    [230, 159, 0],
+    [0, 158, 115],
+    [204, 121, 167],
+    [86, 180, 233],
+    [213, 94, 0],
+    [240, 228, 66],
+    [51, 34, 136],
+    [153, 153, 51],
+    [136, 34, 85],
+    [68, 170, 153],
+    [140, 86, 75],
+    [170, 68, 153],
+    [17, 119, 51],
+    [204, 102, 119],
+    [120, 120, 120],
+    [148, 130, 220],
+    [160, 210, 110],
+    [255, 176, 150],
+    [30, 60, 80],
+];
+
+/// A class's colour, mixed with white down to `strength`.
+fn colour(class: tree_core::ClassId, strength: f64) -> String {
+    let [red, green, blue] =
+        PALETTE[class as usize % PALETTE.len()].map(|full| 255 - (f64::from(255 - full) * strength) as u8);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

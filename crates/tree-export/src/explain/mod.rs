@@ -1,0 +1,183 @@
+//! Why a model answers one row as it does.
+
+mod display;
+
+use serde::Serialize;
+use tree_core::ndarray::{Axis, aview1};
+use tree_core::{AnyTree, Model, NodeId, Result, Rule, Test};
+
+use crate::decode::{Clause, merge};
+use crate::notes;
+use crate::parts::{Cell, Exemplar, Named, class};
+use crate::wording::Wording;
+
+/// One prediction and its reasons. `Display` gives it as text, and `Serialize` as data.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    /// The learner and its parameters.
+    pub learner: String,
+    /// The predicted class.
+    pub prediction: String,
+    /// The model's probabilities.
+    pub probabilities: Named<f64>,
+    /// For a forest, how many trees' paths end in each class.
+    pub votes: Option<Named<usize>>,
+    /// The row's way through each tree.
+    pub paths: Vec<Path>,
+    /// Why the probabilities are not simply the shares of the counts, and what else shapes the answer.
+    pub notes: Vec<String>,
+}
+
+/// A row's way through one tree.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Path {
+    /// The conditions on the way, merged to one per column; for clusters that compete by nearness, the winner's box.
+    pub conditions: Vec<Check>,
+    /// What kept the row out of other clusters' boxes, merged likewise.
+    pub outside: Vec<Check>,
+    /// The condition that left the row without a branch, if one did.
+    pub no_branch: Option<Check>,
+    /// The node that answers.
+    pub node: NodeId,
+    /// Its class.
+    pub class: String,
+    /// Its training rows.
+    pub counts: Named<f64>,
+    /// Its probabilities.
+    pub probabilities: Named<f64>,
+    /// The training row that stands for it, if the learner keeps one.
+    pub exemplar: Option<Exemplar>,
+    /// If blending divides the row among several nodes, all of them, the greatest share first.
+    pub blend: Vec<Share>,
+}
+
+/// A condition beside the row's value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Check {
+    /// The column's name.
+    pub column: String,
+    /// The condition, as rules word it.
+    pub condition: String,
+    /// The row's cell.
+    pub value: Cell,
+    /// Whether the cell meets the condition. Only a box that won by nearness can have sides that it does not.
+    pub holds: bool,
+}
+
+/// A node's part in a blended answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Share {
+    /// The node.
+    pub node: NodeId,
+    /// Its part of the row, from 0 to 1.
+    pub share: f64,
+    /// Its probabilities.
+    pub probabilities: Named<f64>,
+}
+
+/// Explains the prediction for `row`, whose cells follow [`Model::schema`].
+pub fn explain(model: &Model, row: &[f64]) -> Result<Explanation> {
+    let encoded = model.encode_row(row)?;
+    let answer = model.predict_both(aview1(row).insert_axis(Axis(0)))?;
+    let paths: Vec<Path> = model.trees().iter().map(|tree| path(model, &**tree, row, &encoded)).collect();
+    let classes = &model.schema().classes;
+    let votes = (paths.len() > 1).then(|| {
+        let mut votes = vec![0.0; classes.len()];
+        for (tree, path) in model.trees().iter().zip(&paths) {
+            votes[tree.answers().class(path.node) as usize] += 1.0;
+        }
+        Named(Named::by_class(model, votes).0.into_iter().map(|(class, n)| (class, n as usize)).collect())
+    });
+    Ok(Explanation {
+        learner: notes::learner(model),
+        prediction: classes[answer.classes[0] as usize].clone(),
+        probabilities: Named::by_class(model, answer.probabilities),
+        votes,
+        notes: reasons(model, &paths),
+        paths,
+    })
+}
+
+fn path(model: &Model, tree: &dyn AnyTree, row: &[f64], encoded: &[f64]) -> Path {
+    let (visited, node) = tree.path(encoded);
+    let (mut met, mut outside, mut no_branch) = (Vec::new(), Vec::new(), None);
+    for at in visited {
+        let test = match tree.rule(at) {
+            Rule::Test(test) => test,
+            Rule::Contest(sides) if at == node => {
+                met = Clause::sides(model, &sides);
+                continue;
+            }
+            _ => continue,
+        };
+        let failed = test.conditions().iter().find(|condition| !condition.holds(encoded[condition.feature]));
+        match (&*test, failed.map(|condition| Clause::of(model, condition).negated())) {
+            (Test::Multiway(split), _) => match test.branch(|feature| encoded[feature]) {
+                Some(branch) => met.extend(Clause::branches(model, split).nth(branch)),
+                None => no_branch = Some(Clause::no_branch(model, split)),
+            },
+            (_, None) => met.extend(test.conditions().iter().map(|condition| Clause::of(model, condition))),
+            (Test::If(_), Some(denial)) => met.push(denial),
+            (Test::Inside(_), Some(denial)) => outside.push(denial),
+        }
+    }
+    let wording = Wording::exact(model.schema());
+    let check = |clause: Clause| {
+        let (feature, cell) = (&model.schema().features[clause.column], row[clause.column]);
+        let (condition, holds) = (wording.clause(&clause), clause.set.contains(cell));
+        Check { column: feature.name.clone(), condition, value: Cell::new(feature, cell), holds }
+    };
+    let mut shares =
+        Some(model.answering_nodes(tree, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let share = |(node, share)| Share { node, share, probabilities: Named::probabilities(model, tree, node) };
+    Path {
+        conditions: merge(met).into_iter().map(check).collect(),
+        outside: merge(outside).into_iter().map(check).collect(),
+        no_branch: no_branch.map(check),
+        node,
+        class: class(model, tree, node).to_owned(),
+        counts: Named::counts(model, tree, node),
+        probabilities: Named::probabilities(model, tree, node),
+        exemplar: Exemplar::of(model, tree, node),
+        blend: shares.into_iter().map(share).collect(),
+    }
+}
+
+fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
+    let (tree, path) = (&*model.trees()[0], &paths[0]);
+    let mut reasons = Vec::new();
+    if paths.len() > 1 {
+        reasons.push(
+            "The forest averages its trees' probabilities, so they may differ from the shares of the votes."
+                .into(),
+        );
+    }
+    if matches!(tree.rule(path.node), Rule::Contest(_)) {
+        reasons
+            .push(format!("{}, and the winner answers with its label and its confidence.", notes::NEAREST));
+    } else if let Some(shrinkage) = notes::on_shrinkage(tree) {
+        reasons.push(shrinkage);
+    } else if paths.len() == 1 && !answers_with_shares(model, tree, path.node) {
+        reasons.push(
+            "Probabilities are the learner's own estimate for the node, not the counts' shares.".into(),
+        );
+    }
+    if paths.iter().any(|path| !path.blend.is_empty()) {
+        let width = model.learner().shared().blend;
+        reasons.push(format!(
+            "The row is near a threshold, so nodes on both sides share the answer (blend={width})."
+        ));
+    }
+    reasons.extend(notes::on_model(model));
+    reasons
+}
+
+fn answers_with_shares(model: &Model, tree: &dyn AnyTree, at: NodeId) -> bool {
+    let (counts, probabilities) = (tree.answers().counts(at), crate::parts::probabilities(model, tree, at));
+    let total = tree_core::total_weight(counts);
+    total > 0.0
+        && counts
+            .iter()
+            .all(|count| (probabilities[count.class as usize] - count.weight / total).abs() < 1e-9)
+}

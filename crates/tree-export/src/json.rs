@@ -1,0 +1,128 @@
+//! Every node as JSON. Nodes form a flat list, one to a line, so that no parser has to recurse on depth.
+
+use serde::Serialize;
+use tree_core::{FeatureKind, Model, NodeId};
+
+use crate::decode::Clause;
+use crate::notes;
+use crate::outline::{Item, Outline};
+use crate::parts::{Cell, Exemplar, Named, class};
+use crate::value_set::{Cut, Interval, Shape};
+use crate::wording::{Wording, joined};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Column<'a> {
+    name: &'a str,
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    categories: Option<&'a [String]>,
+}
+
+#[derive(Serialize)]
+struct Node<'a> {
+    id: NodeId,
+    when: Vec<Condition<'a>>,
+    children: Vec<NodeId>,
+    rows: f64,
+    gain: Option<f64>,
+    answered_by: Option<NodeId>,
+    class: &'a str,
+    counts: Named<f64>,
+    probabilities: Named<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exemplar: Option<Exemplar>,
+}
+
+#[derive(Serialize)]
+struct Condition<'a> {
+    column: &'a str,
+    #[serde(flatten)]
+    values: Values,
+    missing: bool,
+    text: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Values {
+    In(Vec<Cell>),
+    NotIn(Vec<Cell>),
+    Intervals(Vec<Named<Cell>>),
+}
+
+pub fn write<'a>(model: &Model, outlines: impl Iterator<Item = Outline<'a>>) -> String {
+    let schema = model.schema();
+    let columns = schema.features.iter().map(|feature| {
+        let r#type = match feature.kind {
+            FeatureKind::Numeric => "numeric",
+            FeatureKind::Date => "date",
+            FeatureKind::Categorical(_) => "categorical",
+        };
+        json(&Column { name: &feature.name, r#type, categories: feature.categories() })
+    });
+    let fields = [
+        ("version", json(&VERSION)),
+        ("learner", json(&model.learner().spec().to_string())),
+        ("target", json(&schema.target)),
+        ("classes", json(&schema.classes)),
+        ("columns", list(columns, "  ")),
+        ("trees", list(outlines.map(|outline| tree(&outline)), "  ")),
+    ];
+    format!("{{\n{}\n}}\n", joined(fields.map(|(name, value)| format!("  \"{name}\": {value}")), ",\n"))
+}
+
+fn tree(outline: &Outline<'_>) -> String {
+    let wording = Wording::exact(outline.model.schema());
+    format!(
+        r#"{{"tree":{},"routing":{},"criterion":"{}","notes":{},"nodes":{}}}"#,
+        outline.member,
+        json(&outline.routing),
+        outline.tree.answers().criterion(),
+        json(&notes::on_trees(outline)),
+        list(outline.items.iter().map(|item| json(&node(outline, item, &wording))), "    ")
+    )
+}
+
+fn node<'a>(outline: &Outline<'a>, item: &Item, wording: &Wording<'a>) -> Node<'a> {
+    let (model, tree) = (outline.model, outline.tree);
+    Node {
+        id: item.id,
+        when: item.when.iter().map(|clause| condition(clause, wording)).collect(),
+        children: outline.items[item.children.clone()].iter().map(|child| child.id).collect(),
+        rows: outline.rows(item),
+        gain: item.carve_gain.or(item.split_gain),
+        answered_by: item.answer,
+        class: class(model, tree, item.id),
+        counts: Named::counts(model, tree, item.id),
+        probabilities: Named::probabilities(model, tree, item.id),
+        exemplar: Exemplar::of(model, tree, item.id),
+    }
+}
+
+fn condition<'a>(clause: &Clause, wording: &Wording<'a>) -> Condition<'a> {
+    let feature = &wording.schema.features[clause.column];
+    let cell = |value| if feature.is_categorical() { Cell::new(feature, value) } else { Cell::Number(value) };
+    let bound = |cut: Cut, before: &str, after: &str| {
+        (if cut.after { after } else { before }.to_owned(), cell(cut.value))
+    };
+    let bounds = |(low, high): Interval| {
+        let low = low.map(|cut| bound(cut, "at_least", "above"));
+        Named(low.into_iter().chain(high.map(|cut| bound(cut, "below", "at_most"))).collect())
+    };
+    let values = match clause.set.shape() {
+        Shape::OneOf(values) => Values::In(values.into_iter().map(cell).collect()),
+        Shape::NoneOf(values) => Values::NotIn(values.into_iter().map(cell).collect()),
+        Shape::Intervals(intervals) => Values::Intervals(intervals.into_iter().map(bounds).collect()),
+    };
+    Condition { column: &feature.name, values, missing: clause.set.gap, text: wording.clause(clause) }
+}
+
+fn list(items: impl Iterator<Item = String>, indent: &str) -> String {
+    format!("[\n{indent}  {}\n{indent}]", joined(items, &format!(",\n{indent}  ")))
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every map has strings for keys")
+}

@@ -1,0 +1,120 @@
+//! Sets of one column's values, closed under intersection and complement.
+
+/// A place on the number line just before, or just after, a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cut {
+    pub value: f64,
+    pub after: bool,
+}
+
+/// The values between two cuts. An absent cut leaves that side unbounded.
+pub type Interval = (Option<Cut>, Option<Cut>);
+
+/// Any set of numbers, with or without the gap. Categories are their codes, so an unseen one is in the set
+/// exactly if the numbers between the codes are.
+#[derive(Clone, Debug)]
+pub struct ValueSet {
+    /// Whether values before the first cut are in the set. Each cut flips that.
+    starts_inside: bool,
+    cuts: Vec<Cut>,
+    pub gap: bool,
+}
+
+/// The plainest description of a set, its gap aside.
+pub enum Shape {
+    OneOf(Vec<f64>),
+    NoneOf(Vec<f64>),
+    Intervals(Vec<Interval>),
+}
+
+impl ValueSet {
+    /// The values for which `holds`, whose answer may change only at `points`.
+    pub fn probe(mut points: Vec<f64>, holds: impl Fn(f64) -> bool) -> Self {
+        points.sort_by(f64::total_cmp);
+        points.dedup();
+        let starts_inside = holds(f64::NEG_INFINITY);
+        let (mut inside, mut cuts) = (starts_inside, Vec::new());
+        for value in points {
+            for (sample, after) in [(value, false), (value.next_up(), true)] {
+                if holds(sample) != inside {
+                    inside = !inside;
+                    // Adding 0 turns -0 into 0.
+                    cuts.push(Cut { value: value + 0.0, after });
+                }
+            }
+        }
+        Self { starts_inside, cuts, gap: holds(f64::NAN) }
+    }
+
+    pub fn contains(&self, cell: f64) -> bool {
+        if cell.is_nan() {
+            return self.gap;
+        }
+        let passed = self.cuts.partition_point(|cut| cut.value < cell || (cut.value == cell && !cut.after));
+        self.starts_inside == (passed % 2 == 0)
+    }
+
+    /// The values at which membership changes.
+    pub fn points(&self) -> impl Iterator<Item = f64> {
+        self.cuts.iter().map(|cut| cut.value)
+    }
+
+    pub fn complement(&self) -> Self {
+        Self { starts_inside: !self.starts_inside, cuts: self.cuts.clone(), gap: !self.gap }
+    }
+
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self::probe(self.points().chain(other.points()).collect(), |x| self.contains(x) && other.contains(x))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cuts.is_empty() && !self.starts_inside && !self.gap
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.cuts.is_empty() && self.starts_inside && self.gap
+    }
+
+    /// The set's stretches of the number line, ascending.
+    pub fn intervals(&self) -> Vec<Interval> {
+        let start = self.starts_inside.then_some(None);
+        let ends: Vec<_> =
+            start.into_iter().chain(self.cuts.iter().copied().map(Some)).chain([None]).collect();
+        ends.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect()
+    }
+
+    pub fn shape(&self) -> Shape {
+        if !self.cuts.chunks(2).all(|pair| matches!(pair, [a, b] if a.value == b.value)) {
+            return Shape::Intervals(self.intervals());
+        }
+        let values = self.points().step_by(2).collect();
+        if self.starts_inside { Shape::NoneOf(values) } else { Shape::OneOf(values) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tree_core::Seed;
+
+    use super::*;
+
+    #[test]
+    fn set_operations_agree_with_their_predicates() {
+        let edges = [f64::NEG_INFINITY, -f64::MAX, -0.0, 0.0, 5e-324, 1.0, 1f64.next_up(), f64::INFINITY];
+        let mut random = Seed::new(1);
+        for _ in 0..2000 {
+            let mut draw = || {
+                let (point, kind, gap) = (edges[random.below(edges.len())], random.below(3), random.below(2));
+                let holds = move |x: f64| {
+                    if x.is_nan() { gap == 1 } else { [x <= point, x == point, x >= point][kind] }
+                };
+                (ValueSet::probe(vec![point], holds), holds)
+            };
+            let ((a, in_a), (b, in_b), (c, in_c)) = (draw(), draw(), draw());
+            let set = a.intersection(&b).complement().intersection(&c);
+            for x in edges.iter().flat_map(|x| [x.next_down(), *x, x.next_up(), f64::NAN]) {
+                assert_eq!(set.contains(x), !(in_a(x) && in_b(x)) && in_c(x), "{x} in {set:?}");
+            }
+        }
+    }
+}
