@@ -43,7 +43,7 @@ impl Entrant {
     }
 
     /// The same learner, marked as the one that ignores the features.
-    pub fn as_baseline(mut self) -> Self {
+    pub fn into_baseline(mut self) -> Self {
         self.info.baseline = true;
         self
     }

@@ -33,12 +33,20 @@ impl Default for Resampling {
 }
 
 impl Resampling {
-    /// Refuses numbers that are out of range.
+    /// Refuses numbers that are out of range, and settings that contradict each other.
     pub fn check(&self) -> Result<()> {
         Error::unless_at_least("folds", self.folds, 2)?;
         Error::unless_at_least("repeats", self.repeats, 1)?;
         if let Some(share) = self.holdout.filter(|share| !(*share > 0.0 && *share < 1.0)) {
             return Err(Error::usage(format!("holdout={share}: use a share between 0 and 1, such as 0.25")));
+        }
+        let sets_folds = self.folds != Self::default().folds;
+        if self.file.is_some() && (sets_folds || self.repeats > 1 || self.holdout.is_some()) {
+            return Err(Error::usage(
+                "a file of folds fixes the folds, repeats and holdout; leave those out",
+            ));
+        } else if self.holdout.is_some() && sets_folds {
+            return Err(Error::usage("a holdout has no folds; set one of the two"));
         }
         limits::SPLITS.check(self.repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds }))
     }

@@ -4,10 +4,13 @@
 
 mod data;
 mod majority;
+mod plan;
 mod registry;
 
 pub use data::{Located, load, locate};
 pub use majority::Majority;
+pub use plan::{DataEntry, LearnerEntry, Plan};
 pub use registry::registry;
 pub use tree_core;
+pub use tree_eval;
 pub use tree_io;

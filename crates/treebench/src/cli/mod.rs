@@ -3,6 +3,7 @@
 // These panic when the reader has gone; `output` has what to use.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod compare;
 mod completions;
 mod data_options;
 mod fit;
@@ -36,7 +37,7 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    // compare
+    Compare(compare::Args),
     Report(report::Args),
 
     Fit(fit::Args),
@@ -53,7 +54,7 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
         match self.command {
-            // compare
+            Command::Compare(args) => compare::run(args),
             Command::Report(args) => report::run(args),
 
             Command::Fit(args) => fit::run(args),

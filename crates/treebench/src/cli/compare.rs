@@ -1,0 +1,160 @@
+//! `treebench compare`
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use tree_core::{Cancel, Error};
+use tree_eval::{Existing, Measure, Resampling, Run, Shard};
+use tree_report::Report;
+use treebench::{DataEntry, Plan};
+
+use super::data_options::DataOptions;
+use super::output;
+use super::report_options::ReportOptions;
+
+/// Cross-validate learners on data sets, and say which differences are real
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  treebench compare
+  treebench compare data/*.csv --repeats 3 --tune --out results
+  treebench compare iris --learner cart --learner cart:max_depth=2
+  treebench compare --study study.toml --out results --shard 2/8")]
+pub struct Args {
+    /// Files, or names of bundled sets [default: every bundled set]
+    data: Vec<PathBuf>,
+    /// A learner, as name or name:key=value,key=value; repeat it for more [default: all]
+    #[arg(long, value_name = "SPEC")]
+    learner: Vec<String>,
+    /// A study file. Data and learners given here are added to its own, and other options override it
+    #[arg(long, value_name = "STUDY.toml")]
+    study: Option<PathBuf>,
+    /// Also run each learner with settings chosen on inner folds
+    #[arg(long)]
+    tune: bool,
+    /// The measures to show; the first decides the verdict [default: accuracy,auc]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    measure: Vec<Measure>,
+    /// Count a fit as failed if it takes longer, tuning included
+    #[arg(long, value_name = "SECONDS")]
+    fit_timeout: Option<f64>,
+    /// Save results here as they finish, with a report; what is there already is not run again
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Delete the results in DIR that are no part of this study
+    #[arg(long, requires = "out")]
+    overwrite: bool,
+    /// Run only the Ith of N parts, counting from 1; `report` merges them
+    #[arg(long, value_name = "I/N", requires = "out")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    resampling: ResamplingOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resampling")]
+struct ResamplingOptions {
+    /// Stratified folds [default: 5]
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+    /// How often the rows are divided anew [default: 1]
+    #[arg(long, value_name = "N")]
+    repeats: Option<usize>,
+    /// Gives the same folds as scikit-learn's random_state [default: 42]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// Test on this share of the rows, in place of folds
+    #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
+    holdout: Option<f64>,
+    /// Keep rows with the same value in this column on one side of every split
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// Take the folds from a file like the folds.csv that --out writes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repeats", "holdout"])]
+    folds_file: Option<PathBuf>,
+}
+
+impl ResamplingOptions {
+    fn over(self, study: Resampling) -> Resampling {
+        // A way of dividing that is chosen here replaces the study's.
+        let is_chosen = self.folds.is_some() || self.holdout.is_some() || self.folds_file.is_some();
+        let way = if is_chosen { Resampling::default() } else { study.clone() };
+        Resampling {
+            folds: self.folds.unwrap_or(way.folds),
+            repeats: self.repeats.unwrap_or(if self.folds_file.is_some() { 1 } else { study.repeats }),
+            seed: self.seed.unwrap_or(study.seed),
+            holdout: self.holdout.or(way.holdout),
+            group: self.group.or(study.group),
+            file: self.folds_file.or(way.file),
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let options = args.report.checked()?;
+    if args.data.is_empty() && args.reading != DataOptions::default() {
+        return Err(Error::usage(
+            "the options for reading data apply to DATA on the command line; name some",
+        )
+        .into());
+    }
+    let mut plan = args.study.as_deref().map(Plan::read).transpose()?.unwrap_or_default();
+    let read = args.reading.read_options();
+    plan.data.extend(args.data.into_iter().map(|source| DataEntry {
+        source,
+        name: None,
+        read: read.clone(),
+    }));
+    plan.learners.extend(args.learner.iter().map(|spec| spec.as_str().into()));
+    plan.resampling = args.resampling.over(plan.resampling);
+    plan.tune |= args.tune;
+    plan.fit_timeout = args.fit_timeout.or(plan.fit_timeout);
+    if !args.measure.is_empty() {
+        plan.measures = args.measure;
+    }
+
+    let study = plan.study(output::notice)?;
+    let existing = if args.overwrite { Existing::Overwrite } else { Existing::Refuse };
+    let mut run = match &args.out {
+        Some(folder) => Run::in_folder(&study, folder, existing)?,
+        None => Run::in_memory(&study)?,
+    };
+    execute(&mut run, study.pieces().count(), args.shard.unwrap_or(Shard::ALL))?;
+    let results = run.finish()?;
+    if let (Some(folder), missing @ 1..) = (&args.out, results.missing()) {
+        let folder = folder.display();
+        output::notice(format_args!(
+            "{folder} lacks {missing} fits of other shards; merge them with `treebench report`"
+        ));
+        return Ok(());
+    }
+    let report = Report::new(&results, options)?;
+    if let Some(folder) = &args.out {
+        report.write(folder)?;
+        output::notice(format_args!("wrote {}", folder.join("report.html").display()));
+    }
+    Ok(output::print(report.render(args.report.format))?)
+}
+
+/// Runs what is left of `shard`, showing progress and each learner's first failure on a data set.
+fn execute(run: &mut Run<'_>, n_pieces: usize, shard: Shard) -> tree_core::Result<()> {
+    let (pending, done) = (run.pending(shard), n_pieces - run.pending(Shard::ALL).len());
+    if done > 0 {
+        output::notice(format_args!("reusing {done} of {n_pieces} fits"));
+    }
+    let bar = output::progress("fitting", Some(pending.len() as u64));
+    let mut failed = HashSet::new();
+    run.execute(&pending, &Cancel::default(), |record| {
+        bar.inc(1);
+        if let Some(reason) = record.status.failure()
+            && failed.insert((record.learner.clone(), record.dataset.clone()))
+        {
+            bar.suspend(|| {
+                output::notice(format_args!("{} failed on {}: {reason}", record.learner, record.dataset))
+            });
+        }
+    })
+}

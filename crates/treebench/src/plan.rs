@@ -1,0 +1,119 @@
+//! From a study file, or the same settings given in code, to a study that can be run.
+
+mod data;
+mod learners;
+mod shorthand;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use data::DataEntry;
+pub use learners::LearnerEntry;
+use serde::Deserialize;
+use tree_core::{Error, Result};
+use tree_eval::{Entrant, Measure, Resampling, Study, Task, Tuning};
+
+/// The contents of a study file. The default is every learner on every bundled data set.
+///
+/// ```
+/// use treebench::Plan;
+///
+/// let plan: Plan = r#"
+///     data = ["iris"]
+///     learner = ["cart:max_depth=2"]
+///     resampling.folds = 3
+/// "#.parse()?;
+/// let results = plan.study(|notice| eprintln!("{notice}"))?.run()?;
+/// assert_eq!(results.cell("iris", "cart:max_depth=2").len(), 3);
+/// # Ok::<(), treebench::tree_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plan {
+    /// A title for the report.
+    pub title: Option<String>,
+    /// The data sets; if there are none, the bundled ones.
+    #[serde(deserialize_with = "shorthand::list")]
+    pub data: Vec<DataEntry>,
+    /// The learners; if there are none, all of ours.
+    #[serde(rename = "learner", deserialize_with = "shorthand::list")]
+    pub learners: Vec<LearnerEntry>,
+    /// How rows are divided.
+    pub resampling: Resampling,
+    /// The measures to show, of which the first decides the verdict; if there are none, accuracy and AUC.
+    pub measures: Vec<Measure>,
+    /// Whether each learner without a grid also runs tuned on its ready one.
+    pub tune: bool,
+    /// How settings are chosen.
+    pub tuning: Tuning,
+    /// The limit on one fit with its tuning, in seconds.
+    pub fit_timeout: Option<f64>,
+    /// The folder that outside learners are run in.
+    #[serde(skip)]
+    pub directory: PathBuf,
+}
+
+impl std::str::FromStr for Plan {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        toml::from_str(text).map_err(|cause| Error::usage(cause.to_string().trim_end()))
+    }
+}
+
+impl Plan {
+    /// Reads a study file. Paths in it are taken from its folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?;
+        let mut plan: Self = text.parse().map_err(|error: Error| error.at(path.display()))?;
+        plan.directory = path.parent().unwrap_or(Path::new("")).to_owned();
+        plan.resampling.file = plan.resampling.file.map(|file| plan.directory.join(file));
+        plan.data.iter_mut().for_each(|entry| entry.anchor(&plan.directory));
+        Ok(plan)
+    }
+
+    /// Checks the learners, reads the data and draws the folds. `notice` is told what a user should know.
+    pub fn study(&self, notice: impl FnMut(String)) -> Result<Study> {
+        let mut study = self.assemble(Vec::new(), self.entrants()?)?;
+        study.tasks = self.tasks(notice)?;
+        Ok(study)
+    }
+
+    /// The data sets with their folds.
+    pub fn tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
+        let bundled: Vec<DataEntry> = treebench_datasets::ALL.iter().map(|set| set.name.into()).collect();
+        let entries = if self.data.is_empty() { &bundled } else { &self.data };
+        entries.iter().map(|entry| entry.task(&self.resampling, &mut notice)).collect()
+    }
+
+    /// The learners, each followed by its tuned form if it has one.
+    pub fn entrants(&self) -> Result<Vec<Entrant>> {
+        let ours = learners::ours();
+        let mut entrants = Vec::new();
+        for entry in if self.learners.is_empty() { &ours } else { &self.learners } {
+            entrants.extend(entry.entrants(self)?);
+        }
+        Ok(entrants)
+    }
+
+    /// The study of any `tasks` and `entrants` under this plan's settings. It always has the majority baseline.
+    pub fn assemble(&self, tasks: Vec<Task>, mut entrants: Vec<Entrant>) -> Result<Study> {
+        self.resampling.check()?;
+        self.tuning.check()?;
+        if !entrants.iter().any(|entrant| entrant.info().baseline) {
+            entrants.extend(learners::baseline().entrants(self)?);
+        }
+        let mut study = Study::new(tasks, entrants, self.resampling.clone());
+        study.title = self.title.clone();
+        study.fit_timeout = self.fit_timeout.map(time_limit).transpose()?;
+        if !self.measures.is_empty() {
+            study.measures = self.measures.clone();
+        }
+        Ok(study)
+    }
+}
+
+fn time_limit(seconds: f64) -> Result<Duration> {
+    let limit = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
+    limit.ok_or_else(|| Error::usage(format!("fit_timeout={seconds}: use a positive number of seconds")))
+}

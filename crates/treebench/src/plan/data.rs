@@ -1,0 +1,110 @@
+//! The data sets of a plan.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tree_core::Result;
+use tree_eval::{Resampling, Task};
+use tree_io::ReadOptions;
+
+/// A data set of a [`Plan`](crate::Plan). A string is a source.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct DataEntry {
+    /// What [`load`](crate::load) takes: a file, or the name of a bundled set.
+    pub source: PathBuf,
+    /// Its name in the results; by default the file's stem.
+    pub name: Option<String>,
+    /// How to read it.
+    pub read: ReadOptions,
+}
+
+impl From<&str> for DataEntry {
+    fn from(source: &str) -> Self {
+        Self { source: source.into(), ..Self::default() }
+    }
+}
+
+impl DataEntry {
+    /// Takes a source that is a path from `directory`.
+    pub(super) fn anchor(&mut self, directory: &Path) {
+        let path = directory.join(&self.source);
+        if path.is_file() || self.source.to_string_lossy().contains(['.', '/', '\\']) {
+            self.source = path;
+        }
+    }
+
+    pub(super) fn task(&self, resampling: &Resampling, notice: &mut impl FnMut(String)) -> Result<Task> {
+        let loaded =
+            crate::load(&self.source, &ReadOptions { group: resampling.group.clone(), ..self.read.clone() })?;
+        let name = self.name.as_ref().unwrap_or(&loaded.name);
+        loaded.notices.into_iter().for_each(&mut *notice);
+        let task = Task::new(name, loaded.dataset, loaded.groups, resampling)?;
+        task.info().notices.iter().for_each(|text| notice(format!("{name}: {text}")));
+        Ok(task)
+    }
+}
+
+/// A `[[data]]` table, whose keys are spelled as the command line's options are.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    source: Option<PathBuf>,
+    name: Option<String>,
+    target: Option<String>,
+    categorical: Vec<String>,
+    numeric: Vec<String>,
+    ignore: Vec<String>,
+    weight: Option<String>,
+    missing: Vec<String>,
+    delimiter: Option<char>,
+    encoding: Option<String>,
+    header: Option<bool>,
+    skip_lines: Option<usize>,
+    decimal: Option<Decimal>,
+    dates: Option<Dates>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Dates {
+    Mdy,
+    Dmy,
+}
+
+impl TryFrom<Written> for DataEntry {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> std::result::Result<Self, Self::Error> {
+        if written.delimiter.is_some_and(|mark| !mark.is_ascii() || "\"\r\n".contains(mark)) {
+            return Err("delimiter: use one ASCII character other than a quote");
+        }
+        let read = ReadOptions {
+            target: written.target,
+            categorical: written.categorical,
+            numeric: written.numeric,
+            ignore: written.ignore,
+            weight: written.weight,
+            group: None,
+            missing: written.missing,
+            delimiter: written.delimiter.map(|mark| mark as u8),
+            encoding: written.encoding,
+            header: written.header,
+            skip_lines: written.skip_lines,
+            decimal_comma: written.decimal.map(|mark| mark == Decimal::Comma),
+            day_first: written.dates.map(|order| order == Dates::Dmy),
+        };
+        Ok(Self {
+            source: written.source.ok_or("give source: a file, or a bundled set")?,
+            name: written.name,
+            read,
+        })
+    }
+}
