@@ -43,6 +43,7 @@ impl Clause {
     /// The sides of a box that competes by nearness.
     pub fn sides(model: &Model, sides: &[(usize, RangeInclusive<f64>)]) -> Vec<Self> {
         merge(sides.iter().map(|(feature, side)| {
+            let side = shortest(*side.start())..=shortest(*side.end());
             // An unbounded side says nothing, about gaps either.
             let open = side.contains(&f64::NEG_INFINITY) && side.contains(&f64::INFINITY);
             Self::decode(model, *feature, vec![*side.start(), *side.end()], |cell| {
@@ -75,6 +76,12 @@ impl Clause {
         };
         Self { column, set: ValueSet::probe(points, |cell| holds(recipe.apply(cell))) }
     }
+}
+
+/// A bound that was held in single precision, as the decimal that it stood for: 0.1 and not 0.10000000149.
+fn shortest(bound: f64) -> f64 {
+    let single = Some(bound as f32).filter(|&single| f64::from(single) == bound);
+    single.and_then(|single| single.to_string().parse().ok()).unwrap_or(bound)
 }
 
 /// The greatest input that a rising recipe takes to `bound` or below. Inverting the formula would round.
@@ -153,10 +160,10 @@ pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
             Change::GapCategory(gap) if cell != f64::from(gap) => cell,
             Change::Indicate(code) if cell == 1.0 => code.into(),
             Change::Standardize { mean, deviation } => {
-                // The shortest number with this encoding, which a learner may have rounded to single precision.
+                // The shortest number with this encoding.
                 let rough = cell * deviation + mean;
                 let candidates = (1..17).map(|digits| crate::wording::rounded(rough, digits));
-                let fits = |value: &f64| recipe.apply(*value) as f32 == cell as f32;
+                let fits = |value: &f64| recipe.apply(*value) == cell;
                 [0.0].into_iter().chain(candidates).find(fits).unwrap_or(rough)
             }
             _ => continue,

@@ -13,4 +13,5 @@ pub use plan::{DataEntry, LearnerEntry, Plan};
 pub use registry::registry;
 pub use tree_core;
 pub use tree_eval;
+pub use tree_export;
 pub use tree_io;

@@ -6,6 +6,8 @@
 mod compare;
 mod completions;
 mod data_options;
+mod explain;
+mod export;
 mod fit;
 mod inspect;
 mod learners;
@@ -14,6 +16,7 @@ pub mod output;
 mod predict;
 mod report;
 mod report_options;
+mod show;
 mod update;
 
 use clap::{Parser, Subcommand};
@@ -43,7 +46,9 @@ enum Command {
     Fit(fit::Args),
     Predict(predict::Args),
 
-    // explain, show, export
+    Explain(explain::Args),
+    Show(show::Args),
+    Export(export::Args),
     Update(update::Args),
     Learners(learners::Args),
     Inspect(inspect::Args),
@@ -60,7 +65,9 @@ impl Cli {
             Command::Fit(args) => fit::run(args),
             Command::Predict(args) => predict::run(args),
 
-            // explain, show, export
+            Command::Explain(args) => explain::run(args),
+            Command::Show(args) => show::run(args),
+            Command::Export(args) => export::run(args),
             Command::Update(args) => update::run(args),
             Command::Learners(args) => learners::run(args),
             Command::Inspect(args) => inspect::run(args),

@@ -1,0 +1,34 @@
+//! `treebench show`
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tree_export::{Depth, Format, ShowOptions};
+
+use super::{model_file, output};
+
+/// Print a model as a tree, rules, JSON or a drawing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  treebench show penguins.model
+  treebench show penguins.model --format svg > penguins.svg
+  treebench show forest.model --tree 7 --depth 3")]
+pub struct Args {
+    /// A model that `treebench fit` saved, or an .isod file
+    model: PathBuf,
+    /// The form to print
+    #[arg(long, default_value = "text")]
+    #[arg(value_parser = PossibleValuesParser::new(["text", "rules", "json", "dot", "svg"]).try_map(|word| word.parse::<Format>()))]
+    format: Format,
+    /// A forest's member, from 0 [default: all for rules and json, else the first]
+    #[arg(long, value_name = "N")]
+    tree: Option<usize>,
+    /// Where text and drawings fold: a number of levels, "all", or "auto" to fold only large trees
+    #[arg(long, alias = "max-depth", value_name = "N", default_value = "auto")]
+    depth: Depth,
+}
+
+pub fn run(Args { model, format, tree, depth }: Args) -> anyhow::Result<()> {
+    let shown = tree_export::show(&model_file::load(&model)?, format, &ShowOptions { tree, depth });
+    Ok(output::print(shown.map_err(|error| error.at(model.display()))?)?)
+}
