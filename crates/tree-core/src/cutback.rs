@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::tree::check_shape;
-use crate::{Count, Criterion, Draft, NodeId, Result, Router, Shared, errors, total_weight};
+use crate::{Amount, Count, Criterion, Draft, NodeId, Result, Router, Sample, Shared, errors, total_weight};
 
 /// A [`Draft`] with some nodes marked to become leaves.
 #[derive(Debug)]
@@ -61,6 +61,20 @@ impl<'a> Cutback<'a> {
     /// Bottom up, closes each subtree that saves no more than `prune` training errors per condition. 0 is off.
     pub fn prune(self, prune: f64) -> Self {
         if prune > 0.0 { self.prune_by(errors, prune) } else { self }
+    }
+
+    /// Prunes as `shared` says. The automatic rule counts Gini impurity in place of errors, which spares splits that
+    /// separate probabilities without changing the majority.
+    pub fn prune_as(self, shared: &Shared, sample: &Sample<'_>) -> Self {
+        // Isolating one stray row removes up to 2 of impurity among two classes, and 1 among very many. A condition
+        // has to do half as much again.
+        let impurity_per_error = 1.5 / Criterion::Gini.impurity(self.draft.counts.of(0)).max(0.5);
+        match shared.prune_for(sample) {
+            price if price > 0.0 && shared.prune == Amount::Auto => {
+                self.prune_by(|counts| Criterion::Gini.cost(counts), impurity_per_error * price)
+            }
+            price => self.prune(price),
+        }
     }
 
     /// Bottom up, closes each subtree that lowers the summed `leaf_cost` by no more than `price` per condition.

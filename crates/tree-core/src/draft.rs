@@ -41,7 +41,7 @@ impl Draft {
         sample: &Sample<'_>,
         criterion: Criterion,
     ) -> Result<Box<dyn AnyTree>> {
-        let pruned = Cutback::new(self, shared)?.prune(shared.prune_for(sample)).apply();
+        let pruned = Cutback::new(self, shared)?.prune_as(shared, sample).apply();
         pruned.into_tree(shared, sample, criterion)
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::blend::Blend;
 use crate::frequencies::most_probable;
+use crate::trial::have_clean_labels;
 use crate::{AnyLearner, AnyTree, Block, Cancel, Encoder, Intake, Model, Result, Sample, Seed, TrainSet};
 
 /// The circumstances of a fit, as opposed to the learner's parameters.
@@ -25,8 +26,12 @@ impl dyn AnyLearner {
     /// changes the model.
     pub fn fit(&self, set: &TrainSet, options: &FitOptions) -> Result<Model> {
         self.check()?;
-        Prepared::new(self, set, options)?
-            .model(self, |_, sample| self.finish_any(&self.grow_any(sample)?, sample))
+        let prepared = Prepared::new(self, set, options)?;
+        let sample = prepared.sample(self)?;
+        let is_clean = have_clean_labels(self, &[self], &sample)?[0];
+        prepared.model(self, &sample.with_clean_labels(is_clean), |_, sample| {
+            self.finish_any(&self.grow_any(sample)?, sample)
+        })
     }
 }
 
@@ -54,20 +59,21 @@ impl<'a> Prepared<'a> {
     pub fn model(
         &self,
         learner: &dyn AnyLearner,
+        sample: &Sample<'_>,
         make_tree: impl Fn(usize, &Sample<'_>) -> Result<Box<dyn AnyTree>> + Sync,
     ) -> Result<Model> {
-        let (shared, sample) = (learner.shared(), self.sample(learner)?);
+        let shared = learner.shared();
         let mut model = Model {
             learner: learner.boxed(),
             schema: Arc::clone(self.source.schema()),
             encoder: self.encoder.clone(),
-            blend: (shared.blend > 0.0).then(|| Blend::fit(shared.blend, &sample)),
-            trees: per_member(shared.trees, &sample, make_tree)?.into_iter().map(Arc::from).collect(),
+            blend: (shared.blend > 0.0).then(|| Blend::fit(shared.blend, sample)),
+            trees: per_member(shared.trees, sample, make_tree)?.into_iter().map(Arc::from).collect(),
             out_of_bag_accuracy: None,
             gap_spellings: Vec::new(),
         };
         if self.options.out_of_bag && shared.trees.is_some() {
-            model.out_of_bag_accuracy = out_of_bag_accuracy(&model, &sample);
+            model.out_of_bag_accuracy = out_of_bag_accuracy(&model, sample);
         }
         Ok(model)
     }

@@ -43,6 +43,7 @@ mod splits;
 mod spreadsheet;
 mod train_set;
 mod tree;
+mod trial;
 mod vectorized;
 mod weights;
 

@@ -17,6 +17,7 @@ pub struct Sample<'a> {
     total_ticks: i64,
     class_factors: Vec<f64>,
     draws: Option<Vec<u32>>,
+    has_clean_labels: bool,
     seed: Seed,
     cancel: Cancel,
 }
@@ -26,8 +27,17 @@ impl<'a> Sample<'a> {
     pub fn new(set: &'a TrainSet, class_weight: &ClassWeight, seed: Seed, cancel: Cancel) -> Result<Self> {
         let class_factors = vec![1.0; set.n_classes()];
         let weights = weigh(set, &class_factors);
-        let sample =
-            Self { set, rows: Vec::new(), weights, total_ticks: 0, class_factors, draws: None, seed, cancel };
+        let sample = Self {
+            set,
+            rows: Vec::new(),
+            weights,
+            total_ticks: 0,
+            class_factors,
+            draws: None,
+            has_clean_labels: false,
+            seed,
+            cancel,
+        };
         let mut sample = sample.with_rows_listed();
         if *class_weight != ClassWeight::None {
             sample.class_factors = class_weight.factors(&set.schema().classes, &sample.class_counts())?;
@@ -66,7 +76,21 @@ impl<'a> Sample<'a> {
         for _ in &self.rows {
             draws[self.rows[random.below(self.rows.len())] as usize] += 1;
         }
-        Self { draws: Some(draws), seed: seed.child(1), ..self.clone() }.with_rows_listed()
+        Self { seed: seed.child(1), ..self.drawn(draws) }
+    }
+
+    /// The sample with each row of the set taken so many times.
+    pub(crate) fn drawn(&self, draws: Vec<u32>) -> Self {
+        Self { draws: Some(draws), ..self.clone() }.with_rows_listed()
+    }
+
+    pub(crate) fn with_clean_labels(self, has_clean_labels: bool) -> Self {
+        Self { has_clean_labels, ..self }
+    }
+
+    /// Whether a trial found that even small leaves hold true on other rows.
+    pub(crate) fn has_clean_labels(&self) -> bool {
+        self.has_clean_labels
     }
 
     /// The same sample weighed as if every class counted alike, for splits that must not depend on labels.

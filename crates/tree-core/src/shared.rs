@@ -12,10 +12,11 @@ crate::choices! {
     }
 }
 
-/// A strength that is given, or chosen from the size of the training set.
+/// A strength that is given, or chosen from the training set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
-    /// Chosen from the training set; 0 for the members of a forest.
+    /// It grows with the training set. If `prune` and `shrink` are both automatic, a trial on held-back rows decides
+    /// between this firm finish and a light one: no pruning, and a tenth of the shrinkage. A forest's members get 0.
     Auto,
     /// This value.
     Fixed(f64),
@@ -212,14 +213,18 @@ impl Shared {
         (ticks.ceil() as i64).min(i64::MAX / 4)
     }
 
-    /// The value of `prune` for a tree on `sample`.
+    /// The value of `prune` for a tree on `sample`, in training errors per condition. See also
+    /// [`Cutback::prune_as`](crate::Cutback::prune_as).
     pub fn prune_for(&self, sample: &Sample<'_>) -> f64 {
-        self.resolve(self.prune, (sample.total_weight() / 500.0).min(1.0))
+        self.resolve(
+            self.prune,
+            if sample.has_clean_labels() { 0.0 } else { (sample.total_weight() / 500.0).min(1.0) },
+        )
     }
 
     /// The value of `shrink` for a tree on `sample`.
     pub fn shrink_for(&self, sample: &Sample<'_>) -> f64 {
-        self.shrink_for_rows(sample.total_weight())
+        self.shrink_for_rows(sample.total_weight()) / if sample.has_clean_labels() { 10.0 } else { 1.0 }
     }
 
     /// The value of `shrink` for a tree that has learnt from so many `rows`, by weight.

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::fit::{Prepared, per_member};
 use crate::learner::erased::AnyGrown;
-use crate::{Amount, AnyLearner, FitOptions, Model, Result, TrainSet};
+use crate::trial::have_clean_labels;
+use crate::{Amount, AnyLearner, FitOptions, Model, Result, Sample, TrainSet};
 
 /// Learners that one grown tree, or forest, can serve.
 #[derive(Clone, Debug)]
@@ -52,9 +53,20 @@ impl GrowthGroup {
     pub fn grow<'a>(&'a self, set: &'a TrainSet, options: &FitOptions) -> Result<Growth<'a>> {
         let prepared = Prepared::new(&*self.loosest, set, options)?;
         let sample = prepared.sample(&*self.loosest)?;
-        let grown =
-            per_member(self.loosest.shared().trees, &sample, |_, sample| self.loosest.grow_any(sample))?;
-        Ok(Growth { group: self, prepared, grown })
+        let members: Vec<_> = self.members.iter().map(|(_, learner)| &**learner).collect();
+        let is_clean = have_clean_labels(&*self.loosest, &members, &sample)?;
+        // The verdict sets `prune`, which growth may read.
+        let grow_for = |verdict| {
+            let grow = |_, sample: &Sample<'_>| self.loosest.grow_any(sample);
+            match is_clean.contains(&verdict) {
+                true => {
+                    per_member(self.loosest.shared().trees, &sample.clone().with_clean_labels(verdict), grow)
+                }
+                false => Ok(Vec::new()),
+            }
+        };
+        let grown = [grow_for(false)?, grow_for(true)?];
+        Ok(Growth { group: self, prepared, is_clean, grown })
     }
 }
 
@@ -62,19 +74,21 @@ impl GrowthGroup {
 pub struct Growth<'a> {
     group: &'a GrowthGroup,
     prepared: Prepared<'a>,
-    grown: Vec<AnyGrown>,
+    is_clean: Vec<bool>,
+    /// The trees for the members whose labels are noisy, and for the others.
+    grown: [Vec<AnyGrown>; 2],
 }
 
 impl Growth<'_> {
     /// Each member's position with its model, which is exactly what fitting it alone gives.
     /// A model is finished when the iterator reaches it.
     pub fn models(&self) -> impl Iterator<Item = (usize, Result<Model>)> {
-        self.group.members.iter().map(|(index, learner)| {
-            (
-                *index,
-                self.prepared
-                    .model(&**learner, |member, sample| learner.finish_any(&self.grown[member], sample)),
-            )
-        })
+        let finish = |learner: &dyn AnyLearner, is_clean: bool| {
+            let (sample, grown) = (self.prepared.sample(learner)?, &self.grown[usize::from(is_clean)]);
+            let make_tree = |member: usize, sample: &Sample<'_>| learner.finish_any(&grown[member], sample);
+            self.prepared.model(learner, &sample.with_clean_labels(is_clean), make_tree)
+        };
+        let members = self.group.members.iter().zip(&self.is_clean);
+        members.map(move |((index, learner), &is_clean)| (*index, finish(&**learner, is_clean)))
     }
 }

@@ -122,7 +122,7 @@ impl BinaryRules {
                 .prune_by(|counts| self.criterion.cost(counts), self.ccp_alpha * sample.total_weight());
         }
         if self.ccp_alpha == 0.0 || shared.prune != Amount::Auto {
-            cutback = cutback.prune(shared.prune_for(sample));
+            cutback = cutback.prune_as(shared, sample);
         }
         cutback.apply().into_tree(shared, sample, self.criterion)
     }
