@@ -3,6 +3,7 @@
 mod command_line;
 mod contract;
 mod finishing;
+mod report;
 mod support;
 mod tree_cases;
 mod update;
