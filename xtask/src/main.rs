@@ -1,6 +1,7 @@
 //! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
 mod c_library;
+mod fetch;
 mod python;
 mod reproduce;
 
@@ -14,7 +15,7 @@ use clap::Parser;
 enum Task {
     CHeader(c_library::HeaderArgs),
     CCheck(c_library::CheckArgs),
-    // fetch
+    Fetch(fetch::Args),
     Reproduce(reproduce::Args),
     // peers
 }
@@ -23,7 +24,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::CHeader(args) => c_library::header(args),
         Task::CCheck(args) => c_library::check(args),
-        // fetch
+        Task::Fetch(args) => fetch::run(args),
         Task::Reproduce(args) => reproduce::run(args),
         // peers
     }

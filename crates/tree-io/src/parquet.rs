@@ -19,7 +19,7 @@ use crate::source::{Reader, unreadable};
 use crate::table::{BATCH_CELLS, Batch, Declared, Heading, Place, Record, Span, Table, Visit};
 
 /// Parquet is read from its end, so all but a plain file is taken into memory through `reader`.
-pub(crate) fn table(source: &Source, mut reader: Reader<'_>, is_packed: bool) -> Result<Table<'static>> {
+pub(crate) fn table<'a>(source: &Source, mut reader: Reader<'_>, is_packed: bool) -> Result<Table<'a>> {
     match source {
         Source::File(path) if path.is_file() && !is_packed => open(File::open(path).map_err(unreadable)?),
         _ => {
@@ -34,7 +34,7 @@ fn damaged(cause: impl Display) -> Error {
     Error::data(format!("cannot read this Parquet file: {cause}"))
 }
 
-fn open(file: impl ChunkReader + 'static) -> Result<Table<'static>> {
+fn open<'a>(file: impl ChunkReader + 'static) -> Result<Table<'a>> {
     let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(damaged)?;
     let heading = |field: &arrow_schema::FieldRef| Heading {
         name: field.name().clone(),

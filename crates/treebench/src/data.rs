@@ -21,6 +21,12 @@ pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> 
     let (path, name) = (data.as_ref(), data.as_ref().to_string_lossy());
     let source = if name == "-" {
         Source::Stdin
+    } else if let Some(id) = name.strip_prefix("openml:") {
+        let id: u32 = id.parse().map_err(|_| Error::usage(format!("{name}: give a number, as in openml:61")))?;
+        #[cfg(feature = "openml")]
+        return crate::openml::OpenMl::for_user()?.locate(id, options);
+        #[cfg(not(feature = "openml"))]
+        return Err(Error::usage(format!("openml:{id}: build with the `openml` feature to download it")));
     } else if let Some(set) = treebench_datasets::find(&name).filter(|_| !path.is_file()) {
         Source::bytes(set.name, set.csv.as_bytes())
     } else if path.try_exists().unwrap_or(true) {

@@ -3,8 +3,12 @@
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 
 mod data;
+#[cfg(feature = "openml")]
+pub mod download;
 mod majority;
 mod plan;
+#[cfg(feature = "openml")]
+pub mod openml;
 mod registry;
 
 pub use data::{Located, load, locate};

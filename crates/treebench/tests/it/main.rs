@@ -7,3 +7,10 @@ mod report;
 mod support;
 mod tree_cases;
 mod update;
+mod fit_predict;
+mod mangled;
+mod memory;
+#[cfg(feature = "openml")]
+mod openml;
+#[cfg(feature = "openml")]
+mod server;

@@ -1,0 +1,155 @@
+//! Damaged input gets an error: never a panic, a hang or a huge allocation.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tree_core::{Dataset, FitOptions, Intake, Model, Seed, UNSEEN};
+use tree_io::{ReadOptions, Rows, Source};
+use treebench::registry;
+
+use crate::memory::capped;
+use crate::support::datasets;
+
+const CSV: &str = "size,tint,day,class\n1.5,red,2024-01-31,a\n2,\"blue, dark\",2024-02-01,a\n,red,2024-02-02,b\n\
+    4,green,,b\n5,green,2024-03-04,c\n6,,2024-03-05,c\n7,red,2024-03-06,a\n8,green,2024-03-07,b\n";
+const PIECES: [&[u8]; 22] = [
+    b"\"", b"'", b",", b";", b"\n", b"\r", b"\t", b" ", b"{", b"}", b"%", b"\\", b"?", b"=", b":", b"-", b"\0", b"\xc3\xa9",
+    b"\xff\xfe", b"1e999", b"4294967295", b"\xfd\xff\xff\xff\xff\xff\xff\xff\x0f",
+];
+
+/// Scales the number of cases, for a longer search than the usual run.
+fn cases(usual: usize) -> usize {
+    usual * std::env::var("TREEBENCH_MANGLE").map_or(1, |times| times.parse().unwrap())
+}
+
+/// Gives `check` seeded variations of `original`, each with a few edits.
+fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) + Sync) {
+    capped(|| {
+        for case in 0..cases(count) {
+            let (mut seed, mut bytes) = (Seed::new(6).child(case), original.to_vec());
+            for _ in 0..=seed.below(3) {
+                let start = seed.below(bytes.len() + 1);
+                let from = seed.below(original.len());
+                let (removed, added) = match seed.below(6) {
+                    0 => (seed.below(12), Vec::new()),
+                    1 => (1, vec![seed.below(256) as u8]),
+                    2 => (1, vec![seed.below(8) as u8]),
+                    3 => (0, original[from..].iter().take(seed.below(30)).copied().collect()),
+                    _ => (seed.below(2), PIECES[seed.below(PIECES.len())].to_vec()),
+                };
+                bytes.splice(start..bytes.len().min(start + removed), added);
+            }
+            assert!(catch_unwind(AssertUnwindSafe(|| check(&bytes))).is_ok(), "case {case}: {}", bytes.escape_ascii());
+        }
+    });
+}
+
+fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
+    Ok(tree_io::read(&Source::bytes("table", bytes.to_vec()), &ReadOptions::default())?.dataset)
+}
+
+fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
+    registry().parse(spec)?.fit(&data.train_set()?, &FitOptions { intake: Intake::Adapt, ..FitOptions::default() })
+}
+
+/// A small model's file for each learner in each form that it has.
+fn model_files() -> Vec<Vec<u8>> {
+    let (data, mut files) = (read(CSV.as_bytes()).unwrap(), Vec::new());
+    for name in registry().learners().iter().map(|learner| learner.name()) {
+        for form in ["preset=default", "preset=published", "trees=2,blend=0.1"] {
+            let spec = format!("{name}:{form}");
+            if form.starts_with("preset") || registry().parse(&spec).is_ok() {
+                files.push(fit(&spec, &data).unwrap().to_bytes().unwrap());
+            }
+        }
+    }
+    files
+}
+
+fn with_checksum(content: &[u8]) -> Vec<u8> {
+    [content, &crc32fast::hash(content).to_le_bytes()].concat()
+}
+
+/// Does all that the commands do with a model.
+fn exercise(model: &Model) {
+    let cells = [0.0, 1.0, 2.0, 5.5, UNSEEN, f64::NAN, f64::INFINITY];
+    let shape = (cells.len() * 2, model.schema().features.len());
+    let rows = ndarray::Array2::from_shape_fn(shape, |(row, column)| cells[(row + row / 7 * column) % 7]);
+    let both = model.predict_both(rows.view()).unwrap();
+    assert!(both.classes.iter().all(|&class| (class as usize) < model.schema().classes.len()));
+    assert!(both.probabilities.iter().all(|share| (0.0..1.0 + 1e-6).contains(share)), "{both:?}");
+    assert!(model.size().leaves > 0);
+    assert_eq!(model.feature_importances().len(), shape.1);
+    model.to_bytes().unwrap();
+}
+
+#[test]
+fn every_truncation_and_every_flipped_bit_of_a_model_is_rejected() {
+    for mut file in model_files() {
+        exercise(&Model::from_bytes(&file, registry()).unwrap());
+        for at in 0..file.len() {
+            assert!(Model::from_bytes(&file[..at], registry()).is_err());
+            for bit in 0..8 {
+                file[at] ^= 1 << bit;
+                assert!(Model::from_bytes(&file, registry()).is_err());
+                file[at] ^= 1 << bit;
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_from_a_newer_release_says_so() {
+    let mut file = model_files().remove(0);
+    file[8] += 1;
+    let error = Model::from_bytes(&with_checksum(&file[..file.len() - 4]), registry()).unwrap_err();
+    assert!(error.to_string().contains("newer release"), "{error}");
+}
+
+#[test]
+fn mangled_models_with_a_right_checksum_are_rejected_or_usable() {
+    for file in model_files() {
+        let length = u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
+        let (header, body) = file[20..file.len() - 4].split_at(length);
+        let check = |header: &[u8], body: &[u8]| {
+            let content = [&file[..12], &(header.len() as u64).to_le_bytes(), header, body].concat();
+            Model::from_bytes(&with_checksum(&content), registry()).iter().for_each(exercise);
+        };
+        mangle(header, 100, |header| check(header, body));
+        mangle(body, 500, |body| check(header, body));
+    }
+}
+
+fn mangle_table(original: &[u8], count: usize) {
+    let (model, options) = (fit("cart", &read(original).unwrap()).unwrap(), ReadOptions::default());
+    mangle(original, count, |bytes| {
+        read(bytes).iter().for_each(|data| exercise(&fit("cart", data).unwrap()));
+        let source = Source::bytes("table", bytes.to_vec());
+        let _ = tree_io::inspect(&source, &options);
+        if let Ok(Some(rows)) = Rows::open(&source, &model, &options).and_then(|mut rows| rows.next_block()) {
+            model.predict(rows.view()).unwrap();
+        }
+    });
+}
+
+#[test]
+fn mangled_csv_is_refused_or_usable() {
+    mangle_table(CSV.as_bytes(), 800);
+    mangle_table(b"title\n\n\"\";a;b\n0;1,5;\"x\ny\"\n1;1.234,5;z\n", 400);
+}
+
+#[test]
+fn mangled_arff_is_refused_or_usable() {
+    let arff = std::fs::read_to_string(datasets("cases/arff_quirks.arff")).unwrap();
+    mangle_table(arff.as_bytes(), 800);
+    mangle_table(b"@relation r\n@attribute d date \"yyyy-MM'T'HH\"\n@attribute s string\n@data\n2024-01T09,'a\\n'\n", 400);
+}
+
+#[test]
+fn mangled_specs_are_refused_or_usable() {
+    let data = read(CSV.as_bytes()).unwrap();
+    for learner in registry().learners() {
+        mangle(learner.full_spec().to_string().as_bytes(), 600, |spec| {
+            fit(&String::from_utf8_lossy(spec), &data).iter().for_each(exercise);
+        });
+    }
+}
