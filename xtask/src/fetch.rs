@@ -61,14 +61,20 @@ pub fn run(args: Args) -> Result<()> {
     let mut missing = 0;
     if args.only != Some(Part::Thesis) {
         let openml = OpenMl::new(folder.join("openml"));
-        missing += attempt(SUITE.iter().map(|&(name, id, shape)| (name, suite_set(&openml, &folder, name, id, shape))));
+        missing += attempt(
+            SUITE.iter().map(|&(name, id, shape)| (name, suite_set(&openml, &folder, name, id, shape))),
+        );
     }
     if args.only != Some(Part::Openml) {
         let url = std::env::var("TREEBENCH_THESIS_URL").unwrap_or(THESIS_URL.into());
         let fetch = |(sha256, path)| (path, thesis_file(&Downloader::default(), &url, &folder, path, sha256));
         missing += attempt(thesis_files().map(fetch));
     }
-    ensure!(missing == 0, "{missing} files are still missing from {}; running again resumes", folder.display());
+    ensure!(
+        missing == 0,
+        "{missing} files are still missing from {}; running again resumes",
+        folder.display()
+    );
     println!("everything is in {}", folder.display());
     Ok(())
 }

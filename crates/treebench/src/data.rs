@@ -22,7 +22,8 @@ pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> 
     let source = if name == "-" {
         Source::Stdin
     } else if let Some(id) = name.strip_prefix("openml:") {
-        let id: u32 = id.parse().map_err(|_| Error::usage(format!("{name}: give a number, as in openml:61")))?;
+        let id: u32 =
+            id.parse().map_err(|_| Error::usage(format!("{name}: give a number, as in openml:61")))?;
         #[cfg(feature = "openml")]
         return crate::openml::OpenMl::for_user()?.locate(id, options);
         #[cfg(not(feature = "openml"))]

@@ -38,13 +38,19 @@ enum Failure {
 impl Downloader {
     /// The content of `url`, as `check` accepts it. A copy at `path` that passes is used instead, and a download
     /// is only written there once it has passed. `check` says what is wrong with bytes that it refuses.
-    pub fn fetch<T>(&self, url: &str, path: &Path, check: impl Fn(Vec<u8>) -> std::result::Result<T, String>) -> Result<T> {
+    pub fn fetch<T>(
+        &self,
+        url: &str,
+        path: &Path,
+        check: impl Fn(Vec<u8>) -> std::result::Result<T, String>,
+    ) -> Result<T> {
         if let Some(kept) = std::fs::read(path).ok().and_then(|bytes| check(bytes).ok()) {
             return Ok(kept);
         }
         let mut attempt = 1;
         loop {
-            let checked = self.get(url).and_then(|bytes| Ok((check(bytes.clone()).map_err(Failure::Passing)?, bytes)));
+            let checked =
+                self.get(url).and_then(|bytes| Ok((check(bytes.clone()).map_err(Failure::Passing)?, bytes)));
             match checked {
                 Ok((content, bytes)) => {
                     let folder = path.parent().unwrap_or(path);
@@ -52,7 +58,9 @@ impl Downloader {
                     return atomic::write(path, &bytes).map(|()| content);
                 }
                 Err(Failure::Passing(_)) if attempt < ATTEMPTS => std::thread::sleep(self.pause),
-                Err(Failure::Passing(cause)) => return Err(failed(url, format!("{cause}; tried {ATTEMPTS} times"))),
+                Err(Failure::Passing(cause)) => {
+                    return Err(failed(url, format!("{cause}; tried {ATTEMPTS} times")));
+                }
                 Err(Failure::Lasting(cause)) => return Err(failed(url, cause)),
             }
             attempt += 1;
@@ -60,6 +68,7 @@ impl Downloader {
     }
 
     fn get(&self, url: &str) -> std::result::Result<Vec<u8>, Failure> {
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public data does not need")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ureq::config::Config::builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
@@ -68,14 +77,25 @@ impl Downloader {
             .timeout_per_read(Some(self.timeout))
             .timeout_global(Some(self.timeout * 60));
         // A proxy cannot reach a server on this machine.
-        if url.parse::<ureq::http::Uri>().is_ok_and(|url| matches!(url.host(), Some("localhost" | "127.0.0.1"))) {
+        if url
+            .parse::<ureq::http::Uri>()
+            .is_ok_and(|url| matches!(url.host(), Some("localhost" | "127.0.0.1")))
+        {
             config = config.proxy(None);
         }
-        let reply = config.build().new_agent().get(url).call().map_err(|cause| Failure::Passing(cause.to_string()))?;
+        let reply = config
+            .build()
+            .new_agent()
+            .get(url)
+            .call()
+            .map_err(|cause| Failure::Passing(cause.to_string()))?;
         let (status, mut bytes) = (reply.status(), Vec::new());
         let read = reply.into_body().into_reader().take(self.most_bytes + 1).read_to_end(&mut bytes);
         if read.map_err(|cause| Failure::Passing(cause.to_string()))? as u64 > self.most_bytes {
-            return Err(Failure::Lasting(format!("the reply is past the limit of {} bytes", self.most_bytes)));
+            return Err(Failure::Lasting(format!(
+                "the reply is past the limit of {} bytes",
+                self.most_bytes
+            )));
         }
         match status.as_u16() {
             200 => Ok(bytes),
@@ -83,7 +103,11 @@ impl Downloader {
                 let reply: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
                 let part = |name| reply["error"][name].as_str().unwrap_or("?").escape_debug().to_string();
                 let cause = format!("{} (OpenML error {})", part("message"), part("code"));
-                Err(if part("code") == OVERLOADED { Failure::Passing(cause) } else { Failure::Lasting(cause) })
+                Err(if part("code") == OVERLOADED {
+                    Failure::Passing(cause)
+                } else {
+                    Failure::Lasting(cause)
+                })
             }
             _ => Err(Failure::Passing(format!("the server answers {status}"))),
         }

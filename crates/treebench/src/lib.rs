@@ -6,9 +6,9 @@ mod data;
 #[cfg(feature = "openml")]
 pub mod download;
 mod majority;
-mod plan;
 #[cfg(feature = "openml")]
 pub mod openml;
+mod plan;
 mod registry;
 
 pub use data::{Located, load, locate};

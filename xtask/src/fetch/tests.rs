@@ -40,13 +40,25 @@ fn the_thesis_files_match_their_checksums() {
 #[test]
 fn an_openml_set_becomes_csv_if_it_has_the_published_shape() {
     let (server, folder) = (Server::start(), tempfile::tempdir().unwrap());
-    let about = format!(r#"{{"name": "toy", "url": "{}/file", "md5_checksum": "897e96c574ba9fae3b860947fd0a29a6"}}"#, server.url);
+    let about = format!(
+        r#"{{"name": "toy", "url": "{}/file", "md5_checksum": "897e96c574ba9fae3b860947fd0a29a6"}}"#,
+        server.url
+    );
     let column = r#"{"name": "y", "is_target": "true", "is_ignore": "false", "is_row_identifier": "false"}"#;
     server.play("/data/7", [reply(200, "", format!(r#"{{"data_set_description": {about}}}"#))]);
-    server.play("/data/features/7", [reply(200, "", format!(r#"{{"data_features": {{"feature": [{column}]}}}}"#))]);
-    server.play("/file", [reply(200, "", "@relation r\n@attribute y {b,a}\n@attribute x real\n@data\nb,.5\na,?\n")]);
+    server.play(
+        "/data/features/7",
+        [reply(200, "", format!(r#"{{"data_features": {{"feature": [{column}]}}}}"#))],
+    );
+    server.play(
+        "/file",
+        [reply(200, "", "@relation r\n@attribute y {b,a}\n@attribute x real\n@data\nb,.5\na,?\n")],
+    );
     let openml = OpenMl { url: server.url.clone(), cache: folder.path().into(), downloader: impatient() };
     assert!(suite_set(&openml, folder.path(), "toy", 7, [2, 2, 2]).is_err());
     suite_set(&openml, folder.path(), "toy", 7, [2, 1, 2]).unwrap();
-    assert_eq!(std::fs::read_to_string(folder.path().join("data/suite/toy.csv")).unwrap(), "x,class\n0.5,b\n,a\n");
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("data/suite/toy.csv")).unwrap(),
+        "x,class\n0.5,b\n,a\n"
+    );
 }

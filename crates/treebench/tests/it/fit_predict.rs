@@ -42,13 +42,18 @@ fn cases_give_their_right_predictions() {
 #[test]
 fn cases_are_learnt_in_full() {
     let folder = Folder::new();
-    for (name, leaves) in [("adjacent_floats", 2), ("infinities", 4), ("zero_gain", 4), ("none_is_category", 4)] {
+    for (name, leaves) in
+        [("adjacent_floats", 2), ("infinities", 4), ("zero_gain", 4), ("none_is_category", 4)]
+    {
         let summary = fit(&folder, &case(name), CART, &[]);
         assert_eq!((&summary["leaves"], &summary["train_accuracy"]), (&json!(leaves), &json!(1.0)), "{name}");
     }
     assert_eq!(fit(&folder, &case("large_ids"), CART, &["--categorical", "id"])["train_accuracy"], 1.0);
     fit(&folder, &case("no_split"), CART, &[]);
-    assert_eq!(folder.ok(&["predict", "m", &case("no_split"), "--proba"]).stdout.lines().nth(1), Some("fig,0.5,0.5"));
+    assert_eq!(
+        folder.ok(&["predict", "m", &case("no_split"), "--proba"]).stdout.lines().nth(1),
+        Some("fig,0.5,0.5")
+    );
 }
 
 #[test]
@@ -66,7 +71,11 @@ fn prediction_uses_the_names_types_and_gaps_of_training() {
     fit(&folder, "train.csv", CART, &["--categorical", "code", "--missing", "-999"]);
     folder.write("new.csv", "extra,X,code\nu,1,007\nv,1,7\nw,-999.0,7\nw,-5,7\n");
     assert_eq!(folder.ok(&["predict", "m", "new.csv"]).stdout, "prediction\n'=a()\n\"b, c\"\ngap\nlow\n");
-    for (content, message) in [("x\n1\n", "no column is named \"code\""), ("code,x\n7,1\n7,old\n", "line 3"), ("7,1\n7,0\n", "--no-header")] {
+    for (content, message) in [
+        ("x\n1\n", "no column is named \"code\""),
+        ("code,x\n7,1\n7,old\n", "line 3"),
+        ("7,1\n7,0\n", "--no-header"),
+    ] {
         folder.write("bad.csv", content);
         folder.fails(&["predict", "m", "bad.csv"], 1, message);
     }
@@ -78,7 +87,8 @@ fn predict_answers_an_endless_stream_and_ends_quietly_when_its_reader_goes() {
     let folder = Folder::new();
     fit(&folder, &case("missing_is_signal"), CART, &[]);
     let mut command = folder.command(&["predict", "m", "-", "--threads", "1"]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::spawn(move || {
         stdin.write_all(b"x\n").unwrap();
@@ -111,7 +121,14 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
 #[test]
 fn inspect_names_ids_leaks_and_rare_classes() {
     let folder = Folder::new();
-    let row = |at: usize| format!("p{at},{},{},{}\n", at % 7, at % 2 * 100 + at % 5, if at == 0 { "rare" } else { ["a", "b"][at % 2] });
+    let row = |at: usize| {
+        format!(
+            "p{at},{},{},{}\n",
+            at % 7,
+            at % 2 * 100 + at % 5,
+            if at == 0 { "rare" } else { ["a", "b"][at % 2] }
+        )
+    };
     folder.write("t.csv", format!("who,noise,leak,class\n{}", (0..400).map(row).collect::<String>()));
     let outcome = folder.ok(&["inspect", "t.csv"]);
     let findings: Vec<&str> = outcome.stdout.lines().rev().take_while(|line| !line.is_empty()).collect();
@@ -121,6 +138,7 @@ fn inspect_names_ids_leaks_and_rare_classes() {
     }
     assert!(!outcome.stdout.contains('\u{1b}') && !outcome.stderr.contains(['\u{1b}', '\r']));
     // The counts are those of pandas' `duplicated` and `isna`.
-    let titanic: Value = serde_json::from_str(&folder.ok(&["inspect", "titanic", "--format", "json"]).stdout).unwrap();
+    let titanic: Value =
+        serde_json::from_str(&folder.ok(&["inspect", "titanic", "--format", "json"]).stdout).unwrap();
     assert_eq!([&titanic["duplicates"], &titanic["columns"][2]["gaps"]], [229, 263]);
 }

@@ -3,14 +3,14 @@
 mod command_line;
 mod contract;
 mod finishing;
-mod report;
-mod support;
-mod tree_cases;
-mod update;
 mod fit_predict;
 mod mangled;
 mod memory;
 #[cfg(feature = "openml")]
 mod openml;
+mod report;
 #[cfg(feature = "openml")]
 mod server;
+mod support;
+mod tree_cases;
+mod update;

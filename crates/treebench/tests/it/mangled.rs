@@ -12,8 +12,28 @@ use crate::support::datasets;
 const CSV: &str = "size,tint,day,class\n1.5,red,2024-01-31,a\n2,\"blue, dark\",2024-02-01,a\n,red,2024-02-02,b\n\
     4,green,,b\n5,green,2024-03-04,c\n6,,2024-03-05,c\n7,red,2024-03-06,a\n8,green,2024-03-07,b\n";
 const PIECES: [&[u8]; 22] = [
-    b"\"", b"'", b",", b";", b"\n", b"\r", b"\t", b" ", b"{", b"}", b"%", b"\\", b"?", b"=", b":", b"-", b"\0", b"\xc3\xa9",
-    b"\xff\xfe", b"1e999", b"4294967295", b"\xfd\xff\xff\xff\xff\xff\xff\xff\x0f",
+    b"\"",
+    b"'",
+    b",",
+    b";",
+    b"\n",
+    b"\r",
+    b"\t",
+    b" ",
+    b"{",
+    b"}",
+    b"%",
+    b"\\",
+    b"?",
+    b"=",
+    b":",
+    b"-",
+    b"\0",
+    b"\xc3\xa9",
+    b"\xff\xfe",
+    b"1e999",
+    b"4294967295",
+    b"\xfd\xff\xff\xff\xff\xff\xff\xff\x0f",
 ];
 
 /// Scales the number of cases, for a longer search than the usual run.
@@ -38,7 +58,11 @@ fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) + Sync) {
                 };
                 bytes.splice(start..bytes.len().min(start + removed), added);
             }
-            assert!(catch_unwind(AssertUnwindSafe(|| check(&bytes))).is_ok(), "case {case}: {}", bytes.escape_ascii());
+            assert!(
+                catch_unwind(AssertUnwindSafe(|| check(&bytes))).is_ok(),
+                "case {case}: {}",
+                bytes.escape_ascii()
+            );
         }
     });
 }
@@ -48,7 +72,9 @@ fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
 }
 
 fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
-    registry().parse(spec)?.fit(&data.train_set()?, &FitOptions { intake: Intake::Adapt, ..FitOptions::default() })
+    registry()
+        .parse(spec)?
+        .fit(&data.train_set()?, &FitOptions { intake: Intake::Adapt, ..FitOptions::default() })
 }
 
 /// A small model's file for each learner in each form that it has.
@@ -141,7 +167,10 @@ fn mangled_csv_is_refused_or_usable() {
 fn mangled_arff_is_refused_or_usable() {
     let arff = std::fs::read_to_string(datasets("cases/arff_quirks.arff")).unwrap();
     mangle_table(arff.as_bytes(), 800);
-    mangle_table(b"@relation r\n@attribute d date \"yyyy-MM'T'HH\"\n@attribute s string\n@data\n2024-01T09,'a\\n'\n", 400);
+    mangle_table(
+        b"@relation r\n@attribute d date \"yyyy-MM'T'HH\"\n@attribute s string\n@data\n2024-01T09,'a\\n'\n",
+        400,
+    );
 }
 
 #[test]

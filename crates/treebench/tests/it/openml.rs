@@ -12,7 +12,8 @@ use treebench::openml::OpenMl;
 use crate::server::{Server, reply};
 use crate::support::Folder;
 
-const ARFF: &str = "@relation r\n@attribute id numeric\n@attribute y {b,a}\n@attribute x numeric\n@data\n1,b,5\n2,a,7\n";
+const ARFF: &str =
+    "@relation r\n@attribute id numeric\n@attribute y {b,a}\n@attribute x numeric\n@data\n1,b,5\n2,a,7\n";
 /// From `md5sum`.
 const MD5: &str = "f431ed32cb88b2ab11eb8ba4946a722f";
 
@@ -32,7 +33,8 @@ fn serve() -> Server {
 }
 
 fn load(server: &Server, folder: &Folder) -> Result<Loaded> {
-    let downloader = Downloader { timeout: Duration::from_secs(2), pause: Duration::ZERO, most_bytes: 10_000 };
+    let downloader =
+        Downloader { timeout: Duration::from_secs(2), pause: Duration::ZERO, most_bytes: 10_000 };
     let openml = OpenMl { url: server.url.clone(), cache: folder.path(""), downloader };
     let found = openml.locate(7, &ReadOptions::default())?;
     tree_io::read(&found.source, &found.options)
@@ -65,7 +67,13 @@ fn flags_choose_the_columns_and_only_a_sound_copy_is_reused() {
 fn passing_failures_are_retried() {
     let whole = reply(200, "", ARFF);
     let cut_short = whole[..whole.len() - 6].to_vec();
-    for failure in [reply(503, "", ""), refusal("107", "Database connection error"), reply(200, "", "<html>"), cut_short, Vec::new()] {
+    for failure in [
+        reply(503, "", ""),
+        refusal("107", "Database connection error"),
+        reply(200, "", "<html>"),
+        cut_short,
+        Vec::new(),
+    ] {
         let server = serve();
         server.play("/file", [failure, reply(302, "Location: /moved\r\n", "")]);
         server.play("/moved", [zipped(ARFF.as_bytes())]);
@@ -98,7 +106,11 @@ fn commands_take_openml_ids() {
     let (server, folder) = (serve(), Folder::new());
     let run = |data| {
         let mut command = folder.command(&["inspect", data]);
-        command.env("TREEBENCH_OPENML_URL", &server.url).env("TREEBENCH_CACHE", folder.path("")).output().unwrap()
+        command
+            .env("TREEBENCH_OPENML_URL", &server.url)
+            .env("TREEBENCH_CACHE", folder.path(""))
+            .output()
+            .unwrap()
     };
     let output = run("openml:7");
     assert!(String::from_utf8_lossy(&output.stdout).contains("rows 2, features 1, classes 2"), "{output:?}");

@@ -15,14 +15,16 @@ pub struct Server {
 
 pub fn reply(status: u16, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
     let length = body.as_ref().len();
-    let head = format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n");
+    let head =
+        format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n");
     [head.as_bytes(), body.as_ref()].concat()
 }
 
 impl Server {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
+        let server =
+            Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
         let state = Arc::clone(&server.state);
         std::thread::spawn(move || {
             let mut kept_waiting = Vec::new();
