@@ -219,8 +219,8 @@ impl Analysis {
         );
     }
 
-    /// `test` gets a pair's differences and distance in rank, and gives a p-value and a number that is positive if
-    /// the first learner is ahead. `describe` gets the differences where neither failed.
+    /// `test` gets a pair's differences and distance in rank, and gives a p-value and a number that is
+    /// positive if the first learner is ahead. `describe` gets the differences where neither failed.
     fn compare_pairs(
         &mut self,
         columns: &[Option<Vec<f64>>],

@@ -19,7 +19,8 @@ pub struct Diagnostics {
     pub confusion: BTreeMap<(ClassId, ClassId), usize>,
     /// False and true positive rates. Past two classes, the mean of the curves of each against the rest.
     pub roc: Vec<(f64, f64)>,
-    /// Mean probability and observed frequency per bin: of the second of two classes, or else of the predicted one.
+    /// Mean probability and observed frequency per bin: of the second of two classes, or else of the
+    /// predicted one.
     pub calibration: Vec<(f64, f64)>,
 }
 

@@ -71,7 +71,8 @@ impl Keys {
         [dataset, learner, repeat, fold, status, test_rows, train_rows].contains(&Some(column))
     }
 
-    /// Test rows per training row. Without sizes or folds to go by, a third of the rows are taken to be tested.
+    /// Test rows per training row. Without sizes or folds to go by, a third of the rows are taken to be
+    /// tested.
     fn overlap(&self, rows: &[&[String]]) -> f64 {
         let total = |column: Option<usize>| {
             let total: f64 =
@@ -92,8 +93,9 @@ impl ScoreTable {
     /// Reads the cells of a wide table, with a column per learner, or of a long one, with a `learner` column.
     /// Both can have `dataset`, `repeat` and `fold` columns.
     ///
-    /// `measure` picks a long table's column of scores, and names those of a wide one. Unless `higher_is_better`
-    /// says otherwise, lower is better for names such as `error` and `log_loss`, and higher for all others.
+    /// `measure` picks a long table's column of scores, and names those of a wide one. Unless
+    /// `higher_is_better` says otherwise, lower is better for names such as `error` and `log_loss`, and
+    /// higher for all others.
     pub fn from_cells(
         header: &[String],
         rows: &[Vec<String>],
@@ -132,7 +134,7 @@ impl ScoreTable {
                 let place = (set, learners.position(learner), [keys.repeat, keys.fold].map(cell));
                 if entries.insert(place, if failed { Cell::Failed } else { read }).is_some() {
                     return Err(fault(format!(
-                        "a second score for {learner:?} on {:?}; tell them apart with \"repeat\" and \"fold\" columns",
+                        "a second score for {learner:?} on {:?}; add a \"repeat\" or \"fold\" column",
                         datasets.names[set]
                     )));
                 }

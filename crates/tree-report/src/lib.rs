@@ -1,7 +1,7 @@
 //! Statistics, tables and figures from saved results. Nothing here fits a model.
 //!
-//! A [`ScoreTable`] holds one measure's scores, an [`Analysis`] ranks and tests them, and a [`Report`] writes both
-//! for a terminal, a page or a paper.
+//! A [`ScoreTable`] holds one measure's scores, an [`Analysis`] ranks and tests them, and a [`Report`] writes
+//! both for a terminal, a page or a paper.
 //!
 //! ```
 //! use tree_report::{Analysis, Options, ScoreTable};

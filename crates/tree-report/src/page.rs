@@ -83,6 +83,10 @@ impl<'a> Page<'a> {
     }
 }
 
+fn baseline(report: &Report<'_>) -> Option<usize> {
+    report.results?.manifest.learners.iter().position(|learner| learner.baseline)
+}
+
 fn tradeoffs(report: &Report<'_>) -> Vec<Figure> {
     let sets = report.scores.ranked_sets();
     let axes = [("score-against-size.svg", "Leaves"), ("score-against-time.svg", "Fit time in seconds")];
@@ -96,7 +100,7 @@ fn tradeoffs(report: &Report<'_>) -> Vec<Figure> {
         points.first()?;
         Some(Figure {
             file: file.into(),
-            svg: plot::tradeoff(points, &capitalised(report.scores.title()), cost_title),
+            svg: plot::tradeoff(points, baseline(report), &capitalised(report.scores.title()), cost_title),
         })
     });
     figures.collect()
@@ -133,7 +137,7 @@ impl Section {
             facts: facts.unwrap_or_default(),
             own: own.map(|own| (own.verdict.clone(), report.standings_table(&own, Some(set)))),
             notes: report.notes(set),
-            figure: Figure { file, svg: plot::dataset(scores, set, &diagnostics) },
+            figure: Figure { file, svg: plot::dataset(scores, set, &diagnostics, baseline(report)) },
             confusions: predicted
                 .map(|(name, learner)| (name.clone(), Confusion::new(learner, &classes)))
                 .collect(),

@@ -73,8 +73,8 @@ impl Report<'_> {
         let (measure, test, alpha) = (scores.title(), analysis.test.name(), analysis.alpha);
         if analysis.friedman.is_some() {
             sentences.push(format!(
-                "Learners were ranked by {measure} on each data set, and the ranks were tested with the Friedman \
-                 test, corrected for ties, in the form of Iman and Davenport (Demšar 2006)."
+                "Learners were ranked by {measure} on each data set, and the ranks were tested with the \
+                 Friedman test, corrected for ties, in the form of Iman and Davenport (Demšar 2006)."
             ));
         }
         if !analysis.pairs.is_empty() {
@@ -101,8 +101,8 @@ impl Report<'_> {
 fn protocol(manifest: &Manifest) -> Vec<String> {
     let Manifest { version, resampling, machine, .. } = manifest;
     let mut sentences = vec![format!(
-        "Scores are means over the test folds, using {resampling}. All learners had the same folds, and everything \
-         fitted saw training rows only."
+        "Scores are means over the test folds, using {resampling}. All learners had the same folds, and \
+         everything fitted saw training rows only."
     )];
     let tuning = |learner: &LearnerInfo| {
         let tuning = learner.tuning.as_ref()?;

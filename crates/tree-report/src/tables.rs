@@ -126,7 +126,8 @@ impl Report<'_> {
         table.caption = "Learners, best first.".into();
         if is_tested {
             table.caption += &format!(
-                " W/T/L counts the {unit} won, tied and lost against the first; p is for that pair, corrected for all pairs."
+                " W/T/L counts the {unit} won, tied and lost against the first; p is for that pair, \
+                 corrected for all pairs."
             );
         }
         if has_costs && sets.len() > 1 {
@@ -163,8 +164,8 @@ impl Report<'_> {
         };
         let unit = if analysis.test == PairTest::CorrectedT { "folds" } else { "data sets" };
         let mut caption = format!(
-            "{} over {unit}; significant differences are in bold. Wins, ties and losses, the mean advantage in {} \
-             and Cohen's d are from the first learner's side.",
+            "{} over {unit}; significant differences are in bold. Wins, ties and losses, the mean \
+             advantage in {} and Cohen's d are from the first learner's side.",
             capitalised(analysis.test.name()),
             self.scores.title()
         );

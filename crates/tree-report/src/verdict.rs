@@ -40,8 +40,8 @@ fn lead(analysis: &Analysis, scores: &ScoreTable) -> String {
 fn obstacle(analysis: &Analysis) -> Option<String> {
     let reason = match analysis.too_few_sets {
         Some(few) => format!(
-            "with {} data sets and {} learners the smallest reachable p is {}, and it takes {} data sets to get \
-             below {}",
+            "with {} data sets and {} learners the smallest reachable p is {}, and it takes {} data sets \
+             to get below {}",
             analysis.datasets.len(),
             analysis.standings.len(),
             p_value(few.smallest_p),
@@ -54,14 +54,35 @@ fn obstacle(analysis: &Analysis) -> Option<String> {
     Some(format!("There is too little data to tell which learner is better: {reason}."))
 }
 
-/// How the leader compares with all the others.
+/// How the leader compares with the others and, if it beats them all, how the runner-up does.
 fn findings(analysis: &Analysis) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if let Some(friedman) = analysis.friedman.as_ref().filter(|friedman| friedman.p >= analysis.alpha) {
+        sentences.push(format!(
+            "Chance alone could give these ranks (Friedman test, p = {}).",
+            p_value(friedman.p)
+        ));
+    }
+    let test = format!(" ({}, p < {})", analysis.test.name(), analysis.alpha);
+    sentences.extend(against_those_below(analysis, 0, &test));
     let leader = &analysis.standings[0].learner;
+    let wins = analysis.pairs.iter().filter(|pair| pair.winner.as_ref() == Some(leader)).count();
+    if analysis.standings.len() > 3 && wins + 1 == analysis.standings.len() {
+        let next = &analysis.standings[1].learner;
+        sentences.push(format!("Next comes {next}. {}", against_those_below(analysis, 1, "").join(" ")));
+    }
+    sentences
+}
+
+fn against_those_below(analysis: &Analysis, place: usize, test: &str) -> Vec<String> {
+    let (learner, below) = (&analysis.standings[place].learner, analysis.standings.len() - place - 1);
     let rivals = |keep: &dyn Fn(&Pair) -> bool| {
-        let pairs = analysis.pairs.iter().filter(|pair| pair.first == *leader && keep(pair));
+        let pairs = analysis.pairs.iter().filter(|pair| pair.first == *learner && keep(pair));
         match &pairs.map(|pair| &pair.second).collect::<Vec<_>>()[..] {
             [] => None,
-            all @ [_, _, _, ..] if all.len() + 1 == analysis.standings.len() => Some("all the others".into()),
+            all if all.len() == below && below > 2 => {
+                Some(if place == 0 { "all the others" } else { "the rest" }.into())
+            }
             names => Some(list(names)),
         }
     };
@@ -69,28 +90,26 @@ fn findings(analysis: &Analysis) -> Vec<String> {
     // Scores that never differ have no spread, so on a few rows they would seem equivalent for certain.
     let level = |pair: &Pair| matches!(pair.wins_ties_losses, [0, _, 0]);
     let same = |pair: &Pair| !level(pair) && pair.odds.is_some_and(|odds| odds.equivalent >= certainty);
-    let test = format!("({}, p < {})", analysis.test.name(), analysis.alpha);
-    let no_overall = analysis.friedman.as_ref().filter(|friedman| friedman.p >= analysis.alpha);
-    let (unit, remedy) = if analysis.test == PairTest::CorrectedT {
-        ("fold", "rows or repeats")
-    } else {
-        ("data set", "data sets")
+    let (unit, remedy) = match analysis.test {
+        PairTest::CorrectedT => ("fold", "rows or repeats"),
+        _ => ("data set", "data sets"),
     };
     let sentences = [
-        no_overall.map(|friedman| {
-            format!("Chance alone could give these ranks (Friedman test, p = {}).", p_value(friedman.p))
-        }),
-        rivals(&|pair| pair.winner.as_ref() == Some(leader))
-            .map(|names| format!("The tests find {leader} significantly better than {names} {test}.")),
+        rivals(&|pair| pair.winner.as_ref() == Some(learner))
+            .map(|names| format!("The tests find {learner} significantly better than {names}{test}.")),
         rivals(&|pair| pair.winner.as_ref() == Some(&pair.second))
-            .map(|names| format!("Head to head, {leader} is significantly worse than {names} {test}.")),
-        rivals(&level).map(|names| format!("On every {unit}, {leader} ties with {names}.")), rivals(&same).zip(analysis.rope).map(|(names, rope)| {
-            format!("In practice {leader} is equivalent to {names}: within {rope}, with probability {certainty} or more.")
+            .map(|names| format!("Head to head, {learner} is significantly worse than {names}{test}.")),
+        rivals(&level).map(|names| format!("On every {unit}, {learner} ties with {names}.")),
+        rivals(&same).zip(analysis.rope).map(|(names, rope)| {
+            format!(
+                "In practice {learner} is equivalent to {names}: within {rope}, with probability \
+                 {certainty} or more."
+            )
         }),
         rivals(&|pair| pair.winner.is_none() && !same(pair) && !level(pair)).map(|names| {
             format!(
-                "There is too little data to tell {leader} from {names}. That does not make them equal; more \
-                 {remedy} may settle it."
+                "There is too little data to tell {learner} from {names}. That does not make them \
+                 equal; more {remedy} may settle it."
             )
         }),
     ];

@@ -1,6 +1,7 @@
 //! Scales with round ticks, and the frame of a panel.
 
 use super::canvas::{Anchor, Canvas, FAINT, GREY, LINE, Label, Position};
+use crate::text::number;
 
 /// Maps values to the stretch from 0 to 1.
 pub struct Scale {
@@ -23,6 +24,22 @@ impl Scale {
         let first = ((low / step + 1e-9).floor() as i64).min(last - 1);
         let ticks = (first..=last).map(|index| tick(index as f64 * step, step)).collect();
         Self { range: [first as f64 * step, last as f64 * step], logarithmic: false, ticks }
+    }
+
+    /// Covers each learner's scores. A distant `baseline` is left off, as it would squeeze the others
+    /// together.
+    pub fn of_scores(scores: &[(usize, &[f64])], baseline: Option<usize>, steps: usize) -> Self {
+        let without = |left_off| {
+            let kept = scores.iter().filter(|learner| Some(learner.0) != left_off);
+            Self::linear(kept.flat_map(|learner| learner.1).copied(), steps)
+        };
+        let [all, others] = [None, baseline].map(without);
+        let span = |scale: &Self| scale.range[1] - scale.range[0];
+        let is_off = |learner: &(usize, &[f64])| {
+            Some(learner.0) == baseline && !learner.1.iter().any(|&score| others.covers(score))
+        };
+        let scored = scores.iter().filter(|learner| !learner.1.is_empty()).count();
+        if scored > 2 && scores.iter().any(is_off) && span(&all) > 2.0 * span(&others) { others } else { all }
     }
 
     /// Covers positive `values`, with ticks at powers of ten and, if there is room, at 2 and 5 times those.
@@ -48,6 +65,12 @@ impl Scale {
         Self { range: [self.range[1], self.range[0]], ..self }
     }
 
+    /// Whether `value` lies on a linear scale.
+    pub fn covers(&self, value: f64) -> bool {
+        let slack = 1e-9 * (self.range[1] - self.range[0]);
+        (self.range[0] - slack..=self.range[1] + slack).contains(&value)
+    }
+
     pub fn share(&self, value: f64) -> f64 {
         let value = if self.logarithmic { value.log10() } else { value };
         ((value - self.range[0]) / (self.range[1] - self.range[0])).clamp(0.0, 1.0)
@@ -62,6 +85,11 @@ impl Scale {
     pub fn tick_width(&self) -> f64 {
         self.ticks().map(|(_, text)| Label::new(text).width).fold(0.0, f64::max)
     }
+}
+
+/// Stands in for a score that is not drawn.
+pub fn off_the_scale(score: f64) -> String {
+    format!("{}, off the scale", number(score, score))
 }
 
 fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {

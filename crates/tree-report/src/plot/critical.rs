@@ -10,7 +10,8 @@ use crate::{Analysis, PairTest, ScoreTable, Standing};
 const WIDTH: f64 = 400.0;
 const BAR_PITCH: f64 = 9.0;
 
-/// Learners along an axis of mean rank (for one data set, of mean score), joined where no test tells them apart.
+/// Learners along an axis of mean rank (for one data set, of mean score), joined where no test tells them
+/// apart.
 pub fn critical_difference(analysis: &Analysis, scores: &ScoreTable) -> Option<String> {
     analysis.pairs.first()?;
     let by_rank = analysis.test != PairTest::CorrectedT;

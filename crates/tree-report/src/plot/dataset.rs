@@ -1,6 +1,6 @@
 //! One data set: the spread over folds, ROC curves and calibration curves.
 
-use super::axis::{Panel, Scale, stack};
+use super::axis::{Panel, Scale, off_the_scale, stack};
 use super::canvas::{Anchor, Canvas, GREY, Label, MARGIN, Position};
 use crate::diagnostics::Diagnostics;
 use crate::text::capitalised;
@@ -10,13 +10,18 @@ const SIDE: f64 = 210.0;
 const TOP: f64 = 2.0 * MARGIN;
 
 /// The first panel's rows are also the legend of the curves. `diagnostics` has an entry per learner.
-pub fn dataset(scores: &ScoreTable, set: usize, diagnostics: &[Diagnostics]) -> String {
+pub fn dataset(
+    scores: &ScoreTable,
+    set: usize,
+    diagnostics: &[Diagnostics],
+    baseline: Option<usize>,
+) -> String {
     let cells = &scores.cells[set];
     let labels: Vec<Label> = scores.learners.iter().map(|learner| Label::new(learner)).collect();
     let (rows, bottom) = stack(&labels, TOP, SIDE / labels.len() as f64);
     let key = MARGIN + Label::widest(&labels) + 6.0;
     let panel = Panel { left: key + 38.0, top: TOP, width: SIDE, height: bottom - TOP };
-    let scale = Scale::linear(cells.iter().flat_map(Cell::folds).copied(), 4);
+    let scale = Scale::of_scores(&cells.iter().map(Cell::folds).enumerate().collect::<Vec<_>>(), baseline, 4);
     let mut canvas = Canvas::default();
     let title = format!("{} per fold", capitalised(scores.title()));
     let mut corner = panel.x_axis(&mut canvas, &scale, &title);
@@ -24,8 +29,9 @@ pub fn dataset(scores: &ScoreTable, set: usize, diagnostics: &[Diagnostics]) -> 
         canvas.label((key - 6.0, y), Anchor::End, &labels[series]);
         canvas.curve(&[(key, y), (key + 28.0, y)], series);
         canvas.marker((key + 14.0, y), series);
-        let Some(mean) = cell.mean() else {
-            canvas.text((panel.x(0.5), y), Anchor::Middle, &cell.text(0.0));
+        let Some(mean) = cell.mean().filter(|&mean| scale.covers(mean)) else {
+            let text = cell.mean().map_or_else(|| cell.text(0.0), off_the_scale);
+            canvas.text((panel.x(0.5), y), Anchor::Middle, &text);
             continue;
         };
         // Each fold has its own height, so that equal scores do not hide each other.

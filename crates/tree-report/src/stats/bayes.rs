@@ -54,8 +54,8 @@ impl SignedRankPosterior {
     pub fn odds(&self, differences: &[f64], rope: f64) -> Odds {
         let values = [&[0.0], differences].concat();
         let order = ascending(&values);
-        // A draw weighs all pairs of values by where their sum falls. In sorted order a value's partners under a
-        // bound are a prefix, so running sums make that linear. Partners on the bound count half.
+        // A draw weighs all pairs of values by where their sum falls. In sorted order a value's partners
+        // under a bound are a prefix, so running sums make that linear. Partners on the bound count half.
         let partners = |value: f64, bound: f64| {
             let side = |at: &usize| difference(value + values[*at], bound);
             [order.partition_point(|at| side(at) < 0.0), order.partition_point(|at| side(at) <= 0.0)]

@@ -80,7 +80,8 @@ pub struct Nemenyi {
 impl Nemenyi {
     /// The chance that any two equally good learners lie `distance` or more apart.
     pub fn p(self, distance: f64) -> f64 {
-        // The studentized range with infinite freedom. For a smooth bell, the trapezoid rule is exact to rounding.
+        // The studentized range with infinite freedom. For a smooth bell, the trapezoid rule is exact to
+        // rounding.
         const STEP: f64 = 0.125;
         let k = self.learners as f64;
         let range = distance.abs() / (k * (k + 1.0) / (12.0 * self.sets as f64)).sqrt();

@@ -48,7 +48,8 @@ impl MeanDifference {
         (self.deviation > 0.0).then(|| self.mean / self.deviation)
     }
 
-    /// The Bayesian correlated t-test (Corani and Benavoli 2015), where means within `rope` of 0 are equivalent.
+    /// The Bayesian correlated t-test (Corani and Benavoli 2015), where means within `rope` of 0 are
+    /// equivalent.
     pub fn odds(&self, rope: f64) -> Odds {
         let (better, worse) = (self.tail(rope - self.mean), self.tail(rope + self.mean));
         Odds { better, equivalent: (1.0 - better - worse).max(0.0), worse }

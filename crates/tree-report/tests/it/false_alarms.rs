@@ -19,7 +19,8 @@ fn rate(title: &str, table: impl Fn(Seed) -> String + Sync) -> f64 {
     rate
 }
 
-/// Two nearest-mean classifiers, each on its own one of two equally telling features, cross-validated on 100 rows.
+/// Two nearest-mean classifiers, each on its own one of two equally telling features, cross-validated on 100
+/// rows.
 fn cross_validated(mut random: Seed, repeats: usize) -> String {
     let mut feature = |class| (0..4).map(|_| uniform(&mut random)).sum::<f64>() + 0.6 * f64::from(class);
     let mut classes =

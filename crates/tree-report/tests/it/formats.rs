@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use tree_eval::{Predictions, Results, Status};
+use tree_eval::{Measure, Predictions, Results, Status};
 use tree_report::{Format, Options, Report, ratio_chart};
 
 use crate::support::{names, study};
@@ -70,7 +70,8 @@ fn file_names_are_safe_and_distinct() {
 
 #[test]
 fn the_terminal_table_fits_100_columns_and_ends_with_the_verdict() {
-    let long = "some-learner:preset=published,max_depth=12,min_samples_leaf=3,class_weight=balanced,max_features=sqrt,seed=";
+    let long = "some-learner:preset=published,max_depth=12,min_samples_leaf=3,class_weight=balanced,\
+                max_features=sqrt,seed=";
     for (sets, learners, stem) in [(1, 2, "l"), (3, 7, "learner-number-"), (3, 12, long), (2, 30, "l")] {
         let results = study(
             &names("a data set with a rather long name ", sets),
@@ -107,6 +108,19 @@ fn unfinished_studies_and_odd_class_counts_are_reported() {
         assert!(
             files.iter().filter(|file| file.0.ends_with(".svg")).all(|file| !svg_texts(file.1).is_empty())
         );
+    }
+}
+
+#[test]
+fn a_distant_baseline_is_named_beside_the_scale() {
+    let mut results = study(&names("set", 1), &names("l", 3), &names("c", 2));
+    results.records[10..].iter_mut().for_each(|record| record.scores.set(Measure::Accuracy, 0.1));
+    for is_baseline in [false, true] {
+        results.manifest.learners[2].baseline = is_baseline;
+        let files = files(&results);
+        for name in ["set-set0.svg", "score-against-size.svg"] {
+            assert_eq!(svg_texts(&files[name]).join(" ").contains("0.100, off the scale"), is_baseline);
+        }
     }
 }
 

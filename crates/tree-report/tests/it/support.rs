@@ -33,8 +33,9 @@ pub fn uniform(random: &mut Seed) -> f64 {
 /// A study of 5 folds in which each learner is a little worse than the one before.
 pub fn study(datasets: &[String], learners: &[String], classes: &[String]) -> Results {
     let dataset = |name| {
-        json!({"name": name, "data_hash": name, "folds_hash": "", "rows": 200, "features": 4, "target": "class",
-            "classes": classes, "class_counts": [], "repeats": 1, "folds": 5, "notices": []})
+        json!({"name": name, "data_hash": name, "folds_hash": "", "rows": 200, "features": 4,
+            "target": "class", "classes": classes, "class_counts": [], "repeats": 1, "folds": 5,
+            "notices": []})
     };
     let learner =
         |name| json!({"name": name, "spec": name, "preset": "published", "baseline": false, "hash": name});

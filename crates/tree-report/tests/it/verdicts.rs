@@ -24,7 +24,7 @@ fn too_few_sets_are_called_so_and_enough_are_enough() {
         assert_says(&few, "too little data to tell");
         let enough = analyse(&unanimous(needed, learners));
         assert!(enough.too_few_sets.is_none() && enough.pairs.iter().all(|pair| pair.winner.is_some()));
-        assert_says(&enough, "0 significantly better than 1");
+        assert_says(&enough, if learners == 2 { "0 significantly better than 1" } else { "Next comes 1." });
     }
 }
 
