@@ -1,5 +1,7 @@
 //! What the tables of a report hold.
 
+use std::collections::BTreeMap;
+
 use tree_eval::Measure;
 
 use crate::analysis::{MOST_FULLY_PAIRED, standings};
@@ -61,18 +63,21 @@ impl Report<'_> {
 
     /// A sentence that names each learner's preset, after a space.
     pub(crate) fn presets(&self) -> String {
-        let mut presets: Vec<&str> =
-            (0..self.scores.learners.len()).filter_map(|at| self.preset(at)).collect();
-        presets.sort_unstable();
-        presets.dedup();
-        let users = |preset: &&str| {
-            let learners = self.scores.learners.iter().enumerate();
-            let users: Vec<_> =
-                learners.filter(|user| self.preset(user.0) == Some(preset)).map(|user| user.1).collect();
-            let is_all = users.len() == self.scores.learners.len();
-            format!("{preset} for {}", if is_all { "all learners".into() } else { list(&users) })
+        let mut users: BTreeMap<Option<&str>, Vec<&str>> = BTreeMap::new();
+        for (column, learner) in self.scores.learners.iter().enumerate() {
+            users.entry(self.preset(column)).or_default().push(learner);
+        }
+        let mut groups: Vec<_> = users.into_iter().collect();
+        groups.sort_by_key(|group| group.1.len());
+        let part = |(at, (preset, users)): (usize, &(Option<&str>, Vec<&str>))| {
+            let users = match (groups.len(), users.len()) {
+                (1, _) => "all learners".into(),
+                (_, 4..) if at + 1 == groups.len() => "the others".into(),
+                _ => list(users),
+            };
+            Some(format!("{} for {users}", preset.or((groups.len() > 1).then_some("none"))?))
         };
-        let parts: Vec<String> = presets.iter().map(users).collect();
+        let parts: Vec<String> = groups.iter().enumerate().filter_map(part).collect();
         if parts.is_empty() { String::new() } else { format!(" Presets: {}.", parts.join("; ")) }
     }
 

@@ -5,13 +5,13 @@ use crate::text::printable;
 
 /// The characters of a line, and the lines of a float, that fit the text block of the `article` class.
 const WIDTH: usize = 84;
-const HEIGHT: usize = 36;
+const HEIGHT: usize = 54;
 
 /// One float per block of columns and page of rows.
 pub fn table(table: &Table) -> String {
     let mut floats = Vec::new();
     for block in &table.fitted(WIDTH) {
-        let pages = pages(&block.body);
+        let pages = pages(block);
         for (page, body) in pages.iter().enumerate() {
             let caption = if floats.is_empty() { &table.caption } else { "Continued." };
             let footer = if page + 1 == pages.len() { &block.footer[..] } else { &[] };
@@ -22,16 +22,19 @@ pub fn table(table: &Table) -> String {
 }
 
 /// The fewest runs of rows that each fit a page, of about equal height.
-fn pages(rows: &[Vec<Entry>]) -> Vec<&[Vec<Entry>]> {
-    let total: usize = rows.iter().map(|row| row[0].lines.len()).sum();
-    let height = total.div_ceil(total.div_ceil(HEIGHT).max(1));
+fn pages(table: &Table) -> Vec<&[Vec<Entry>]> {
+    // The caption's type is larger, and the heading, rules and footer take about eight lines.
+    let key: usize = table.key.iter().map(|(_, name)| name.len().div_ceil(WIDTH * 3 / 4)).sum();
+    let room = HEIGHT.saturating_sub(key + table.caption.len().div_ceil(WIDTH / 2) + 8).max(10);
+    let total: usize = table.body.iter().map(|row| row[0].lines.len()).sum();
+    let height = total.div_ceil(total.div_ceil(room).max(1));
     let mut above = 0;
     let shares_page = |row: &Vec<Entry>, _: &Vec<Entry>| {
         let page = above / height;
         above += row[0].lines.len();
         above / height == page
     };
-    rows.chunk_by(shares_page).collect()
+    table.body.chunk_by(shares_page).collect()
 }
 
 /// The box lets a table of unusually wide letters reach into both margins, and not off the page.

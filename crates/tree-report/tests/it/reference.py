@@ -45,16 +45,18 @@ def many_sets(n: int, k: int, decimals: int) -> dict[str, Any]:
     pairs = []
     for a, b in itertools.combinations(range(k), 2):
         differences = scores[:, a] - scores[:, b]
-        pairs.append({
-            "learners": [a, b],
-            "p": wilcoxon(differences),
-            "nemenyi_p": nemenyi[a, b],
-            "interval": list(stats.ttest_1samp(differences, 0).confidence_interval()),
-            "effect_size": differences.mean() / differences.std(ddof=1),
-            "odds": baycomp.SignedRankTest.probs(
-                whole[:, a], whole[:, b], 10 ** (decimals - 2), random_state=0
-            ),
-        })
+        pairs.append(
+            {
+                "learners": [a, b],
+                "p": wilcoxon(differences),
+                "nemenyi_p": nemenyi[a, b],
+                "interval": list(stats.ttest_1samp(differences, 0).confidence_interval()),
+                "effect_size": differences.mean() / differences.std(ddof=1),
+                "odds": baycomp.SignedRankTest.probs(
+                    whole[:, a], whole[:, b], 10 ** (decimals - 2), random_state=0
+                ),
+            }
+        )
     quantile = stats.studentized_range.ppf(0.95, k, np.inf)
     return {
         "scores": scores.tolist(),
@@ -71,13 +73,15 @@ def one_set(repeats: int, folds: int) -> dict[str, Any]:
     for a, b in itertools.combinations(range(3), 2):
         x, y = scores[:, a], scores[:, b]
         mean, variance, freedom = baycomp.CorrelatedTTest.compute_statistics(y, x, repeats)
-        pairs.append({
-            "learners": [a, b],
-            "p": 2 * stats.t.sf(abs(mean) / np.sqrt(variance), freedom),
-            "interval": stats.t.interval(0.95, freedom, mean, np.sqrt(variance)),
-            "effect_size": mean / (x - y).std(ddof=1),
-            "odds": baycomp.CorrelatedTTest.probs(x, y, 0.01, repeats),
-        })
+        pairs.append(
+            {
+                "learners": [a, b],
+                "p": 2 * stats.t.sf(abs(mean) / np.sqrt(variance), freedom),
+                "interval": stats.t.interval(0.95, freedom, mean, np.sqrt(variance)),
+                "effect_size": mean / (x - y).std(ddof=1),
+                "odds": baycomp.CorrelatedTTest.probs(x, y, 0.01, repeats),
+            }
+        )
     return {"scores": scores.tolist(), "folds": folds, "pairs": with_holm(pairs)}
 
 

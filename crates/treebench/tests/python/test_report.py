@@ -1,0 +1,92 @@
+"""Reports as Chromium and pdfLaTeX see them: nothing overlaps, is cut off or runs as markup."""
+
+import csv
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DATASETS = Path(__file__).parents[4] / "datasets"
+LONG_SPECS = [
+    f"asymtree:preset=published,strategy=additive,lambda=0.5,min_samples_leaf=2,max_depth={depth}"
+    for depth in range(1, 12)
+]
+HOSTILE = ['w_1 "in" <5% & {$#}\\', "R&D <a>", '50%_"b"\\', "</svg><script>x</script>", "[*数据 größe ~^`"]
+
+MEASURE_LAYOUT = """<script>
+const faults = [], apart = (a, b) =>
+  a.right <= b.left + 1 || b.right <= a.left + 1 || a.bottom <= b.top + 1 || b.bottom <= a.top + 1;
+document.querySelectorAll("details").forEach(details => details.open = true);
+for (const svg of document.querySelectorAll("svg")) {
+  const frame = svg.getBoundingClientRect();
+  const texts = [...svg.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);
+  texts.forEach(([words, box], at) => {
+    if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom)
+      faults.push(`cut off: ${words}`);
+    for (const [other, otherBox] of texts.slice(at + 1))
+      if (!apart(box, otherBox)) faults.push(`overlap: ${words}, ${other}`);
+  });
+}
+for (const box of [document.documentElement, ...document.querySelectorAll(".scroll")])
+  if (box.scrollWidth > box.clientWidth + 1) faults.push(`too wide: ${box.textContent.slice(0, 80)}`);
+if (document.querySelectorAll("a, script").length > 1) faults.push("a name became markup");
+if (!document.querySelector("svg text")) faults.push("no figure");
+document.title = JSON.stringify(faults);
+</script>"""
+
+
+def run(folder: Path, *command: str | Path) -> str:
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, errors="replace").stdout
+
+
+@pytest.fixture(scope="module", params=["1 by 2", "1 by 12", "30 by 2", "30 by 12", "hostile"])
+def report(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder with a report of so many data sets by so many learners."""
+    folder = tmp_path_factory.mktemp("report")
+    treebench = Path(os.environ["TREEBENCH_BIN"]).resolve()
+    if request.param == "hostile":
+        with (folder / "scores.csv").open("w", newline="", encoding="utf-8") as file:
+            rows = [
+                [name, fold, 0.9, 0.8 + fold / 50, 0.7, 0.6, 0.5] for name in HOSTILE for fold in range(3)
+            ]
+            csv.writer(file).writerows([["dataset", "fold", *HOSTILE], *rows])
+        run(folder, treebench, "report", "scores.csv", "--nemenyi", "--out", "out")
+        return folder / "out"
+    sets, learners = map(int, request.param.split(" by "))
+    files = [f"a-data-set-with-a-long-name-{at}.csv" for at in range(sets)]
+    for at, name in enumerate(files):
+        shutil.copy(DATASETS / ("cases/export_escaping.csv" if at == 1 else "data/iris.csv"), folder / name)
+    specs = [f"--learner={spec}" for spec in ["majority", *LONG_SPECS][:learners]]
+    run(folder, treebench, "compare", *files, *specs, "--folds", "2", "--out", "out")
+    return folder / "out"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_page_layout(report: Path) -> None:
+    page = (report / "report.html").read_text(encoding="utf-8")
+    probe = report / "probe.html"
+    # The page's own policy would stop the measuring script.
+    probe.write_text(page.replace("Content-Security-Policy", "") + MEASURE_LAYOUT, encoding="utf-8")
+    options = [
+        "--headless",
+        "--no-sandbox",
+        "--window-size=1200,900",
+        f"--user-data-dir={report / 'profile'}",
+    ]
+    title = re.search("<title>(.*?)</title>", run(report, "chromium", *options, "--dump-dom", probe.as_uri()))
+    assert title
+    assert json.loads(html.unescape(title[1])) == []
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
+def test_latex_compiles_and_fits_the_page(report: Path) -> None:
+    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
+    (report / "paper.tex").write_text(paper)
+    log = run(report, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
+    assert "Float too large" not in log
+    assert "Overfull" not in log
