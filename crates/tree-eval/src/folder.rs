@@ -147,7 +147,7 @@ fn read_manifest(folder: &Path) -> Result<Manifest> {
 
     let path = folder.join(MANIFEST);
     let bytes = fs::read(&path).map_err(|cause| {
-        Error::io(&path, format_args!("{}; name a folder that `compare --out` wrote", cause.kind()))
+        Error::io(&path, format_args!("{cause}; name a folder that `compare --out` wrote"))
     })?;
     let fault = |what: String| Error::data(what).at(path.display());
     let foreign = |cause| fault(format!("not a treebench manifest: {cause}"));

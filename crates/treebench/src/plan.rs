@@ -81,9 +81,12 @@ impl Plan {
 
     /// The data sets with their folds.
     pub fn tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
-        let bundled: Vec<DataEntry> = treebench_datasets::ALL.iter().map(|set| set.name.into()).collect();
-        let entries = if self.data.is_empty() { &bundled } else { &self.data };
-        entries.iter().map(|entry| entry.task(&self.resampling, &mut notice)).collect()
+        if self.data.is_empty() {
+            let sets = treebench_datasets::ALL;
+            notice(format!("using the {} bundled data sets, whose label is \"class\"", sets.len()));
+            return sets.iter().map(|set| data::bundled_task(set, &self.resampling, &mut notice)).collect();
+        }
+        self.data.iter().map(|entry| entry.task(&self.resampling, &mut notice)).collect()
     }
 
     /// The learners, each followed by its tuned form if it has one.

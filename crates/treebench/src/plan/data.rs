@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use tree_core::Result;
+use tree_core::{Dataset, Result};
 use tree_eval::{Resampling, Task};
-use tree_io::ReadOptions;
+use tree_io::{ReadOptions, Source};
+use treebench_datasets::Bundled;
 
 /// A data set of a [`Plan`](crate::Plan). A string is a source.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,10 +40,31 @@ impl DataEntry {
             crate::load(&self.source, &ReadOptions { group: resampling.group.clone(), ..self.read.clone() })?;
         let name = self.name.as_ref().unwrap_or(&loaded.name);
         loaded.notices.into_iter().for_each(&mut *notice);
-        let task = Task::new(name, loaded.dataset, loaded.groups, resampling)?;
-        task.info().notices.iter().for_each(|text| notice(format!("{name}: {text}")));
-        Ok(task)
+        divide(name, loaded.dataset, loaded.groups, resampling, notice)
     }
+}
+
+/// The bundled set itself, even beside a file of its name.
+pub(super) fn bundled_task(
+    set: &Bundled,
+    resampling: &Resampling,
+    notice: &mut impl FnMut(String),
+) -> Result<Task> {
+    let options = ReadOptions { group: resampling.group.clone(), ..ReadOptions::default() };
+    let loaded = tree_io::read(&Source::bytes(set.name, set.csv.as_bytes()), &options)?;
+    divide(set.name, loaded.dataset, loaded.groups, resampling, notice)
+}
+
+fn divide(
+    name: &str,
+    data: Dataset,
+    groups: Option<Vec<u32>>,
+    resampling: &Resampling,
+    notice: &mut impl FnMut(String),
+) -> Result<Task> {
+    let task = Task::new(name, data, groups, resampling)?;
+    task.info().notices.iter().for_each(|text| notice(format!("{name}: {text}")));
+    Ok(task)
 }
 
 /// A `[[data]]` table, whose keys are spelled as the command line's options are.

@@ -1,16 +1,16 @@
 //! Tests of the library and the program, a module per topic.
 
 mod command_line;
+mod compare;
 mod contract;
 mod finishing;
 mod fit_predict;
 mod mangled;
 mod memory;
-#[cfg(feature = "openml")]
 mod openml;
 mod report;
-#[cfg(feature = "openml")]
 mod server;
+mod studies;
 mod support;
 mod tree_cases;
 mod update;

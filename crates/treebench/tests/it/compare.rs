@@ -1,0 +1,265 @@
+//! `treebench compare`: its files, and long runs that are stopped, sharded or changed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::Stdio;
+
+use tree_core::Seed;
+use tree_eval::{Measure, Results};
+
+use crate::support::{Folder, datasets};
+
+type Row = BTreeMap<String, String>;
+
+fn table(folder: &Folder, file: &str) -> Vec<Row> {
+    csv::Reader::from_path(folder.path(file)).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// The scores and predictions in `out`, less the times.
+fn outcome(folder: &Folder, out: &str) -> (Vec<Row>, String) {
+    let mut scores = table(folder, &format!("{out}/scores.csv"));
+    scores.iter_mut().for_each(|row| row.retain(|column, _| !column.ends_with("seconds")));
+    (scores, fs::read_to_string(folder.path(out).join("predictions.csv")).unwrap())
+}
+
+/// A study of 40 fits, and more arguments.
+fn study(more: &str) -> Vec<&str> {
+    "compare iris wine --learner cart --repeats 2".split(' ').chain(more.split(' ')).collect()
+}
+
+fn journal(folder: &Folder, out: &str) -> std::path::PathBuf {
+    folder.path(out).join("records/000001.jsonl")
+}
+
+#[test]
+fn the_files_have_the_documented_columns_and_the_baseline() {
+    let folder = Folder::new();
+    let run = folder.ok(&["compare", &datasets("cases/rare_class.csv"), "--learner", "cart", "--out", "out"]);
+    assert!(run.stderr.contains(r#"folds: "b" (1)"#), "{run:?}");
+    let starts = |file: &str, start: &str| {
+        let text = fs::read_to_string(folder.path("out").join(file)).unwrap();
+        assert!(text.starts_with(start), "{text}");
+    };
+    let piece = "dataset,learner,repeat,fold";
+    let measures = "accuracy,balanced_accuracy,auc,f1_weighted,log_loss,leaves,nodes,depth";
+    starts("scores.csv", &format!("{piece},{measures},fit_seconds,predict_seconds,"));
+    starts(
+        "predictions.csv",
+        &format!("{piece},row,truth,prediction,confidence,truth_probability,p_a,p_b,p_c\n"),
+    );
+    let scores = table(&folder, "out/scores.csv");
+    assert_eq!(scores.iter().filter(|row| row["learner"] == "majority" && row["status"] == "ok").count(), 5);
+    assert_eq!(scores.iter().filter(|row| row["absent_classes"] == "1").count(), 8);
+    assert_eq!(table(&folder, "out/predictions.csv").len(), 2 * 13);
+}
+
+#[test]
+fn threads_shards_and_exported_folds_give_the_scores_of_one_run() {
+    let folder = Folder::new();
+    folder.ok(&study("--out clean --threads 1"));
+    folder.ok(&study("--out threads --threads 3"));
+    folder.ok(&"compare iris wine --learner cart --folds-file clean/folds.csv --out read"
+        .split(' ')
+        .collect::<Vec<_>>());
+    let shard = |at| {
+        folder
+            .command(&study(&format!("--shard {at}/3 --out together")))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+    };
+    assert!([1, 2, 3].map(shard).into_iter().all(|child| child.unwrap().wait().unwrap().success()));
+    folder.ok(&["report", "together", "--out", "together"]);
+    for at in 1..=3 {
+        assert_eq!(folder.ok(&study(&format!("--shard {at}/3 --out part{at}"))).stdout, "");
+    }
+    folder.ok(&["report", "part3", "part1", "part2", "--out", "apart"]);
+    for out in ["threads", "read", "together", "apart"] {
+        assert!(outcome(&folder, out) == outcome(&folder, "clean"), "{out}");
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_scores_of_a_clean_one() {
+    let (folder, mut random) = (Folder::new(), Seed::new(5));
+    folder.ok(&study("--tune --out clean"));
+    for _ in 0..6 {
+        let mut child = folder
+            .command(&study("--tune --out killed"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(random.below(120) as u64));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    folder.ok(&study("--tune --out killed"));
+    assert!(outcome(&folder, "killed") == outcome(&folder, "clean"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_loses_no_saved_result() {
+    let folder = Folder::new();
+    folder.ok(&study("--out clean"));
+    // A limit on the size of files fails a write halfway, as a full disk does.
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"trap '' XFSZ; ulimit -f 30; exec "$@""#, "sh", env!("CARGO_BIN_EXE_treebench")]);
+    let full = limited.args(study("--out full")).current_dir(folder.path("")).output().unwrap();
+    assert_eq!(full.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&full.stderr).contains("cannot save a result"), "{full:?}");
+    let saved = fs::read_to_string(journal(&folder, "full")).unwrap().matches('\n').count();
+    assert!(folder.ok(&study("--out full")).stderr.contains(&format!("reusing {saved} of 40 fits")));
+    assert!(outcome(&folder, "full") == outcome(&folder, "clean"));
+}
+
+#[test]
+fn only_what_is_missing_is_run() {
+    let folder = Folder::new();
+    folder.ok(&study("--out out"));
+    let first = table(&folder, "out/scores.csv");
+    assert!(folder.ok(&study("--out out")).stderr.contains("reusing 40 of 40"));
+    assert!(folder.ok(&study("--out out --learner asymtree")).stderr.contains("reusing 40 of 60"));
+    let mut second = table(&folder, "out/scores.csv");
+    second.retain(|row| row["learner"] != "asymtree");
+    assert_eq!(first, second);
+}
+
+#[test]
+fn another_study_is_neither_reused_nor_overwritten_unasked() {
+    let folder = Folder::new();
+    let write = |depth: usize, last: &str| {
+        folder.write("set.csv", format!("x,class\n1,a\n2,a\n3,b\n4,b\n5,a\n{last},b\n"));
+        let learner = format!("{{ name = 'tree', spec = 'cart:max_depth={depth}' }}");
+        folder
+            .write("study.toml", format!("data = ['set.csv']\nlearner = [{learner}]\nresampling.folds = 2"));
+    };
+    let call = |more: &'static str| {
+        "compare --study study.toml --out out".split(' ').chain(more.split_whitespace()).collect::<Vec<_>>()
+    };
+    write(1, "6");
+    folder.ok(&call("--learner cart"));
+    let before = outcome(&folder, "out");
+    folder.fails(&call(""), 1, r#"it has "cart", which this one lacks"#);
+    folder.fails(&call("--seed 1"), 1, "the resampling differs");
+    write(1, "7");
+    folder.fails(&call(""), 1, r#"the data of "set" differ"#);
+    write(2, "6");
+    folder.fails(&call(""), 1, r#"the settings of "tree" differ"#);
+    assert_eq!(outcome(&folder, "out"), before);
+
+    assert!(folder.ok(&call("--overwrite")).stderr.contains("reusing 2 of 4"));
+    assert_eq!(Results::load(&[folder.path("out")]).unwrap().records.len(), 4);
+    write(2, "7");
+    assert!(!folder.ok(&call("--overwrite")).stderr.contains("reusing"));
+
+    folder.write("scores.csv", "mine");
+    folder.fails(&["compare", "iris", "--out", "."], 1, "a scores.csv of unknown origin");
+}
+
+#[test]
+fn timed_out_fits_are_shown_and_run_again_with_more_time() {
+    let folder = Folder::new();
+    assert!(folder.ok(&study("--out out --fit-timeout 1e-9")).stdout.contains("failed"));
+    let scores = table(&folder, "out/scores.csv");
+    assert!(
+        scores.len() == 40
+            && scores.iter().all(|row| row["status"] == "failed" && row["accuracy"].is_empty())
+    );
+    assert!(folder.ok(&study("--out out --fit-timeout 1e-9")).stderr.contains("reusing 40"));
+    folder.ok(&study("--out out"));
+    assert!(table(&folder, "out/scores.csv").iter().all(|row| row["status"] == "ok"));
+}
+
+#[cfg(unix)]
+#[test]
+fn any_command_is_a_learner_and_its_crash_is_a_failed_fit() {
+    let folder = Folder::new();
+    let learner = |name| format!("{{ name = '{name}', command = ['sh', '{name}.sh'] }}");
+    let learners = ["first", "crash", "silent"].map(learner).join(", ");
+    folder.write("study.toml", format!("data = ['iris']\nlearner = [{learners}]"));
+    folder.write("first.sh", r#"sed 's/.*/1,0,0/' "$1/test.csv" > "$1/probabilities.csv""#);
+    folder.write("crash.sh", "echo out of luck >&2; exit 3");
+    folder.write("silent.sh", "");
+    let call = ["compare", "--study", "study.toml", "--out", "out"];
+    folder.ok(&call);
+    let scores = table(&folder, "out/scores.csv");
+    assert_eq!(scores[0]["accuracy"].parse(), Ok(1.0 / 3.0));
+    assert!(
+        scores[5]["error"].ends_with("3: out of luck") && scores[10]["error"].contains("probabilities.csv")
+    );
+    folder.write("first.sh", "");
+    folder.fails(&call, 1, r#"the settings of "first" differ"#);
+
+    folder.write("study.toml", "data = ['iris']\nlearner = [{ command = ['sh', '-c', 'exec sleep 1000'] }]");
+    assert!(
+        folder
+            .ok(&["compare", "--study", "study.toml", "--fit-timeout", "0.05"])
+            .stderr
+            .contains("timed out")
+    );
+}
+
+#[test]
+fn groups_stay_together_and_names_stay_text() {
+    let folder = Folder::new();
+    let rows: String =
+        (0..40).map(|row| format!("{},p{},{}\n", row % 7, row / 4, ["=1+1", "-1"][row % 2])).collect();
+    folder.write("@set.csv", format!("x,patient,class\n{rows}"));
+    folder.ok(&["compare", "@set.csv", "--learner", "cart", "--group", "patient", "--tune", "--out", "out"]);
+    let folds = table(&folder, "out/folds.csv");
+    assert!(folds.chunks(4).all(|patient| patient.iter().all(|row| row["fold"] == patient[0]["fold"])));
+    for row in table(&folder, "out/predictions.csv") {
+        assert!(row["dataset"] == "'@set" && ["'=1+1", "-1"].contains(&&*row["truth"]), "{row:?}");
+    }
+    folder.ok(&["compare", "@set.csv", "--learner", "cart", "--folds-file", "out/folds.csv"]);
+}
+
+#[test]
+fn wrong_calls_say_what_to_do() {
+    let folder = Folder::new();
+    for (call, status, message) in [
+        ("iris --folds 1", 2, "use 2 or more"),
+        ("iris --folds 151", 1, "150 rows cannot fill 151 folds"),
+        ("iris --repeats 99999999999", 1, "past the limit"),
+        ("iris --holdout 1", 2, "between 0 and 1"),
+        ("iris --fit-timeout 0", 2, "positive number"),
+        ("iris --measure acuracy", 2, "did you mean accuracy?"),
+        ("iris --shard 0/3 --out out", 2, "from 1 to N"),
+        ("iris iris", 2, "occurs twice"),
+        ("--target species", 2, "name some"),
+    ] {
+        folder.fails(&["compare"].into_iter().chain(call.split(' ')).collect::<Vec<_>>(), status, message);
+    }
+    for (text, message) in [
+        ("fold = 3", "unknown field `fold`"),
+        ("[resampling]\nseeds = 1", "line 2"),
+        ("[[data]]\nsource = 'iris'\nlabel = 'y'", "unknown field `label`"),
+        ("[[learner]]\nspec = 'cart'\ngrids = {}", "unknown field `grids`"),
+        ("[[learner]]\nspec = 'cart'\ngrid.depth = [1]", "has no parameter \"depth\""),
+        ("[[learner]]\nspec = 'cart'\ngrid.prune = []", "no value for prune"),
+        ("[[learner]]\nspec = 'cart'\nparameters.prune = 1", "give a spec alone"),
+        ("resampling = { folds = 3, holdout = 0.5 }", "a holdout has no folds"),
+        ("tuning.measure = 'nodes'", "ignores the labels"),
+    ] {
+        folder.write("study.toml", text);
+        folder.fails(&["compare", "--study", "study.toml"], 2, message);
+    }
+}
+
+#[test]
+fn a_folder_of_the_first_format_opens_and_a_newer_one_says_so() {
+    let fixture = format!("{}/tests/fixtures/results-1", env!("CARGO_MANIFEST_DIR"));
+    let results = Results::load(&[&fixture]).unwrap();
+    let written = table(&Folder::new(), &format!("{fixture}/scores.csv"));
+    assert_eq!((results.records.len(), results.missing()), (written.len(), 0));
+    for (record, row) in results.records.iter().zip(&written) {
+        assert_eq!(record.scores.get(Measure::LogLoss), row["log_loss"].parse().ok());
+        assert_eq!(record.status.failure().unwrap_or_default(), row["error"]);
+    }
+    let folder = Folder::new();
+    folder.ok(&["report", &fixture, "--out", "out"]);
+    folder.write("out/manifest.json", r#"{"format": 4000000}"#);
+    folder.fails(&["report", "out"], 1, "newer release");
+}
