@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use tree_core::{Change, Condition, Model, Multiway, Recipe, Values};
 
 use crate::value_set::ValueSet;
+use crate::wording::rounded;
 
 /// The condition that one of the model's input columns has a value in a set.
 #[derive(Clone, Debug)]
@@ -108,7 +109,7 @@ pub fn merge(clauses: impl IntoIterator<Item = Clause>) -> Vec<Clause> {
 pub struct Conjunction {
     clauses: Vec<Clause>,
     positions: HashMap<usize, usize>,
-    /// For each push, the column and what it held before.
+    /// For each push, the column and the values that it took away. Whole sets would add up quadratically.
     history: Vec<(usize, Option<ValueSet>)>,
 }
 
@@ -118,7 +119,8 @@ impl Conjunction {
             Entry::Occupied(position) => {
                 let set = &mut self.clauses[*position.get()].set;
                 let narrowed = set.intersection(&clause.set);
-                self.history.push((clause.column, Some(std::mem::replace(set, narrowed))));
+                self.history.push((clause.column, Some(set.symmetric_difference(&narrowed))));
+                *set = narrowed;
             }
             Entry::Vacant(position) => {
                 position.insert(self.clauses.len());
@@ -134,9 +136,10 @@ impl Conjunction {
 
     /// Takes back all but the first `n_pushes`.
     pub fn rewind(&mut self, n_pushes: usize) {
-        for (column, before) in self.history.drain(n_pushes..).rev() {
-            if let Some(set) = before {
-                self.clauses[self.positions[&column]].set = set;
+        for (column, taken) in self.history.drain(n_pushes..).rev() {
+            if let Some(taken) = taken {
+                let set = &mut self.clauses[self.positions[&column]].set;
+                *set = set.symmetric_difference(&taken);
             } else {
                 self.positions.remove(&column);
                 self.clauses.pop();
@@ -162,7 +165,7 @@ pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
             Change::Standardize { mean, deviation } => {
                 // The shortest number with this encoding.
                 let rough = cell * deviation + mean;
-                let candidates = (1..17).map(|digits| crate::wording::rounded(rough, digits));
+                let candidates = (1..17).map(|digits| rounded(rough, digits));
                 let fits = |value: &f64| recipe.apply(*value) == cell;
                 [0.0].into_iter().chain(candidates).find(fits).unwrap_or(rough)
             }

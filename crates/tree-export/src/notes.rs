@@ -60,7 +60,7 @@ pub fn heading(outline: &Outline<'_>, depth: usize) -> Vec<String> {
     let size = counted(n_items as f64, noun);
     let criterion = outline.tree.answers().criterion();
     let mut lines =
-        vec![format!("{}{member}: {size}, depth {}, gains in {criterion}", learner(model), outline.depth())];
+        vec![format!("{}{member} ({size}, depth {}, gains in {criterion})", learner(model), outline.depth())];
     lines.extend(match outline.routing {
         Routing::Splits => None,
         Routing::Boxes => Some(

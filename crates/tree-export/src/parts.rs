@@ -57,6 +57,11 @@ pub fn probabilities(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Vec<f64> 
     probabilities
 }
 
+/// The probability that a node gives its own class.
+pub fn confidence(model: &Model, tree: &dyn AnyTree, at: NodeId) -> f64 {
+    probabilities(model, tree, at)[tree.answers().class(at) as usize]
+}
+
 pub fn class<'a>(model: &'a Model, tree: &dyn AnyTree, at: NodeId) -> &'a str {
     &model.schema().classes[tree.answers().class(at) as usize]
 }

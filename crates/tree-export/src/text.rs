@@ -2,7 +2,7 @@
 
 use crate::notes;
 use crate::outline::{Item, Outline, Routing};
-use crate::parts::{Exemplar, Named, cells_text, class};
+use crate::parts::{Exemplar, Named, cells_text, class, confidence};
 use crate::wording::{Wording, counted, label, rough};
 
 /// Deeper lines state their depth instead, so that a long chain does not print a triangle of blanks.
@@ -61,10 +61,11 @@ fn line(outline: &Outline<'_>, at: usize, wording: &Wording<'_>) -> String {
         line +=
             if item.children.is_empty() || outline.routing == Routing::Nearest { " → " } else { " else " };
         line += &label(class(model, tree, answer));
+        line += &format!(", p {}", rough(confidence(model, tree, answer)));
         if answer != item.id {
             line += ", as the root";
         } else if item.children.is_empty() || item.no_branch.is_none() {
-            line += &format!(" {}", Named::counts(model, tree, answer).text(rough));
+            line += &format!(", counts {}", Named::counts(model, tree, answer).text(rough));
         }
     }
     line

@@ -7,6 +7,13 @@ pub struct Cut {
     pub after: bool,
 }
 
+impl Cut {
+    /// The greatest number before the cut.
+    pub fn last_before(self) -> f64 {
+        if self.after { self.value } else { self.value.next_down() }
+    }
+}
+
 /// The values between two cuts. An absent cut leaves that side unbounded.
 pub type Interval = (Option<Cut>, Option<Cut>);
 
@@ -64,7 +71,29 @@ impl ValueSet {
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        Self::probe(self.points().chain(other.points()).collect(), |x| self.contains(x) && other.contains(x))
+        self.combine(other, |a, b| a && b)
+    }
+
+    /// The values in just one of the two sets. Doing it again with either gives the other.
+    pub fn symmetric_difference(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a != b)
+    }
+
+    fn combine(&self, other: &Self, holds: fn(bool, bool) -> bool) -> Self {
+        let (mut in_a, mut in_b) = (self.starts_inside, other.starts_inside);
+        let mut set =
+            Self { starts_inside: holds(in_a, in_b), cuts: Vec::new(), gap: holds(self.gap, other.gap) };
+        let (mut a, mut b) = (self.cuts.iter().peekable(), other.cuts.iter().peekable());
+        loop {
+            let was_inside = holds(in_a, in_b);
+            let from_a = a.next_if(|a| b.peek().is_none_or(|b| a.last_before() <= b.last_before()));
+            let from_b = b.next_if(|b| from_a.is_none_or(|a| a.last_before() == b.last_before()));
+            let Some(&cut) = from_a.or(from_b) else { return set };
+            (in_a, in_b) = (in_a != from_a.is_some(), in_b != from_b.is_some());
+            if holds(in_a, in_b) != was_inside {
+                set.cuts.push(cut);
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -112,6 +141,10 @@ mod tests {
             };
             let ((a, in_a), (b, in_b), (c, in_c)) = (draw(), draw(), draw());
             let set = a.intersection(&b).complement().intersection(&c);
+            assert_eq!(
+                set.symmetric_difference(&c.symmetric_difference(&set)).intervals().len(),
+                c.intervals().len()
+            );
             for x in edges.iter().flat_map(|x| [x.next_down(), *x, x.next_up(), f64::NAN]) {
                 assert_eq!(set.contains(x), !(in_a(x) && in_b(x)) && in_c(x), "{x} in {set:?}");
             }

@@ -1,16 +1,17 @@
 //! What a drawing says at each node.
 
-use tree_core::{ClassId, Count};
+use tree_core::{Count, total_weight};
 
 use super::colour;
 use crate::decode::Clause;
 use crate::outline::{Item, Outline, Routing};
-use crate::parts::{Cell, Exemplar, class};
+use crate::parts::{Cell, Exemplar, class, confidence};
 use crate::value_set::{Interval, Shape};
-use crate::wording::{Wording, counted, escaped, rough};
+use crate::wording::{Wording, counted, escaped, number, rough, rounded};
 
-/// Lists break into lines of about this many characters.
-const LINE: usize = 30;
+/// Lists break into lines of about this many characters, on a branch and in a card.
+const BRANCH_LINE: usize = 24;
+const CARD_LINE: usize = 48;
 /// Longer lines, and longer lists of lines, are cut short.
 const LONGEST_LINE: usize = 120;
 const MOST_LINES: usize = 8;
@@ -51,13 +52,13 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
     for clause in &item.when {
         let (mut values, gap) = values(clause, wording);
         if is_split {
-            (branch, or_missing) = (wrap(values), gap);
+            (branch, or_missing) = (wrap(values, BRANCH_LINE), gap);
         } else {
             values[0] = format!("{}: {}", column(clause), values[0]);
             if let Some(last) = values.last_mut().filter(|_| gap) {
-                *last += " or missing";
+                *last += ", or missing";
             }
-            bounds.extend(wrap(values));
+            bounds.extend(wrap(values, CARD_LINE));
         }
     }
     if outline.routing == Routing::Boxes && at > 0 {
@@ -65,7 +66,7 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
     }
     let mut details = details(outline, item, folded);
     details.extend(exemplar(outline, item));
-    let class_id: ClassId = tree.answers().class(answer);
+    let class_id = tree.answers().class(answer);
     Card {
         parent: item.parent,
         branch,
@@ -81,11 +82,14 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
 
 fn details(outline: &Outline<'_>, item: &Item, folded: bool) -> Vec<String> {
     let (model, tree) = (outline.model, outline.tree);
-    let own = tree_core::total_weight(tree.answers().counts(item.id)) + 0.0;
+    let own = total_weight(tree.answers().counts(item.id)) + 0.0;
     let rows = counted(outline.rows(item), "row");
     let mut first = if item.head == item.id { rows } else { format!("keeps {} of {rows}", rough(own)) };
     if let Some(gain) = item.carve_gain.or(item.split_gain) {
         first += &format!(", gain {}", rough(gain));
+    }
+    if item.no_branch.is_none() && item.answer.is_some() {
+        first += &format!(", p {}", rough(confidence(model, tree, item.id)));
     }
     let mut lines = vec![first];
     if folded {
@@ -104,12 +108,12 @@ fn exemplar(outline: &Outline<'_>, item: &Item) -> Vec<String> {
     let cell = |(column, cell): &(String, Cell)| match cell {
         Cell::Category(name) => format!("{column} {name}"),
         Cell::Number(value) => {
-            format!("{column} {}", crate::wording::number(crate::wording::rounded(*value, 6)))
+            format!("{column} {}", number(rounded(*value, 6)))
         }
         _ => format!("{column} {cell}"),
     };
-    let mut lines = vec![format!("exemplar: row {}", exemplar.row)];
-    lines.extend(wrap(cells.into_iter().map(cell).chain(more).collect()));
+    let mut lines = vec![format!("exemplar, row {}:", exemplar.row)];
+    lines.extend(wrap(cells.into_iter().map(cell).chain(more).collect(), CARD_LINE));
     lines
 }
 
@@ -139,11 +143,13 @@ fn values(&Clause { column, ref set }: &Clause, wording: &Wording<'_>) -> (Vec<S
 }
 
 /// Breaks a list into lines, but only between its items, so that names stay whole.
-fn wrap(items: Vec<String>) -> Vec<String> {
+fn wrap(items: Vec<String>, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
-            Some(last) if last.chars().count() + item.chars().count() < LINE => *last += &format!(", {item}"),
+            Some(last) if last.chars().count() + item.chars().count() < width => {
+                *last += &format!(", {item}")
+            }
             last => {
                 last.into_iter().for_each(|last| last.push(','));
                 lines.push(item);

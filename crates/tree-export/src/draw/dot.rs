@@ -1,6 +1,6 @@
 //! The drawing in Graphviz's language.
 
-use super::cards::cards;
+use super::cards::{cards, line};
 use crate::notes;
 use crate::outline::Outline;
 use crate::wording::{joined, rough};
@@ -18,9 +18,8 @@ pub fn dot(outline: &Outline<'_>, depth: usize) -> String {
     let classes = &outline.model.schema().classes;
     for (at, mut card) in cards(outline, depth).into_iter().enumerate() {
         let counts = card.counts.iter().filter(|_| card.counts.len() <= MOST_COUNTS);
-        let counts = counts.map(|count| {
-            format!("{}: {}", super::cards::line(&classes[count.class as usize]), rough(count.weight))
-        });
+        let counts =
+            counts.map(|count| format!("{}: {}", line(&classes[count.class as usize]), rough(count.weight)));
         let lines = [vec![card.title], card.bounds, counts.collect(), card.details].concat();
         let style = if card.folded { ", style=\"rounded,filled,dashed\"" } else { "" };
         text += &format!("  {at} [label={}, fillcolor=\"{}\"{style}];\n", label(&lines), card.fill);

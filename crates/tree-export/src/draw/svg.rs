@@ -7,6 +7,7 @@ use super::cards::{Card, cards, line};
 use super::{PALETTE, colour};
 use crate::notes;
 use crate::outline::Outline;
+use crate::wording::rough;
 
 // Lengths in pixels.
 const MARGIN: usize = 16;
@@ -225,8 +226,7 @@ impl Drawing {
     fn add_bar(&mut self, card: &Card<'_>, x: usize, y: usize, width: usize, classes: &[String]) {
         let (mut x, total) = (x as f64, tree_core::total_weight(card.counts));
         for count in card.counts {
-            let tooltip =
-                format!("{}: {}", line(&classes[count.class as usize]), crate::wording::rough(count.weight));
+            let tooltip = format!("{}: {}", line(&classes[count.class as usize]), rough(count.weight));
             let width = width as f64 * (count.weight / total);
             self.patches.push(Patch { x, y, width, fill: colour(count.class, 1.0), tooltip });
             x += width;

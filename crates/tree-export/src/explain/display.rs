@@ -42,7 +42,7 @@ fn write_path(f: &mut Formatter<'_>, path: &Path) -> fmt::Result {
         }
     }
     let rows = counted(path.counts.total(), "training row");
-    writeln!(f, "Ends at {noun} #{}, with {rows}: {}", path.node, path.counts.text(rough))?;
+    writeln!(f, "Ends at {noun} #{}, reached by {rows}: {}", path.node, path.counts.text(rough))?;
     if let Some(exemplar) = &path.exemplar {
         writeln!(f, "Exemplar: training row {} ({})", exemplar.row, cells_text(&exemplar.values.0))?;
     }

@@ -85,11 +85,9 @@ impl Graph<'_> {
     fn switch(&mut self, branches: &[(Clause, usize)], rest: usize) -> usize {
         let Some(column) = branches.first().map(|(clause, _)| clause.column) else { return rest };
         let is_categorical = self.model.schema().features[column].is_categorical();
-        let last_before = |cut: Cut| match cut {
-            Cut { value, after: true } => value,
-            Cut { value, .. } if is_categorical => value - 1.0,
-            Cut { value, .. } => value.next_down(),
-        };
+        // No cell lies between two categories' codes.
+        let last_before =
+            |cut: Cut| if is_categorical { cut.last_before().floor() } else { cut.last_before() };
         let mut intervals = Vec::new();
         for (clause, target) in branches {
             let ends = |(low, high): (Option<Cut>, Option<Cut>)| {
@@ -169,5 +167,82 @@ impl Graph<'_> {
             ordered.push(node);
         }
         ordered
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tree_core::{
+        Condition, Criterion, Draft, Feature, Frequencies, Multiway, Schema, Seed, Tree, UNSEEN, Values,
+    };
+
+    use super::*;
+
+    const NUMBERS: [f64; 7] = [f64::NEG_INFINITY, -0.0, 0.0, 5e-324, 1.0, 1f64.next_up(), f64::INFINITY];
+
+    /// Column 0 is numeric, and column 1 has five categories.
+    fn random_test(random: &mut Seed) -> Test {
+        let subset = |random: &mut Seed| (0..5).filter(|_| random.below(2) == 0).collect::<Vec<u32>>();
+        let condition = |random: &mut Seed| {
+            let mut bound = || NUMBERS.get(random.below(NUMBERS.len() + 2)).copied();
+            let (above, at_most) = (bound(), bound());
+            let (feature, values) = match random.below(4) {
+                0 => (0, Values::Range { above, at_most }),
+                1 => (0, above.map_or(Values::OneOf(Vec::new()), Values::Equal)),
+                2 => (1, Values::OneOf(subset(random))),
+                _ => (1, Values::NoneOf(subset(random))),
+            };
+            Condition { feature, values, gap: random.below(2) == 0 }
+        };
+        match random.below(3) {
+            0 => Test::If(condition(random)),
+            1 => Test::Inside((0..random.below(4)).map(|_| condition(random)).collect()),
+            _ => {
+                let categories = subset(random);
+                let gap = random.below(categories.len() + 2).checked_sub(1);
+                let fallback = [Fallback::Node, Fallback::Root][random.below(2)];
+                Test::Multiway(Multiway { feature: 1, categories, gap, fallback })
+            }
+        }
+    }
+
+    fn random_model(mut random: Seed) -> Model {
+        let (mut draft, mut promised) = (Draft::default(), 1);
+        while draft.n_nodes() < promised {
+            let test = (promised < 12).then(|| random_test(&mut random));
+            promised += test.as_ref().map_or(0, Test::n_branches);
+            draft.push([], test);
+        }
+        let answers =
+            Frequencies::new(tree_core::Router::nodes(&draft.splits), draft.counts, 1, 0.0, Criterion::Gini);
+        let features = vec![Feature::numeric("x"), Feature::categorical("y", ["a", "b", "c", "d", "e"])];
+        let schema = Schema { features, target: "class".into(), classes: vec!["only".into()] };
+        let tree = Tree::new(draft.splits, answers).unwrap();
+        Model::from_tree(Box::new(tree_cart::Cart::default()), schema, Box::new(tree)).unwrap()
+    }
+
+    #[test]
+    fn comparisons_lead_where_the_tree_does() {
+        for seed in 0..1000 {
+            let model = random_model(Seed::new(seed));
+            let tree = &*model.trees()[0];
+            let nodes = lower(&model, tree).unwrap();
+            let answer = |row: [f64; 2]| {
+                let mut at = 0;
+                loop {
+                    at = match nodes[at] {
+                        Node::Leaf(answer) => return answer,
+                        Node::Compare { column, at_most, gap, yes, no } => {
+                            if row[column] <= at_most || (gap && row[column].is_nan()) { yes } else { no }
+                        }
+                    }
+                }
+            };
+            for x in NUMBERS.into_iter().chain([-1.0, 0.5, f64::MAX, f64::NAN]) {
+                for y in [UNSEEN, 0.0, 1.0, 2.0, 3.0, 4.0, f64::NAN] {
+                    assert_eq!(answer([x, y]), tree.path(&[x, y]).1, "seed {seed}, row [{x}, {y}]");
+                }
+            }
+        }
     }
 }
