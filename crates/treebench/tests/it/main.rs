@@ -7,6 +7,7 @@ mod finishing;
 mod fit_predict;
 mod mangled;
 mod memory;
+#[cfg(feature = "openml")]
 mod openml;
 mod report;
 mod server;
