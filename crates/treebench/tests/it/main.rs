@@ -10,6 +10,7 @@ mod memory;
 #[cfg(feature = "openml")]
 mod openml;
 mod report;
+#[cfg(feature = "openml")]
 mod server;
 mod studies;
 mod support;
