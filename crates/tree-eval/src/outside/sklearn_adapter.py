@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Table = NDArray[np.float64]
+MOST_ONE_HOT_CELLS = 500_000_000
 
 
 def build(name: str, parameters: dict[str, Any], seed: int) -> Any:
@@ -31,8 +32,14 @@ def build(name: str, parameters: dict[str, Any], seed: int) -> Any:
     return estimator
 
 
-def encode(estimator: Any, n_categories: list[int | None], train: Table, test: Table) -> tuple[Table, Table, list[str]]:
+def encode(
+    estimator: Any, n_categories: list[int | None], train: Table, test: Table
+) -> tuple[Table, Table, list[str]]:
     """Give the estimator numbers that it can take, learning nothing from the test rows."""
+    if (len(train) + len(test)) * sum(count or 0 for count in n_categories) > MOST_ONE_HOT_CELLS:
+        raise ValueError(
+            f"one-hot cells are past the limit of {MOST_ONE_HOT_CELLS}; leave id-like columns out"
+        )
     takes_gaps = False
     with suppress(AttributeError):
         takes_gaps = estimator.__sklearn_tags__().input_tags.allow_nan
@@ -105,11 +112,15 @@ def run(name: str, folder: Path) -> None:
     """Do the job in `folder`."""
     job = json.loads((folder / "job.json").read_text(encoding="utf-8"))
     train, test = (np.loadtxt(folder / file, delimiter=",", ndmin=2) for file in ("train.csv", "test.csv"))
-    counts = [None if column["categories"] is None else len(column["categories"]) for column in job["columns"]]
+    counts = [
+        None if column["categories"] is None else len(column["categories"]) for column in job["columns"]
+    ]
     width = len(counts)
     labels, weights = train[:, width].astype(int), train[:, width + 1] if job["weighted"] else None
     estimator = build(name, job["parameters"], job["seed"])
-    probabilities, details = answer(estimator, counts, len(job["classes"]), train[:, :width], labels, weights, test)
+    probabilities, details = answer(
+        estimator, counts, len(job["classes"]), train[:, :width], labels, weights, test
+    )
     np.savetxt(folder / "probabilities.csv", probabilities, fmt="%.17g", delimiter=",")
     (folder / "details.json").write_text(json.dumps(details), encoding="utf-8")
 
