@@ -7,7 +7,7 @@ pub mod terminal;
 use askama::Template;
 use textwrap::core::display_width;
 
-use crate::text::{letter, printable, wrap};
+use crate::text::{letter, printable, words, wrap};
 
 /// The space between columns.
 const GAP: usize = 2;
@@ -97,7 +97,11 @@ impl Table {
             let header = [self.header[0].clone()].into_iter().chain((1..self.header.len()).map(heading));
             Self { header: header.collect(), ..self.clone() }
         };
-        let wrapped = [width, 24, 18, 12].map(|most| with_header(&|at| self.header[at].wrapped(most)));
+        let longest_word = |at: usize| {
+            words(&self.header[at].text()).map(|word| display_width(word.trim_end())).max().unwrap_or(1)
+        };
+        let wrapped = [width, 24, 12, 4]
+            .map(|most| with_header(&|at| self.header[at].wrapped(most.max(longest_word(at)))));
         let fits = |table: &Self, name: usize| {
             name + table.data_width() <= width && table.header.iter().all(|heading| heading.lines.len() <= 3)
         };

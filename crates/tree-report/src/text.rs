@@ -17,12 +17,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if unsafe_char(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
-/// `text` in lines of at most `width` columns, broken after spaces and between the parts of a learner's spec.
+/// The pieces between which a line may break: words, and the parts of a learner's spec.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive([' ', ',', ':', '-'])
+}
+
+/// `text` in lines of at most `width` columns.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let words =
-        WordSeparator::Custom(|line| Box::new(line.split_inclusive([' ', ',', ':', '-']).map(Word::from)));
+    let separator = WordSeparator::Custom(|line| Box::new(words(line).map(Word::from)));
     let options =
-        textwrap::Options::new(width).word_separator(words).word_splitter(WordSplitter::NoHyphenation);
+        textwrap::Options::new(width).word_separator(separator).word_splitter(WordSplitter::NoHyphenation);
     textwrap::wrap(&printable(text), options).into_iter().map(Cow::into_owned).collect()
 }
 

@@ -4,7 +4,7 @@ use super::{Entry, Table};
 use crate::text::printable;
 
 /// The characters of a line, and the lines of a float, that fit the text block of the `article` class.
-const WIDTH: usize = 84;
+const WIDTH: usize = 88;
 const HEIGHT: usize = 54;
 
 /// One float per block of columns and page of rows.
@@ -48,7 +48,7 @@ fn float(table: &Table, caption: &str, parts: [&[Vec<Entry>]; 3]) -> String {
     format!(
         r"\begin{{table}}[htbp]
 \sloppy\caption{{{caption}}}
-\smallskip\footnotesize\setlength{{\tabcolsep}}{{4pt}}\raggedright
+\smallskip\footnotesize\setlength{{\tabcolsep}}{{3pt}}\raggedright
 \makebox[\linewidth]{{\begin{{tabular}}{{@{{}}{columns}@{{}}}}
 \toprule
 {body}\bottomrule

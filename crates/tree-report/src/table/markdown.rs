@@ -8,7 +8,7 @@ pub fn escaped(text: &str) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
     let is_word = |at: usize| chars.get(at).is_some_and(|c| c.is_alphanumeric());
     let escape = |(at, &c): (usize, &char)| match c {
-        '<' => "&lt;".into(),
+        '<' if chars.get(at + 1) != Some(&' ') => "&lt;".into(),
         '&' => "&amp;".into(),
         '_' if is_word(at.wrapping_sub(1)) && is_word(at + 1) => c.into(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '$' | '~' | '#' | '>' => format!("\\{c}"),
