@@ -189,6 +189,11 @@ fn score_columns(
         })?;
         columns = columns.get(chosen).copied().into_iter().collect();
     }
+    if columns.iter().any(|&column| is(&header[column], "class")) {
+        return Err(Error::data(
+            "the column \"class\" marks a data set, and not scores; give it to `compare`",
+        ));
+    }
     if columns.is_empty() {
         return Err(Error::data("no column holds scores; give each learner a column of numbers"));
     }

@@ -5,7 +5,7 @@ use crate::{Analysis, Cell, Pair, PairTest, ScoreTable};
 
 pub(crate) fn sentences(analysis: &Analysis, scores: &ScoreTable) -> Vec<String> {
     let mut sentences = vec![lead(analysis, scores)];
-    if analysis.standings.len() > 1 {
+    if analysis.standings.len() > 1 && scores.values().next().is_some() {
         sentences.extend(obstacle(analysis).map_or_else(|| findings(analysis), |obstacle| vec![obstacle]));
     }
     sentences.extend(caveats(scores));

@@ -41,6 +41,7 @@ fn faults_are_placed() {
         ("dataset,a\nx,0.5\nx,0.6", "a second score for \"a\" on \"x\""),
         ("dataset,a,a\nx,0.5,0.6", "a second score"),
         ("dataset,learner,p,q\nx,a,1,2", "--measure"),
+        ("x,class\n0.5,1", "give it to `compare`"),
         ("dataset\nx", "no column holds scores"),
         ("dataset,a", "needs a header, and rows"),
     ] {
