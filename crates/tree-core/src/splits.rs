@@ -1,10 +1,12 @@
 //! The router of every tree whose nodes ask a [`Test`].
 
 mod batch;
+mod lookup;
 mod stored;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::{Condition, Fallback, Node, NodeId, Result, Router, Rule, Schema, Step, Test, Value, Values};
 
@@ -90,11 +92,14 @@ pub struct Splits {
     kinds: u8,
     /// The greatest feature in any node.
     last_feature: usize,
+    /// Made when a batch first needs it.
+    lookup: OnceLock<lookup::Lookup>,
 }
 
 impl Splits {
     /// Adds the next node: a leaf if it has no test. Its children are the next nodes that have no parent yet.
     pub fn push(&mut self, test: Option<Test>) {
+        self.lookup.take();
         if self.nodes.len() > self.last_of_level {
             (self.depth, self.last_of_level) = (self.depth + 1, self.n_children);
         }

@@ -79,7 +79,7 @@ pub(crate) enum Strategy {
     /// Compare every row with every other, in vector registers. It suits small nodes of two classes, and leaves the
     /// cuts in no order.
     Compare,
-    /// Count the rows of each code. It suits columns with few values.
+    /// Count the rows of each code, or read the counts that the parent handed down. It suits columns with few values.
     Count,
     /// Count the rows in this many buckets, bound the gain inside each, and sort only the rows of the buckets that
     /// could hold the best cut.
@@ -89,7 +89,9 @@ pub(crate) enum Strategy {
 /// One column of a node, ready to be scanned.
 struct Scan<'a> {
     node: &'a Node<'a>,
+    /// Each row's code or, in place of those, the node's table of the column.
     codes: &'a [u32],
+    table: Option<&'a [i64]>,
     extent: Extent,
     sorter: &'a mut Sorter,
     buckets: &'a mut Buckets,
@@ -102,6 +104,9 @@ impl Scan<'_> {
         #[cfg(test)]
         if let Some(forced) = self.node.rows.fit.forced {
             return forced;
+        }
+        if self.table.is_some() {
+            return Strategy::Count;
         }
         let (slots_per_code, buckets) = match self.node.pairs {
             Some(_) => (1, if n_rows > 48 { (n_rows / 4).min(1024) } else { 0 }),
@@ -194,19 +199,25 @@ impl Node<'_> {
         mut visit: impl FnMut(&Cuts, Gaps),
     ) -> bool {
         let Scratch { codes, sorter, buckets, cuts, .. } = scratch;
+        let gap = self.rows.column(feature).gap_code();
+        let table = self.rows.table(feature).map(|table| table.split_at(gap as usize * self.rows.n_task_classes()));
+        if let Some((values, _)) = table.filter(|(_, gaps)| gaps.iter().all(|&ticks| ticks == 0)) {
+            let extent = Extent { low: 0, high: gap - 1 };
+            Scan { node: self, codes: &[], table: Some(values), extent, sorter, buckets, cuts }.run(floor);
+            return (cuts.len > 1).then(|| visit(cuts, Gaps::Right)).is_some();
+        }
         let codes = self.rows.gather(feature, codes);
         let extent = Extent::of(codes);
         if extent.span() == 1 {
             return false;
         }
-        Scan { node: self, codes, extent, sorter, buckets, cuts }.run(floor);
+        Scan { node: self, codes, table: None, extent, sorter, buckets, cuts }.run(floor);
         visit(cuts, Gaps::Right);
 
-        let gap = self.rows.column(feature).gap_code();
         if extent.high == gap {
             // For this scan gaps take the code below the lowest value's, and all codes rise by one to make room.
             codes.iter_mut().for_each(|code| *code = if *code == gap { extent.low } else { *code + 1 });
-            Scan { node: self, codes, extent: Extent::of(codes), sorter, buckets, cuts }.run(floor);
+            Scan { node: self, codes, table: None, extent: Extent::of(codes), sorter, buckets, cuts }.run(floor);
             cuts.codes[..cuts.len]
                 .iter_mut()
                 .for_each(|code| *code = if *code == extent.low { gap } else { *code - 1 });

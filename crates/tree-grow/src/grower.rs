@@ -12,6 +12,7 @@ use crate::node::Labels;
 use crate::partition::Partition;
 use crate::pieces::{Address, Piece, assemble};
 use crate::scratch::ScratchPool;
+use crate::tables::Layout;
 use crate::{Node, NodeRows, RowOrder, Scratch, Split};
 
 /// A smaller subtree is not worth a task of its own.
@@ -47,6 +48,7 @@ pub(crate) struct Fit<'a> {
     pub features_per_split: usize,
     pub id_like: Vec<bool>,
     pub parallel: bool,
+    pub layout: Layout,
     pub pool: ScratchPool,
     #[cfg(test)]
     pub forced: Option<crate::cuts::Strategy>,
@@ -55,16 +57,18 @@ pub(crate) struct Fit<'a> {
 impl<'a> Fit<'a> {
     pub fn new(sample: &'a Sample<'a>, shared: &'a Shared, criterion: Criterion) -> Self {
         let (n_features, threads) = (sample.set().n_features(), rayon::current_num_threads());
+                let features_per_split = shared.max_features.of(n_features);
+        // A forest with enough members already keeps every thread busy.
+        let parallel = threads > shared.trees.unwrap_or(1) && sample.rows().len() * n_features >= PARALLEL_CELLS;
         Self {
             sample,
             shared,
             impurity: Impurity::new(criterion, sample),
             least_leaf: shared.least_leaf_ticks(sample),
-            features_per_split: shared.max_features.of(n_features),
+            features_per_split,
             id_like: (0..n_features).map(|feature| sample.is_id_like(feature)).collect(),
-            // A forest with enough members already keeps every thread busy.
-            parallel: threads > shared.trees.unwrap_or(1)
-                && sample.rows().len() * n_features >= PARALLEL_CELLS,
+            parallel,
+            layout: Layout::new(sample, features_per_split == n_features, parallel),
             pool: ScratchPool::default(),
             #[cfg(test)]
             forced: None,
@@ -80,7 +84,7 @@ impl<'a> Fit<'a> {
             rows: 0..rows.len(),
             depth: 0,
             seed: self.sample.seed(),
-            path: S::Path::default(),
+            path: S::Path::default(), tables: Vec::new(),
         };
         if self.parallel {
             rayon::scope(|scope| grower.grow_piece(0, rows, root, Some(scope)));
@@ -109,7 +113,9 @@ struct Pending<'a, P> {
     rows: Range<usize>,
     depth: usize,
     seed: Seed,
-    path: P,
+        path: P,
+    /// Empty unless the parent handed them down.
+    tables: Vec<i64>,
 }
 
 struct Grower<'a, S> {
@@ -139,11 +145,11 @@ impl<'a, S: Splitter> Grower<'a, S> {
         scope: Option<&rayon::Scope<'s>>,
         scratch: &mut Scratch,
     ) -> Result<Piece> {
-        let Fit { sample, shared, .. } = self.fit;
+        let Fit { sample, shared, layout, .. } = self.fit;
         let (mut piece, mut labels) = (Piece::default(), Labels::default());
         let (mut partition, mut pairs) = (Partition::default(), Vec::new());
         let mut stack = vec![(None, root)];
-        while let Some((link, Pending { mut frame, rows: range, depth, seed, mut path })) = stack.pop() {
+        while let Some((link, Pending { mut frame, rows: range, depth, seed, mut path, mut tables })) = stack.pop() {
             let rows = &mut all_rows[range.clone()];
             labels.load(&frame, rows, sample.set().n_classes());
             let total = labels.total_ticks();
@@ -158,18 +164,25 @@ impl<'a, S: Splitter> Grower<'a, S> {
                 continue;
             }
             sample.cancel().check()?;
-            if shared.may_split(depth + 1, f64::INFINITY)
-                && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split)
-            {
+            let has_grandchildren = shared.may_split(depth + 1, f64::INFINITY);
+            if has_grandchildren && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split) {
                 frame = Arc::new(frame.compact(rows));
             }
+            if tables.is_empty() {
+                tables = layout.count(&frame, rows);
+            }
             let (ticks, least_leaf) = (labels.ticks(rows.len()), self.fit.least_leaf);
-            let node_rows = NodeRows { fit: self.fit, frame: &frame, rows, ticks, total, least_leaf, seed };
+            let node_rows = NodeRows { fit: self.fit, frame: &frame, rows, ticks, total, least_leaf, seed, tables: &tables };
             let node = Node::new(node_rows, &labels, &mut pairs);
             let Some(split) = self.splitter.split(&node, &mut path, scratch) else { continue };
             let test = partition.assign(&node_rows, split, scratch);
             partition.arrange(rows, &test, self.splitter.row_order());
             let first_link = piece.split(at, test);
+            let mut handed = match partition.ends[..] {
+                [middle, end] if has_grandchildren && end == rows.len() => layout.hand_down(tables, &frame, rows.split_at(middle).into()),
+                _ => Default::default(),
+            }
+            .into_iter();
 
             for (branch, &end) in partition.ends.iter().enumerate().rev() {
                 let start = if branch == 0 { 0 } else { partition.ends[branch - 1] };
@@ -179,7 +192,8 @@ impl<'a, S: Splitter> Grower<'a, S> {
                     rows: range.start + start..range.start + end,
                     depth: depth + 1,
                     seed,
-                    path,
+                                        path,
+                    tables: handed.next_back().unwrap_or_default(),
                 };
                 // The largest child stays with this task, so that a chain of splits is one loop.
                 let is_task = 2 * (end - start) <= rows.len()

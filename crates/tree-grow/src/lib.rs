@@ -22,6 +22,7 @@ mod scratch;
 mod search;
 mod sort;
 mod subset;
+mod tables;
 #[cfg(test)]
 mod tests;
 

@@ -14,6 +14,8 @@ pub struct Node<'a> {
     pub rows: NodeRows<'a>,
     pub(crate) classes: &'a [u32],
     pub(crate) class_ticks: &'a [i64],
+    /// Each class's number in the task.
+    pub(crate) present: &'a [ClassId],
     /// With two classes in a light node: each row's weight, below its weight in the second class.
     pub(crate) pairs: Option<&'a [u64]>,
     /// Impurity times weight.
@@ -28,7 +30,7 @@ impl<'a> Node<'a> {
             pack_pairs(classes, rows.ticks, pairs);
             &*pairs
         });
-        let mut node = Self { rows, classes, class_ticks, pairs, cost: 0.0 };
+        let mut node = Self { rows, classes, class_ticks, present: &labels.present, pairs, cost: 0.0 };
         node.cost = with_terms!(node, terms => cost_of(terms, class_ticks, rows.total));
         node
     }

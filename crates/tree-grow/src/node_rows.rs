@@ -18,6 +18,7 @@ pub struct NodeRows<'a> {
     pub(crate) total: i64,
     pub(crate) least_leaf: i64,
     pub(crate) seed: Seed,
+    pub(crate) tables: &'a [i64],
 }
 
 impl<'a> NodeRows<'a> {
@@ -66,6 +67,20 @@ impl<'a> NodeRows<'a> {
         self.gather(feature, &mut scratch.codes)
     }
 
+    /// See [`Layout::table`](crate::tables::Layout::table).
+    #[inline]
+    pub(crate) fn table(&self, feature: usize) -> Option<&'a [i64]> {
+        #[cfg(test)]
+        if self.fit.forced.is_some() {
+            return None;
+        }
+        self.fit.layout.table(self.tables, feature, self.rows.len())
+    }
+
+    pub(crate) fn n_task_classes(&self) -> usize {
+        self.fit.sample.set().n_classes()
+    }
+
     pub(crate) fn gather<'s>(&self, feature: usize, buffer: &'s mut Vec<u32>) -> &'s mut [u32] {
         fn gather<C: Code>(column: &[C], rows: &[u32], codes: &mut [u32]) {
             // Unrolling by hand shares the loop's own test among eight bounds checks.
@@ -83,30 +98,33 @@ impl<'a> NodeRows<'a> {
 
     /// Each code that occurs in a column with its weight, ascending; so a gap comes last.
     pub fn totals<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [(u32, i64)] {
+        let totals = slots(&mut scratch.totals, self.rows.len() + 1);
+        if let Some(table) = self.table(feature) {
+            return list_positive(table.chunks_exact(self.n_task_classes()).map(|counts| counts.iter().sum()), 0, totals);
+        }
         let codes = self.gather(feature, &mut scratch.codes);
         let extent = Extent::of(codes);
-        let totals = slots(&mut scratch.totals, codes.len() + 1);
-        let mut listed = 0;
         if extent.span() <= 2 * codes.len() {
             let sums = zeros(&mut scratch.buckets.counts, extent.span());
-            codes
-                .iter()
-                .zip(self.ticks)
-                .for_each(|(&code, ticks)| sums[(code - extent.low) as usize] += ticks);
-            for (&sum, code) in sums.iter().zip(extent.low..) {
-                totals[listed] = (code, sum);
-                listed += usize::from(sum > 0);
-            }
-        } else {
-            let mut current = (extent.low, 0);
-            for &entry in scratch.sorter.sort(codes, extent) {
-                let code = extent.low + key(entry);
-                listed += usize::from(code != current.0);
-                current = (code, self.ticks[position(entry)] + if code == current.0 { current.1 } else { 0 });
-                totals[listed] = current;
-            }
-            listed += 1;
+            codes.iter().zip(self.ticks).for_each(|(&code, ticks)| sums[(code - extent.low) as usize] += ticks);
+            return list_positive(sums.iter().copied(), extent.low, totals);
         }
-        &totals[..listed]
+        let (mut last, mut current) = (0, (extent.low, 0));
+        for &entry in scratch.sorter.sort(codes, extent) {
+            let code = extent.low + key(entry);
+            last += usize::from(code != current.0);
+            current = (code, self.ticks[position(entry)] + if code == current.0 { current.1 } else { 0 });
+            totals[last] = current;
+        }
+        &totals[..=last]
     }
+}
+
+fn list_positive(sums: impl Iterator<Item = i64>, first_code: u32, totals: &mut [(u32, i64)]) -> &[(u32, i64)] {
+    let mut listed = 0;
+    for (sum, code) in sums.zip(first_code..) {
+        totals[listed] = (code, sum);
+        listed += usize::from(sum > 0);
+    }
+    &totals[..listed]
 }

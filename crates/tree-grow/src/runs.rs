@@ -1,7 +1,7 @@
 //! A column's class counts per distinct value.
 
 use crate::impurity::{Terms, with_terms};
-use crate::scratch::zeros;
+use crate::scratch::{slots, zeros};
 use crate::sort::{Extent, key, position};
 use crate::{Node, Scratch};
 
@@ -31,13 +31,21 @@ impl Runs {
         &self.counts[if run == 0 { 0 } else { self.ends[run - 1] }..self.ends[run]]
     }
 
-    /// Ends a run with the counts pushed since the last, unless there are none.
-    fn close(&mut self, code: u32) {
-        let own = &self.counts[self.ends.last().copied().unwrap_or(0)..];
-        if !own.is_empty() {
-            self.ticks.push(own.iter().map(|count| count.1).sum());
+    /// Adds a run of the positive `counts`, unless there are none.
+    #[inline(always)]
+    fn push(&mut self, code: u32, counts: impl Iterator<Item = (u32, i64)>) {
+        let start = self.ends.last().copied().unwrap_or(0);
+        let room = slots(&mut self.counts, start + counts.size_hint().0);
+        let (mut end, mut ticks) = (start, 0);
+        for count in counts {
+            room[end] = count;
+            end += usize::from(count.1 > 0);
+            ticks += count.1;
+        }
+        if ticks > 0 {
+            self.ticks.push(ticks);
             self.codes.push(code);
-            self.ends.push(self.counts.len());
+            self.ends.push(end);
         }
     }
 }
@@ -46,23 +54,28 @@ impl Node<'_> {
     /// The runs of any column.
     pub fn runs<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s Runs {
         let Scratch { codes, sorter, buckets, runs, .. } = scratch;
-        let codes = self.rows.gather(feature, codes);
-        let (extent, n_classes) = (Extent::of(codes), self.class_ticks.len());
+        
         runs.codes.clear();
         runs.ticks.clear();
         runs.ends.clear();
-        runs.counts.clear();
+        
+        if let Some(table) = self.rows.table(feature) {
+            for (counts, code) in table.chunks_exact(self.rows.n_task_classes()).zip(0..) {
+                runs.push(code, (0..).zip(self.present.iter().map(|&class| counts[class as usize])));
+            }
+            return runs;
+        }
+        let codes = self.rows.gather(feature, codes);
+        let (extent, n_classes) = (Extent::of(codes), self.class_ticks.len());
         if extent.span() == 1 {
-            runs.counts.extend((0..).zip(self.class_ticks.iter().copied()));
-            runs.close(extent.low);
+            runs.push(extent.low, (0..).zip(self.class_ticks.iter().copied()));
         } else if extent.span() * n_classes <= 8 * codes.len() {
             let histogram = zeros(&mut buckets.counts, extent.span() * n_classes);
             for ((&code, &class), ticks) in codes.iter().zip(self.classes).zip(self.rows.ticks) {
                 histogram[(code - extent.low) as usize * n_classes + class as usize] += ticks;
             }
             for (counts, code) in histogram.chunks_exact(n_classes).zip(extent.low..) {
-                runs.counts.extend((0..).zip(counts.iter().copied()).filter(|count| count.1 > 0));
-                runs.close(code);
+                runs.push(code, (0..).zip(counts.iter().copied()));
             }
         } else {
             let tally = zeros(&mut buckets.counts, n_classes);
@@ -72,8 +85,7 @@ impl Node<'_> {
                     .for_each(|entry| tally[class(entry) as usize] += self.rows.ticks[position(*entry)]);
                 let counts =
                     rows.iter().map(class).map(|class| (class, std::mem::take(&mut tally[class as usize])));
-                runs.counts.extend(counts.filter(|count| count.1 > 0));
-                runs.close(extent.low + key(rows[0]));
+                runs.push(extent.low + key(rows[0]), counts);
             }
         }
         runs

@@ -9,7 +9,7 @@ use crate::{NodeRows, Scratch, Split};
 /// Scores closer than this are equal, so that rounding never decides. Scores should be of the order of 1.
 pub const TIE: f64 = 1e-12;
 /// From this many cells on, a node's features are shared among threads.
-const PARALLEL_CELLS: usize = 1 << 18;
+pub(crate) const PARALLEL_CELLS: usize = 1 << 18;
 
 /// A way to split a node.
 #[derive(Clone, Debug)]

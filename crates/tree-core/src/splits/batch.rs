@@ -1,5 +1,7 @@
-//! Steps many rows together without branches, so that their memory accesses overlap.
+//! Steps many rows together through a tree of thresholds and equalities. It has no branches, so that
+//! the rows' memory accesses overlap.
 
+use super::lookup::Lookup;
 use super::{Kind, Splits};
 use crate::{Block, NodeId, Router, Value};
 
@@ -19,6 +21,10 @@ pub(super) fn route(splits: &Splits, block: Block<'_>, width: usize, answers: &m
 }
 
 fn route_cells<T: Value>(splits: &Splits, cells: &[T], width: usize, answers: &mut [NodeId]) {
+    // Tables pay only once they have served about as many rows as the tree has nodes.
+    if splits.has(Kind::Listed) && (splits.lookup.get().is_some() || answers.len() >= splits.nodes.len().min(1024)) {
+        return splits.lookup.get_or_init(|| Lookup::new(splits)).route(splits, cells, width, answers);
+    }
     if splits.has(Kind::Listed) || answers.len() < LANES {
         for (row, answer) in cells.chunks_exact(width).zip(answers) {
             *answer = splits.walk(0, row, |_| {});
