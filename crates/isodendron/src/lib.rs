@@ -15,7 +15,7 @@
 mod answers;
 mod blob;
 mod cohesion;
-mod inherit;
+
 #[cfg(feature = "persist")]
 pub mod isod;
 mod offer;

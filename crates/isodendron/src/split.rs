@@ -1,12 +1,10 @@
 //! Choosing the split. The choice is handed [`NodeRows`], which hold no labels.
 
-use std::sync::Arc;
-
 use tree_core::{Condition, Count, Criterion, Draft, Result, Sample, Test, Values};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::cohesion::Cohesion;
-use crate::inherit::Inherited;
+
 use crate::offer::{Offer, Pick, Totals};
 use crate::spread::Scale;
 use crate::weighing::Weighing;
@@ -28,7 +26,7 @@ struct Rule {
 }
 
 impl Splitter for Rule {
-    type Path = Option<Arc<Inherited>>;
+    type Path = ();
 
     fn row_order(&self) -> RowOrder {
         if matches!(self.choice.ties, TieRule::FirstSeen) { RowOrder::Lomuto } else { RowOrder::Stable }
@@ -38,8 +36,8 @@ impl Splitter for Rule {
         self.p_min.is_reached_by(&self.weighing.apply(counts))
     }
 
-    fn split(&self, node: &Node<'_>, path: &mut Self::Path, scratch: &mut Scratch) -> Option<Split> {
-        self.choice.choose(&node.rows, path, scratch)
+    fn split(&self, node: &Node<'_>, _: &mut (), scratch: &mut Scratch) -> Option<Split> {
+        self.choice.choose(&node.rows, scratch)
     }
 }
 
@@ -52,8 +50,7 @@ enum TieRule {
 
 struct Choice {
     thresholds: bool,
-    /// Whether every node tests every column for equality, so that totals are worth handing down.
-    inherits: bool,
+
     ties: TieRule,
 }
 
@@ -67,31 +64,24 @@ impl Choice {
             Ties::Spread => TieRule::Spread(scales.collect()),
             Ties::FirstSeen => TieRule::FirstSeen,
         };
-        let inherits = learner.shared.max_features.of(set.n_features()) == set.n_features()
-            && !(0..set.n_features()).any(is_ordered);
-        Self { thresholds, inherits, ties }
+
+        Self { thresholds, ties }
     }
 
-    fn choose(
-        &self,
-        rows: &NodeRows<'_>,
-        path: &mut Option<Arc<Inherited>>,
-        scratch: &mut Scratch,
-    ) -> Option<Split> {
-        let inherited = if self.inherits { Inherited::take(path, rows, scratch) } else { None };
+    fn choose(&self, rows: &NodeRows<'_>, scratch: &mut Scratch) -> Option<Split> {
         let offers = rows.survey(scratch, |feature, scratch| {
             if self.thresholds && rows.is_id_like(feature) {
                 return None;
             }
-            self.offer(rows, feature, totals(rows, inherited.as_ref(), feature, scratch))
+            self.offer(rows, feature, rows.totals(feature, scratch))
         });
         let mut best = self.best(rows, offers, scratch)?;
         if let (TieRule::FirstSeen, Pick::Equal(_)) = (&self.ties, best.pick)
             && !self.is_ordered(rows, best.feature)
         {
-            best = first_seen(rows, inherited.as_ref(), best, scratch);
+            best = first_seen(rows, best, scratch);
         }
-        *path = inherited.and_then(|inherited| inherited.pass_on(&best, rows, scratch));
+
         Some(self.split(rows, best, scratch))
     }
 
@@ -143,25 +133,10 @@ impl Choice {
     }
 }
 
-fn totals<'s>(
-    rows: &NodeRows<'_>,
-    inherited: Option<&'s Inherited>,
-    feature: usize,
-    scratch: &'s mut Scratch,
-) -> &'s Totals {
-    inherited.map_or_else(|| rows.totals(feature, scratch), |inherited| inherited.totals(feature))
-}
-
 /// Of the column's equalities that are as even as `best`, the one that the earliest row meets.
-fn first_seen(
-    rows: &NodeRows<'_>,
-    inherited: Option<&Inherited>,
-    best: Offer,
-    scratch: &mut Scratch,
-) -> Offer {
+fn first_seen(rows: &NodeRows<'_>, best: Offer, scratch: &mut Scratch) -> Offer {
     let is_tied = |&(_, ticks): &(u32, i64)| ticks == best.yes || ticks == best.no;
-    let tied: Vec<_> =
-        totals(rows, inherited, best.feature, scratch).iter().copied().filter(is_tied).collect();
+    let tied: Vec<_> = rows.totals(best.feature, scratch).iter().copied().filter(is_tied).collect();
     let find = |code: &u32| tied.binary_search_by_key(code, |tied| tied.0).ok();
     let earliest = rows.chunks(64).find_map(|rows| rows.codes(best.feature, scratch).iter().find_map(find));
     earliest.map_or(best, |at| Offer::equality(best.feature, &tied[at..=at], rows.total_ticks()))

@@ -200,7 +200,8 @@ impl Node<'_> {
     ) -> bool {
         let Scratch { codes, sorter, buckets, cuts, .. } = scratch;
         let gap = self.rows.column(feature).gap_code();
-        let table = self.rows.table(feature).map(|table| table.split_at(gap as usize * self.rows.n_task_classes()));
+        let table =
+            self.rows.table(feature).map(|table| table.split_at(gap as usize * self.rows.n_task_classes()));
         if let Some((values, _)) = table.filter(|(_, gaps)| gaps.iter().all(|&ticks| ticks == 0)) {
             let extent = Extent { low: 0, high: gap - 1 };
             Scan { node: self, codes: &[], table: Some(values), extent, sorter, buckets, cuts }.run(floor);
@@ -217,7 +218,8 @@ impl Node<'_> {
         if extent.high == gap {
             // For this scan gaps take the code below the lowest value's, and all codes rise by one to make room.
             codes.iter_mut().for_each(|code| *code = if *code == gap { extent.low } else { *code + 1 });
-            Scan { node: self, codes, table: None, extent: Extent::of(codes), sorter, buckets, cuts }.run(floor);
+            Scan { node: self, codes, table: None, extent: Extent::of(codes), sorter, buckets, cuts }
+                .run(floor);
             cuts.codes[..cuts.len]
                 .iter_mut()
                 .for_each(|code| *code = if *code == extent.low { gap } else { *code - 1 });

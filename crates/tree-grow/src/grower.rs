@@ -57,9 +57,10 @@ pub(crate) struct Fit<'a> {
 impl<'a> Fit<'a> {
     pub fn new(sample: &'a Sample<'a>, shared: &'a Shared, criterion: Criterion) -> Self {
         let (n_features, threads) = (sample.set().n_features(), rayon::current_num_threads());
-                let features_per_split = shared.max_features.of(n_features);
+        let features_per_split = shared.max_features.of(n_features);
         // A forest with enough members already keeps every thread busy.
-        let parallel = threads > shared.trees.unwrap_or(1) && sample.rows().len() * n_features >= PARALLEL_CELLS;
+        let parallel =
+            threads > shared.trees.unwrap_or(1) && sample.rows().len() * n_features >= PARALLEL_CELLS;
         Self {
             sample,
             shared,
@@ -84,7 +85,8 @@ impl<'a> Fit<'a> {
             rows: 0..rows.len(),
             depth: 0,
             seed: self.sample.seed(),
-            path: S::Path::default(), tables: Vec::new(),
+            path: S::Path::default(),
+            tables: Vec::new(),
         };
         if self.parallel {
             rayon::scope(|scope| grower.grow_piece(0, rows, root, Some(scope)));
@@ -113,7 +115,7 @@ struct Pending<'a, P> {
     rows: Range<usize>,
     depth: usize,
     seed: Seed,
-        path: P,
+    path: P,
     /// Empty unless the parent handed them down.
     tables: Vec<i64>,
 }
@@ -149,7 +151,9 @@ impl<'a, S: Splitter> Grower<'a, S> {
         let (mut piece, mut labels) = (Piece::default(), Labels::default());
         let (mut partition, mut pairs) = (Partition::default(), Vec::new());
         let mut stack = vec![(None, root)];
-        while let Some((link, Pending { mut frame, rows: range, depth, seed, mut path, mut tables })) = stack.pop() {
+        while let Some((link, Pending { mut frame, rows: range, depth, seed, mut path, mut tables })) =
+            stack.pop()
+        {
             let rows = &mut all_rows[range.clone()];
             labels.load(&frame, rows, sample.set().n_classes());
             let total = labels.total_ticks();
@@ -172,14 +176,25 @@ impl<'a, S: Splitter> Grower<'a, S> {
                 tables = layout.count(&frame, rows);
             }
             let (ticks, least_leaf) = (labels.ticks(rows.len()), self.fit.least_leaf);
-            let node_rows = NodeRows { fit: self.fit, frame: &frame, rows, ticks, total, least_leaf, seed, tables: &tables };
+            let node_rows = NodeRows {
+                fit: self.fit,
+                frame: &frame,
+                rows,
+                ticks,
+                total,
+                least_leaf,
+                seed,
+                tables: &tables,
+            };
             let node = Node::new(node_rows, &labels, &mut pairs);
             let Some(split) = self.splitter.split(&node, &mut path, scratch) else { continue };
             let test = partition.assign(&node_rows, split, scratch);
             partition.arrange(rows, &test, self.splitter.row_order());
             let first_link = piece.split(at, test);
             let mut handed = match partition.ends[..] {
-                [middle, end] if has_grandchildren && end == rows.len() => layout.hand_down(tables, &frame, rows.split_at(middle).into()),
+                [middle, end] if has_grandchildren && end == rows.len() => {
+                    layout.hand_down(tables, &frame, rows.split_at(middle).into())
+                }
                 _ => Default::default(),
             }
             .into_iter();
@@ -192,7 +207,7 @@ impl<'a, S: Splitter> Grower<'a, S> {
                     rows: range.start + start..range.start + end,
                     depth: depth + 1,
                     seed,
-                                        path,
+                    path,
                     tables: handed.next_back().unwrap_or_default(),
                 };
                 // The largest child stays with this task, so that a chain of splits is one loop.

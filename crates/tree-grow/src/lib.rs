@@ -14,7 +14,7 @@ mod grower;
 mod impurity;
 mod node;
 mod node_rows;
-mod part;
+
 mod partition;
 mod pieces;
 mod runs;

@@ -62,6 +62,18 @@ impl<'a> NodeRows<'a> {
         self.fit.id_like[feature]
     }
 
+    /// The node's rows in order, `len` at a time.
+    pub fn chunks(&self, len: usize) -> impl Iterator<Item = Self> {
+        let part = |(rows, ticks): (_, &'a [i64])| Self {
+            rows,
+            ticks,
+            total: ticks.iter().sum(),
+            tables: &[],
+            ..*self
+        };
+        self.rows.chunks(len).zip(self.ticks.chunks(len)).map(part)
+    }
+
     /// Each row's code in a column, in the node's order of rows.
     pub fn codes<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [u32] {
         self.gather(feature, &mut scratch.codes)
@@ -100,13 +112,20 @@ impl<'a> NodeRows<'a> {
     pub fn totals<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [(u32, i64)] {
         let totals = slots(&mut scratch.totals, self.rows.len() + 1);
         if let Some(table) = self.table(feature) {
-            return list_positive(table.chunks_exact(self.n_task_classes()).map(|counts| counts.iter().sum()), 0, totals);
+            return list_positive(
+                table.chunks_exact(self.n_task_classes()).map(|counts| counts.iter().sum()),
+                0,
+                totals,
+            );
         }
         let codes = self.gather(feature, &mut scratch.codes);
         let extent = Extent::of(codes);
         if extent.span() <= 2 * codes.len() {
             let sums = zeros(&mut scratch.buckets.counts, extent.span());
-            codes.iter().zip(self.ticks).for_each(|(&code, ticks)| sums[(code - extent.low) as usize] += ticks);
+            codes
+                .iter()
+                .zip(self.ticks)
+                .for_each(|(&code, ticks)| sums[(code - extent.low) as usize] += ticks);
             return list_positive(sums.iter().copied(), extent.low, totals);
         }
         let (mut last, mut current) = (0, (extent.low, 0));
@@ -120,7 +139,11 @@ impl<'a> NodeRows<'a> {
     }
 }
 
-fn list_positive(sums: impl Iterator<Item = i64>, first_code: u32, totals: &mut [(u32, i64)]) -> &[(u32, i64)] {
+fn list_positive(
+    sums: impl Iterator<Item = i64>,
+    first_code: u32,
+    totals: &mut [(u32, i64)],
+) -> &[(u32, i64)] {
     let mut listed = 0;
     for (sum, code) in sums.zip(first_code..) {
         totals[listed] = (code, sum);

@@ -54,11 +54,11 @@ impl Node<'_> {
     /// The runs of any column.
     pub fn runs<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s Runs {
         let Scratch { codes, sorter, buckets, runs, .. } = scratch;
-        
+
         runs.codes.clear();
         runs.ticks.clear();
         runs.ends.clear();
-        
+
         if let Some(table) = self.rows.table(feature) {
             for (counts, code) in table.chunks_exact(self.rows.n_task_classes()).zip(0..) {
                 runs.push(code, (0..).zip(self.present.iter().map(|&class| counts[class as usize])));

@@ -11,8 +11,8 @@ use crate::search::PARALLEL_CELLS;
 
 /// A column's table stays within the first-level cache.
 const MOST_SLOTS: usize = 4096;
-/// Reading a slot costs about as much as reading this many rows would.
-const ROWS_PER_SLOT: usize = 1;
+/// So do the labels and weights that every column reads.
+const ROWS_AT_ONCE: usize = 1024;
 
 /// Where each column's table lies in a node's tables. A table has one slot per class of the task for each code.
 pub(crate) struct Layout {
@@ -41,8 +41,9 @@ impl Layout {
         self.places.last().map_or(0, |place| place.end)
     }
 
+    /// Reading a slot costs about as much as reading a row.
     fn pays_for(&self, n_rows: usize) -> bool {
-        self.n_tabled > 0 && n_rows * self.n_tabled >= self.slots() * ROWS_PER_SLOT
+        self.n_tabled > 0 && n_rows * self.n_tabled >= self.slots()
     }
 
     /// One column's table, if there is one and it is quicker to read than the node's rows.
@@ -80,20 +81,31 @@ impl Layout {
             let ticks = frame.ticks.as_ref().map_or(1, |ticks| ticks[row as usize]);
             (row, frame.labels[row as usize], sign * ticks)
         };
-        let rows: Vec<_> = rows.iter().map(describe).collect();
         let tabled = self.places.iter().zip(&frame.columns).filter(|(place, _)| !place.is_empty());
-        let columns = tabled.filter_map(|(place, codes)| Some((tables.split_off_mut(..place.len())?, &**codes)));
-        let add = |(table, codes): (&mut [i64], &Codes)| with_codes!(codes, codes => add_column(table, self.n_classes, codes, &rows));
+        let mut columns: Vec<_> = tabled
+            .filter_map(|(place, codes)| Some((tables.split_off_mut(..place.len())?, &**codes)))
+            .collect();
+        let add = |columns: &mut [(&mut [i64], &Codes)]| {
+            let mut described = Vec::new();
+            for rows in rows.chunks(ROWS_AT_ONCE) {
+                described.clear();
+                described.extend(rows.iter().map(describe));
+                for (table, codes) in columns.iter_mut() {
+                    with_codes!(codes, codes => add_column(table, self.n_classes, codes, &described));
+                }
+            }
+        };
         if self.parallel && rows.len() * self.n_tabled >= PARALLEL_CELLS {
-            columns.collect::<Vec<_>>().into_par_iter().for_each(add);
+            columns.par_chunks_mut(self.n_tabled.div_ceil(rayon::current_num_threads())).for_each(add);
         } else {
-            columns.for_each(add);
+            add(&mut columns);
         }
     }
 }
 
 fn add_column<C: Code>(table: &mut [i64], n_classes: usize, codes: &[C], rows: &[(u32, u32, i64)]) {
-    let slot = |(row, class, _): (u32, u32, i64)| codes[row as usize].into() as usize * n_classes + class as usize;
+    let slot =
+        |(row, class, _): (u32, u32, i64)| codes[row as usize].into() as usize * n_classes + class as usize;
     let (groups, rest) = rows.as_chunks::<4>();
     for group in groups {
         group.map(slot).into_iter().zip(group).for_each(|(slot, row)| table[slot] += row.2);

@@ -22,7 +22,9 @@ pub(super) fn route(splits: &Splits, block: Block<'_>, width: usize, answers: &m
 
 fn route_cells<T: Value>(splits: &Splits, cells: &[T], width: usize, answers: &mut [NodeId]) {
     // Tables pay only once they have served about as many rows as the tree has nodes.
-    if splits.has(Kind::Listed) && (splits.lookup.get().is_some() || answers.len() >= splits.nodes.len().min(1024)) {
+    if splits.has(Kind::Listed)
+        && (splits.lookup.get().is_some() || answers.len() >= splits.nodes.len().min(1024))
+    {
         return splits.lookup.get_or_init(|| Lookup::new(splits)).route(splits, cells, width, answers);
     }
     if splits.has(Kind::Listed) || answers.len() < LANES {

@@ -35,13 +35,21 @@ impl Lookup {
             match test.as_deref().and_then(|test| Some((test, entry_for(test, first_slot)?))) {
                 Some((test, (entry, other, cases))) => {
                     let named = (0..cases).map(|case| entry.low + case as f64);
-                    let next = |cell| test.branch(|_| cell).map_or(at, |branch| node.children().start + branch as NodeId);
+                    let next = |cell| {
+                        test.branch(|_| cell).map_or(at, |branch| node.children().start + branch as NodeId)
+                    };
                     lookup.slots.extend([f64::NAN, other].into_iter().chain(named).map(next));
                     lookup.entries.push(entry);
                 }
                 None => {
                     lookup.slots.extend([at; 2]);
-                    lookup.entries.push(Entry { low: 1.0, high: 0.0, feature: 0, first_slot, is_categorical: false });
+                    lookup.entries.push(Entry {
+                        low: 1.0,
+                        high: 0.0,
+                        feature: 0,
+                        first_slot,
+                        is_categorical: false,
+                    });
                 }
             }
         }
@@ -53,9 +61,12 @@ impl Lookup {
         let entry = &self.entries[at as usize];
         let cell: f64 = row[entry.feature as usize].into();
         let category = cell as i32;
-        let is_named = (cell >= entry.low) & (cell <= entry.high) & (!entry.is_categorical | (f64::from(category) == cell));
+        let is_named = (cell >= entry.low)
+            & (cell <= entry.high)
+            & (!entry.is_categorical | (f64::from(category) == cell));
         let case = category as usize & usize::from(entry.is_categorical).wrapping_neg();
-        let slot = std::hint::select_unpredictable(is_named, case.wrapping_add(2), usize::from(!cell.is_nan()));
+        let slot =
+            std::hint::select_unpredictable(is_named, case.wrapping_add(2), usize::from(!cell.is_nan()));
         self.slots[entry.first_slot + slot]
     }
 
@@ -83,7 +94,8 @@ impl Lookup {
 /// The entry, a cell that it does not name, and the number of cases that it does.
 fn entry_for(test: &Test, first_slot: usize) -> Option<(Entry, f64, usize)> {
     let feature = test.features().next()? as u32;
-    let numbers = |low, high, other| Some((Entry { low, high, feature, first_slot, is_categorical: false }, other, 1));
+    let numbers =
+        |low, high, other| Some((Entry { low, high, feature, first_slot, is_categorical: false }, other, 1));
     let categories = |listed: &[u32]| {
         let cases = listed.last().map_or(0, |&last| last as usize + 1);
         let entry = Entry { low: 0.0, high: cases as f64 - 1.0, feature, first_slot, is_categorical: true };
@@ -92,7 +104,9 @@ fn entry_for(test: &Test, first_slot: usize) -> Option<(Entry, f64, usize)> {
     match (test, test.conditions()) {
         (Test::Multiway(split), _) => categories(&split.categories),
         (_, [condition]) => match condition.values {
-            Values::Range { above: None, at_most: Some(high) } => numbers(f64::NEG_INFINITY, high, f64::INFINITY),
+            Values::Range { above: None, at_most: Some(high) } => {
+                numbers(f64::NEG_INFINITY, high, f64::INFINITY)
+            }
             Values::Equal(value) => numbers(value, value, if value == 0.0 { 1.0 } else { 0.0 }),
             Values::OneOf(ref listed) | Values::NoneOf(ref listed) => categories(listed),
             Values::Range { .. } => None,

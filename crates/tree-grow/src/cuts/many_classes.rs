@@ -59,7 +59,10 @@ fn sum_buckets<T: Terms>(scan: &mut Scan<'_>, terms: T, shift: u32, n_buckets: u
     for ((&code, &class), ticks) in scan.codes.iter().zip(node.classes).zip(node.rows.ticks) {
         histogram[((code - low) >> shift) as usize * n_classes + class as usize] += ticks;
     }
-    for (own, all) in histogram.chunks_exact_mut(n_classes).zip(scan.table.unwrap_or_default().chunks_exact(node.rows.n_task_classes())) {
+    for (own, all) in histogram
+        .chunks_exact_mut(n_classes)
+        .zip(scan.table.unwrap_or_default().chunks_exact(node.rows.n_task_classes()))
+    {
         own.iter_mut().zip(node.present).for_each(|(own, &class)| *own = all[class as usize]);
     }
     let Cuts { left, gains, right_sums, .. } = scan.cuts;

@@ -58,7 +58,9 @@ pub(super) fn scan(
             let histogram = zeros(&mut sums, scan.extent.span());
             fill(histogram, scan.codes, pairs, low, 0);
             if let (Some(table), &[first, second]) = (scan.table, scan.node.present) {
-                for (pair, counts) in histogram.iter_mut().zip(table.chunks_exact(scan.node.rows.n_task_classes())) {
+                for (pair, counts) in
+                    histogram.iter_mut().zip(table.chunks_exact(scan.node.rows.n_task_classes()))
+                {
                     *pair = (counts[first as usize] + counts[second as usize] * (1 << 32 | 1)) as u64;
                 }
             }

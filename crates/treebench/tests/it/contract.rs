@@ -177,11 +177,18 @@ fn layout_number_type_and_batching_do_not_alter_predictions() {
 #[test]
 fn batches_end_where_single_rows_do() {
     let mut rows = mixed(10, 1100).rows().to_owned();
-    rows.iter_mut().step_by(13).zip([-1.0, 0.5, 12.0, f64::INFINITY].into_iter().cycle()).for_each(|(cell, odd)| *cell = odd);
+    rows.iter_mut()
+        .step_by(13)
+        .zip([-1.0, 0.5, 12.0, f64::INFINITY].into_iter().cycle())
+        .for_each(|(cell, odd)| *cell = odd);
     for learner in every_form() {
         let model = fit(&*learner, &mixed(9, 400));
         for (row, nodes) in rows.outer_iter().zip(model.apply(rows.view()).unwrap().outer_iter()) {
-            assert_eq!(model.trees()[0].path(&model.encode_row(&row.to_vec()).unwrap()).1, nodes[0], "{model:?}");
+            assert_eq!(
+                model.trees()[0].path(&model.encode_row(&row.to_vec()).unwrap()).1,
+                nodes[0],
+                "{model:?}"
+            );
         }
     }
 }
