@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tree_core::limits::Limit;
 use tree_core::{
     ClassCounts, ClassId, Count, Criterion, Draft, Error, Frequencies, LeafDistribution, Node, NodeId,
-    Result, Router, Schema, Splits, total_weight,
+    Result, Router, Schema, total_weight,
 };
 
 use crate::weighing::Weighing;
@@ -58,11 +58,11 @@ pub(crate) fn merged(mut counts: Vec<Count>) -> Vec<Count> {
 }
 
 /// Every node's counts, from the leaves'.
-pub(crate) fn sum_upwards(splits: &Splits, mut counts: Vec<Vec<Count>>) -> Result<Vec<Vec<Count>>> {
+pub(crate) fn sum_upwards(nodes: &[impl Node], mut counts: Vec<Vec<Count>>) -> Result<Vec<Vec<Count>>> {
     // A chain of leaves with a class each needs the square of its length.
     const COUNTS: Limit = Limit { what: "class counts", most: 100_000_000, remedy: "lower max_depth" };
     let mut n_counts = 0;
-    for (at, node) in splits.nodes().iter().enumerate().rev() {
+    for (at, node) in nodes.iter().enumerate().rev() {
         let mut own = std::mem::take(&mut counts[at]);
         node.children().for_each(|child| own.extend(&counts[child as usize]));
         counts[at] = merged(own);

@@ -73,12 +73,12 @@ impl Blob<'_> {
             let mut numbered = cells.chunks_exact(self.n_features).enumerate();
             return numbered.try_for_each(|(number, row)| self.walk(row).map(|leaf| answer(number, leaf)));
         }
-        let (splits, records) = self.tree()?;
+        let (tests, records) = self.tree()?;
         let nodes: Vec<BlobNode> = records.iter().map(|record| record.node).collect();
         let mut leaves = [0; BLOCK_ROWS];
         for (cells, first) in cells.chunks(BLOCK_ROWS * self.n_features).zip((0..).step_by(BLOCK_ROWS)) {
             let leaves = &mut leaves[..cells.len() / self.n_features];
-            splits.route(cells, self.n_features, leaves);
+            tests.route(cells, self.n_features, leaves);
             leaves.iter().zip(first..).for_each(|(&leaf, number)| answer(number, nodes[leaf as usize]));
         }
         Ok(())

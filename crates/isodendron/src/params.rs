@@ -2,11 +2,12 @@
 
 use tree_core::{
     Amount, AnyTree, Binning, Cutback, Draft, Encoding, Error, Intake, Learner, Parameter, Preset, Result,
-    Sample, Shared, Splits, TrainSet, Tree, TreeKind, errors,
+    Sample, Shared, TrainSet, Tree, TreeKind, errors,
 };
 
+use crate::router::integer;
 use crate::weighing::Weighing;
-use crate::{Answers, Decay, Fraction, Numeric, Ties, split};
+use crate::{Answers, Decay, Fraction, Numeric, Tests, Ties, split};
 
 /// The isodendron learner. More builder methods come from [`Learner`].
 #[derive(Clone, Debug)]
@@ -121,7 +122,7 @@ impl Learner for Isodendron {
     }
 
     fn tree_kind(&self) -> TreeKind {
-        TreeKind::of::<Splits, Answers>()
+        TreeKind::of::<Tests, Answers>()
     }
 
     fn grow(&self, sample: &Sample<'_>) -> Result<Self::Grown> {
@@ -140,14 +141,14 @@ impl Learner for Isodendron {
         let draft = cutback.apply();
         let answers =
             Answers::fit(&draft, weighing.clone(), self.max_targets, self.shared.shrink_for(sample));
-        Ok(Box::new(Tree::new(draft.splits, answers)?))
+        Ok(Box::new(Tree::new(Tests::new(draft.splits), answers)?))
     }
 }
 
 fn check_codes(set: &TrainSet) -> Result<()> {
     for (at, feature) in set.schema().features.iter().enumerate() {
         let column = set.column(at);
-        let found = match column.values().iter().find(|&&value| f64::from(value as i32) != value) {
+        let found = match column.values().iter().find(|&&value| integer(value).is_none()) {
             Some(value) => format!("holds {value:?}"),
             None if column.has_gaps() => "has gaps".to_owned(),
             None => continue,

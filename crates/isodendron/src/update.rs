@@ -7,12 +7,12 @@ use serde::Serialize;
 use tree_core::ndarray::{ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 use tree_core::{
     AnyTree, ClassCounts, ClassId, Classifier, Count, Dataset, Error, LeafDistribution, Learner, Model, Node,
-    NodeId, Result, Router, Splits, Tree, Value, sort_classes, total_weight,
+    NodeId, Result, Router, Tree, Value, sort_classes, total_weight,
 };
 
 use crate::answers::{capped, merged, sum_upwards};
 use crate::weighing::Weighing;
-use crate::{Answers, Decay, Isodendron, Summary};
+use crate::{Answers, Decay, Isodendron, Summary, Tests};
 
 /// How a model learns from more rows. What is not set here is as the model has it; what is set, the new model
 /// remembers. Every member of a forest gets every row.
@@ -133,14 +133,14 @@ impl Update {
             Diagnostics { rows: counted.len(), new_classes: classes.added, ..Default::default() };
 
         let leaves = model.apply(rows)?;
-        let update_tree = |(tree, leaves): (&Tree<Splits, Answers>, ArrayView1<'_, NodeId>)| {
+        let update_tree = |(tree, leaves): (&Tree<Tests, Answers>, ArrayView1<'_, NodeId>)| {
             let weighing = tree.distribution().weighing.renumbered(&classes.of_old, classes.all.len());
             let mut arrivals = vec![Vec::new(); tree.n_nodes()];
             for &row in &counted {
                 let count = weighing.count(classes.of_new[labels[row] as usize], weights.map(|w| w[row]));
                 arrivals[leaves[row] as usize].push(count);
             }
-            let arrivals = sum_upwards(tree.router(), arrivals)?;
+            let arrivals = sum_upwards(tree.router().nodes(), arrivals)?;
             let answers = absorb(&learner, tree, &classes.of_old, &arrivals, weighing, &mut diagnostics)?;
             Ok(Box::new(Tree::new(tree.router().clone(), answers)?) as Box<dyn AnyTree>)
         };
@@ -150,7 +150,7 @@ impl Update {
 }
 
 /// An isodendron's parameters and trees, with their own types.
-pub(crate) fn parts_of(model: &Model) -> Result<(&Isodendron, Vec<&Tree<Splits, Answers>>)> {
+pub(crate) fn parts_of(model: &Model) -> Result<(&Isodendron, Vec<&Tree<Tests, Answers>>)> {
     let trees = model.trees().iter().map(|tree| tree.downcast()).collect::<Option<_>>();
     let other = || {
         Error::model(format!(
@@ -191,7 +191,7 @@ impl Classes {
 /// The answers of `tree` after decay, and after each node has taken in its `arrivals`.
 fn absorb(
     learner: &Isodendron,
-    tree: &Tree<Splits, Answers>,
+    tree: &Tree<Tests, Answers>,
     renumbered: &[ClassId],
     arrivals: &[Vec<Count>],
     weighing: Weighing,

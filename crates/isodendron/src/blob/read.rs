@@ -10,7 +10,7 @@ use tree_core::{
 use super::{Blob, BlobNode, FIELDS, MAGIC, PAIR_BYTES, RECORD_BYTES, VERSION};
 use crate::answers::sum_upwards;
 use crate::weighing::Weighing;
-use crate::{Answers, Fraction, Isodendron, Summary};
+use crate::{Answers, Fraction, Isodendron, Summary, Tests};
 
 pub(super) struct Record {
     pub node: BlobNode,
@@ -117,7 +117,7 @@ impl<'a> Blob<'a> {
     }
 
     /// The tests and the records, breadth first, if they form one tree.
-    pub(super) fn tree(&self) -> Result<(Splits, Vec<Record>)> {
+    pub(super) fn tree(&self) -> Result<(Tests, Vec<Record>)> {
         let (mut splits, mut records) = (Splits::default(), Vec::with_capacity(self.records.len()));
         let mut subtrees = Vec::with_capacity(self.records.len());
         subtrees.push((0, self.records.len()));
@@ -137,7 +137,11 @@ impl<'a> Blob<'a> {
             });
             records.push(record);
         }
-        if unclaimed_pairs > 0 { Err(damaged("it has counts of no leaf")) } else { Ok((splits, records)) }
+        if unclaimed_pairs > 0 {
+            Err(damaged("it has counts of no leaf"))
+        } else {
+            Ok((Tests::new(splits), records))
+        }
     }
 
     /// The model, with `preset=published`. Its columns are named `x0`, `x1` and so on.
@@ -149,7 +153,7 @@ impl<'a> Blob<'a> {
 
     /// The model, made by `learner` as far as the header does not say otherwise.
     pub(crate) fn to_model(self, learner: Isodendron, names: Option<Vec<String>>) -> Result<Model> {
-        let (splits, records) = self.tree()?;
+        let (tests, records) = self.tree()?;
         let modes = records.iter().map(|record| record.node.mode);
         let mut labels: Vec<i32> = modes.chain(self.pairs(0..self.pairs.len()).map(|pair| pair[0])).collect();
         labels.sort_unstable();
@@ -170,7 +174,7 @@ impl<'a> Blob<'a> {
                 .collect()
         };
         let mut counts = ClassCounts::default();
-        sum_upwards(&splits, records.iter().map(own_counts).collect())?
+        sum_upwards(tests.nodes(), records.iter().map(own_counts).collect())?
             .into_iter()
             .for_each(|own| counts.push(own));
         let summary = |&Record { node, classes, .. }: &Record| Summary {
@@ -181,9 +185,9 @@ impl<'a> Blob<'a> {
         };
         let weighing = Weighing::plain(labels.len());
         let answers =
-            Answers::new(splits.nodes(), counts, records.iter().map(summary).collect(), weighing, 0.0);
+            Answers::new(tests.nodes(), counts, records.iter().map(summary).collect(), weighing, 0.0);
         let max_depth = (self.max_depth != u32::MAX).then_some(self.max_depth as usize);
         let learner = learner.max_depth(max_depth).p_min(self.p_min);
-        Model::from_tree(Box::new(learner), schema, Box::new(Tree::new(splits, answers)?))
+        Model::from_tree(Box::new(learner), schema, Box::new(Tree::new(tests, answers)?))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::fmt::Display;
 
-use tree_core::{
-    AnyTree, Condition, Error, LeafDistribution, Model, NodeId, Result, Splits, Test, Tree, Values,
-};
+use tree_core::{AnyTree, Error, LeafDistribution, Model, NodeId, Result, Rule, Tree};
 
 use super::{Blob, FIELDS, MAGIC, RECORD_BYTES, VERSION};
 use crate::answers::heaviest;
+use crate::router::{equality, integer};
 use crate::update::parts_of;
-use crate::{Answers, Isodendron};
+use crate::{Answers, Isodendron, Tests};
 
 fn unfit(what: impl Display, remedy: &str) -> Error {
     Error::model(format!("isodendron's own format cannot hold {what}; {remedy}"))
@@ -29,6 +28,7 @@ impl Blob<'_> {
         let labels: Vec<i32> = model.schema().classes.iter().map(label).collect::<Result<_>>()?;
         let whole = |weight: f64| {
             integer(weight)
+                .map(i32::cast_unsigned)
                 .ok_or_else(|| unfit(format_args!("the count {weight}"), "counts must be 32-bit integers"))
         };
 
@@ -38,14 +38,14 @@ impl Blob<'_> {
         let mut payload: Vec<u32> = Vec::new();
         let mut pending: Vec<NodeId> = vec![0];
         while let Some(at) = pending.pop() {
-            let (is_leaf, first, second, equal_nodes) = match tree.router().test(at) {
-                Some(test) => {
+            let (is_leaf, first, second, equal_nodes) = match tree.rule(at) {
+                Rule::Test(test) => {
                     let (feature, value) =
                         equality(&test).ok_or_else(|| unfit("thresholds", USE_PUBLISHED))?;
                     pending.extend(tree.children(at).rev());
-                    (0, feature, value, sizes[tree.children(at).start as usize])
+                    (0, feature, value.cast_unsigned(), sizes[tree.children(at).start as usize])
                 }
-                None => {
+                _ => {
                     let (offset, counts) = (payload_start + 4 * payload.len(), answers.counts(at));
                     for count in heaviest(counts, counts.len()) {
                         payload.extend([labels[count.class as usize].cast_unsigned(), whole(count.weight)?]);
@@ -76,7 +76,7 @@ impl Blob<'_> {
 }
 
 /// Refuses whatever makes a model answer otherwise than by the mode of one leaf, reached by the cells as given.
-fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Splits, Answers>)> {
+fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Tests, Answers>)> {
     let (learner, trees) = parts_of(model).map_err(|_| unfit(model.learner().name(), USE_PUBLISHED))?;
     let prepared = model.tree_schema().features.iter().find(|feature| feature.is_categorical());
     Err(match (&trees[..], prepared) {
@@ -90,18 +90,7 @@ fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Splits, Answers>)> {
     })
 }
 
-fn integer(number: f64) -> Option<u32> {
-    (f64::from(number as i32) == number).then_some((number as i32).cast_unsigned())
-}
-
-fn equality(test: &Test) -> Option<(u32, u32)> {
-    let &Test::If(Condition { feature, values: Values::Equal(value), gap: false }) = test else {
-        return None;
-    };
-    Some((feature as u32, integer(value)?))
-}
-
-fn subtree_sizes(tree: &Tree<Splits, Answers>) -> Vec<u32> {
+fn subtree_sizes(tree: &Tree<Tests, Answers>) -> Vec<u32> {
     let mut sizes = vec![1; tree.n_nodes()];
     for at in (0..sizes.len()).rev() {
         sizes[at] += tree.children(at as NodeId).map(|child| sizes[child as usize]).sum::<u32>();
