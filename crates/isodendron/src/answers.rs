@@ -105,14 +105,14 @@ impl Answers {
         }
     }
 
-    /// The answers of a tree whose counts have no class weights yet.
+    /// The answers of a new tree.
     pub(crate) fn fit(draft: &Draft, weighing: Weighing, cap: Option<usize>, shrink: f64) -> Self {
         let mut summaries = vec![Summary::default(); draft.n_nodes()];
         let mut counts = ClassCounts::default();
         for at in 0..draft.n_nodes() as NodeId {
-            let (own, children) = (weighing.apply(draft.counts.of(at)), draft.children(at));
-            let summary = Summary::of(&own, summaries[at as usize].mode);
-            counts.push(capped(&own, cap.filter(|_| children.is_empty())).iter().copied());
+            let (own, children) = (draft.counts.of(at), draft.children(at));
+            let summary = Summary::of(own, summaries[at as usize].mode);
+            counts.push(capped(own, cap.filter(|_| children.is_empty())).iter().copied());
             // A child whose classes all weigh nothing answers as its parent does.
             children.chain([at]).for_each(|node| summaries[node as usize] = summary);
         }

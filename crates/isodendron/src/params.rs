@@ -2,7 +2,7 @@
 
 use tree_core::{
     Amount, AnyTree, Binning, Cutback, Draft, Encoding, Error, Intake, Learner, Parameter, Preset, Result,
-    Sample, Shared, TrainSet, Tree, TreeKind, errors,
+    Sample, Shared, TrainSet, Tree, TreeKind,
 };
 
 use crate::router::integer;
@@ -133,12 +133,12 @@ impl Learner for Isodendron {
     }
 
     fn finish(&self, (draft, weighing): &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let prune = self.shared.prune_for(sample);
-        let mut cutback = Cutback::new(draft, &self.shared)?;
-        if prune > 0.0 {
-            cutback = cutback.prune_by(|counts| errors(&weighing.apply(counts)), prune);
+        // The size limits read rows as growth did, and pruning reads them with class weights.
+        let mut draft = weighing.apply_to_tree(Cutback::new(draft, &self.shared)?.apply());
+        if self.shared.prune_for(sample) > 0.0 {
+            draft =
+                Cutback::new(&draft, &Shared::new(Preset::Default))?.prune_as(&self.shared, sample).apply();
         }
-        let draft = cutback.apply();
         let answers =
             Answers::fit(&draft, weighing.clone(), self.max_targets, self.shared.shrink_for(sample));
         Ok(Box::new(Tree::new(Tests::new(draft.splits), answers)?))

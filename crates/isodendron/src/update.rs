@@ -236,7 +236,9 @@ fn absorb(
         all_counts.push(counts.iter().copied());
         summaries.push(after);
     }
-    let shrink = learner.shared.shrink_for_rows(summaries[0].rows);
+    // Automatic shrinkage keeps pace with the number of rows.
+    let [then, now] = [old.summary(0), summaries[0]].map(|root| learner.shared.shrink_for_rows(root.rows));
+    let shrink = if then > 0.0 { old.shrink() * (now / then) } else { now };
     Ok(Answers::new(nodes, all_counts, summaries, weighing, shrink))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use tree_core::{ClassId, Count, Sample};
+use tree_core::{ClassCounts, ClassId, Count, Draft, NodeId, Sample};
 
 /// The factors of a fit, kept so that updates can use the same. Model files hold this.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +40,14 @@ impl Weighing {
     pub(crate) fn count(&self, class: ClassId, weight: Option<f64>) -> Count {
         let weight = weight.map_or(1.0, |weight| weight * self.scale);
         Count { class, weight: weight * self.class_factors[class as usize] }
+    }
+
+    /// `draft` with class weights.
+    pub(crate) fn apply_to_tree(&self, draft: Draft) -> Draft {
+        let mut counts = ClassCounts::default();
+        (0..draft.n_nodes() as NodeId)
+            .for_each(|at| counts.push(self.apply(draft.counts.of(at)).iter().copied()));
+        Draft { counts, ..draft }
     }
 
     /// `counts` with class weights, less the classes that then weigh nothing.
