@@ -39,6 +39,8 @@ pub fn header(args: HeaderArgs) -> Result<()> {
 }
 
 /// Check libisodendron from C, and against the original package from PyPI
+///
+/// It builds the treebench program too, unless the variable TREEBENCH_BIN names one.
 #[derive(clap::Args)]
 pub struct CheckArgs {
     /// The Cargo profile to build with
@@ -48,9 +50,11 @@ pub struct CheckArgs {
 
 pub fn check(args: CheckArgs) -> Result<()> {
     header(HeaderArgs { check: true })?;
-    // Two builds, so that each has the features, and reuses the files, of its usual one.
     let library = build("isodendron-capi", &args.profile, &format!("{DLL_PREFIX}isodendron{DLL_SUFFIX}"))?;
-    let treebench = build("treebench", &args.profile, &format!("treebench{EXE_SUFFIX}"))?;
+    let treebench = match std::env::var_os("TREEBENCH_BIN") {
+        Some(built) => std::path::absolute(built)?,
+        None => build("treebench", &args.profile, &format!("treebench{EXE_SUFFIX}"))?,
+    };
 
     let program = library.with_file_name(format!("isodendron-c-check{EXE_SUFFIX}"));
     let mut compile = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
