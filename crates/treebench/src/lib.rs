@@ -6,6 +6,7 @@ mod data;
 #[cfg(feature = "openml")]
 pub mod download;
 mod majority;
+mod model_file;
 #[cfg(feature = "openml")]
 pub mod openml;
 mod plan;
@@ -13,6 +14,7 @@ mod registry;
 
 pub use data::{Located, load, locate};
 pub use majority::Majority;
+pub use model_file::load_model;
 pub use plan::{DataEntry, LearnerEntry, Plan};
 pub use registry::registry;
 pub use tree_core;

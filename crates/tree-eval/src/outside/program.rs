@@ -14,7 +14,6 @@ use super::{Answer, Details, Job, Outside};
 use crate::manifest::digest;
 
 const PROTOCOL: u32 = 1;
-const ADAPTER: &str = include_str!("sklearn_adapter.py");
 /// Libraries that take their number of threads from these would otherwise each take every core.
 const THREAD_VARIABLES: [&str; 3] = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"];
 /// How much of the end of a failed program's output is shown.
@@ -32,6 +31,9 @@ pub struct Program {
 }
 
 impl Program {
+    /// The Python source that runs a scikit-learn-style class.
+    pub const SKLEARN_ADAPTER: &str = include_str!("sklearn_adapter.py");
+
     /// A program and its arguments, to be run in `directory` with no shell. The contents of any file that they
     /// name are part of its [fingerprint](Outside::fingerprint).
     pub fn new(command: Vec<String>, parameters: Map<String, Value>, directory: &Path) -> Result<Self> {
@@ -53,7 +55,7 @@ impl Program {
         parameters: Map<String, Value>,
         directory: &Path,
     ) -> Result<Self> {
-        let command = [python, "-c", ADAPTER, class].map(String::from).to_vec();
+        let command = [python, "-c", Self::SKLEARN_ADAPTER, class].map(String::from).to_vec();
         let program = Self::new(command, parameters, directory)?;
         let parameters = Value::from(program.parameters.clone()).to_string();
         let output = program.execute(&["--describe".as_ref(), parameters.as_ref()], &Cancel::default())?;

@@ -74,7 +74,7 @@ def size(estimator: Any) -> dict[str, float]:
 
 def answer(
     estimator: Any,
-    n_categories: list[int | None],
+    n_categories: list[int | None] | None,
     n_classes: int,
     train: Table,
     labels: NDArray[np.integer[Any]],
@@ -83,7 +83,8 @@ def answer(
 ) -> tuple[Table, dict[str, Any]]:
     """Fit and predict. Returns the probabilities of all classes, and the details of the fit."""
     start = time.perf_counter()
-    train, test, steps = encode(estimator, n_categories, train, test)
+    # Without n_categories, the estimator encodes the columns itself.
+    train, test, steps = (train, test, []) if n_categories is None else encode(estimator, n_categories, train, test)
     # Some libraries refuse class numbers with holes, which a fold without a rare class has.
     present, numbers = np.unique(labels, return_inverse=True)
     estimator.fit(train, numbers, **({} if weights is None else {"sample_weight": weights}))

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::data_options::DataOptions;
-use super::model_file;
 use super::output::{self, Format};
 
 /// Say why a model answers one row as it does
@@ -27,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = model_file::load(&args.model)?;
+    let model = treebench::load_model(&args.model)?;
     let data = treebench::locate(&args.data, &args.options.read_options())?;
     let (row, notices) = tree_io::read_row(&data.source, &model, &data.options, args.row)?;
     data.notices.iter().chain(&notices).for_each(output::notice);

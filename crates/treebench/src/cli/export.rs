@@ -34,7 +34,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = model_file::load(&args.model)?;
+    let model = treebench::load_model(&args.model)?;
     fit::check_destination(&args.out, &args.model)?;
     Ok(match args.format {
         Format::Onnx => {

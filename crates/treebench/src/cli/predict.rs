@@ -8,7 +8,7 @@ use tree_core::{Model, inert};
 use tree_io::Rows;
 
 use super::data_options::DataOptions;
-use super::{model_file, output};
+use super::output;
 
 /// Cells of output that are held at once, however many classes there are.
 const HELD_CELLS: usize = 1 << 20;
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = model_file::load(&args.model)?;
+    let model = treebench::load_model(&args.model)?;
     let data = treebench::locate(&args.data, &args.options.read_options())?;
     let mut rows = Rows::open(&data.source, &model, &data.options)?;
     let classes = &model.schema().classes;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tree_export::{Depth, Format, ShowOptions};
 
-use super::{model_file, output};
+use super::output;
 
 /// Print a model as a tree, rules, JSON or a drawing
 #[derive(clap::Args)]
@@ -29,6 +29,6 @@ pub struct Args {
 }
 
 pub fn run(Args { model, format, tree, depth }: Args) -> anyhow::Result<()> {
-    let shown = tree_export::show(&model_file::load(&model)?, format, &ShowOptions { tree, depth });
+    let shown = tree_export::show(&treebench::load_model(&model)?, format, &ShowOptions { tree, depth });
     Ok(output::print(shown.map_err(|error| error.at(model.display()))?)?)
 }

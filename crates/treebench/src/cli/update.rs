@@ -50,7 +50,7 @@ fn setting<T: Setting + Copy>(blank: T) -> impl Fn(&str) -> Result<T, String> + 
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = model_file::load(&args.model)?;
+    let model = treebench::load_model(&args.model)?;
     let mut update = Update::default();
     update = args.decay.map_or(update, |decay| update.decay(decay));
     update = args.max_targets.map_or(update, |cap| update.max_targets(cap));
