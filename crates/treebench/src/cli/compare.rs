@@ -41,7 +41,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Delete the results in DIR that are no part of this study
-    #[arg(long, requires = "out")]
+    // Shards that share a folder would delete each other's results.
+    #[arg(long, requires = "out", conflicts_with = "shard")]
     overwrite: bool,
     /// Run only the Ith of N parts, counting from 1; `report` merges them
     #[arg(long, value_name = "I/N", requires = "out")]
