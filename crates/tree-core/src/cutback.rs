@@ -7,6 +7,33 @@ use std::collections::BinaryHeap;
 use crate::tree::check_shape;
 use crate::{Amount, Count, Criterion, Draft, NodeId, Result, Router, Sample, Shared, errors, total_weight};
 
+/// What `prune` means for one tree. The automatic rule counts Gini impurity in place of errors, which spares splits
+/// that separate probabilities without changing the majority.
+#[derive(Clone, Copy, Debug)]
+pub struct Pruning {
+    leaf_cost: fn(&[Count]) -> f64,
+    price: f64,
+}
+
+impl Pruning {
+    /// The rule for a tree on `sample`.
+    pub fn new(shared: &Shared, sample: &Sample<'_>) -> Self {
+        let price = shared.prune_for(sample);
+        if price == 0.0 || shared.prune != Amount::Auto {
+            return Self { leaf_cost: errors, price };
+        }
+        // Isolating one stray row removes up to 2 of impurity among two classes, and 1 among very many. A condition
+        // has to do half as much again.
+        let impurity_per_error = 1.5 / Criterion::Gini.impurity(&sample.class_counts()).max(0.5);
+        Self { leaf_cost: |counts| Criterion::Gini.cost(counts), price: impurity_per_error * price }
+    }
+
+    /// Whether a node with these counts will become a leaf whatever grows below it.
+    pub fn is_sure_to_close(&self, counts: &[Count]) -> bool {
+        self.price > 0.0 && (self.leaf_cost)(counts) <= self.price
+    }
+}
+
 /// A [`Draft`] with some nodes marked to become leaves.
 #[derive(Debug)]
 pub struct Cutback<'a> {
@@ -63,18 +90,10 @@ impl<'a> Cutback<'a> {
         if prune > 0.0 { self.prune_by(errors, prune) } else { self }
     }
 
-    /// Prunes as `shared` says. The automatic rule counts Gini impurity in place of errors, which spares splits that
-    /// separate probabilities without changing the majority.
+    /// Prunes as `shared` says; see [`Pruning`].
     pub fn prune_as(self, shared: &Shared, sample: &Sample<'_>) -> Self {
-        // Isolating one stray row removes up to 2 of impurity among two classes, and 1 among very many. A condition
-        // has to do half as much again.
-        let impurity_per_error = 1.5 / Criterion::Gini.impurity(self.draft.counts.of(0)).max(0.5);
-        match shared.prune_for(sample) {
-            price if price > 0.0 && shared.prune == Amount::Auto => {
-                self.prune_by(|counts| Criterion::Gini.cost(counts), impurity_per_error * price)
-            }
-            price => self.prune(price),
-        }
+        let Pruning { leaf_cost, price } = Pruning::new(shared, sample);
+        if price > 0.0 { self.prune_by(leaf_cost, price) } else { self }
     }
 
     /// Bottom up, closes each subtree that lowers the summed `leaf_cost` by no more than `price` per condition.

@@ -52,7 +52,7 @@ pub use classifier::Classifier;
 pub use codes::{Code, Codes};
 pub use condition::{Condition, Fallback, Multiway, Test, Values, cut_between};
 pub use counts::{ClassCounts, Count, Criterion, errors, total_weight};
-pub use cutback::Cutback;
+pub use cutback::{Cutback, Pruning};
 pub use dataset::Dataset;
 pub use draft::Draft;
 pub use encode::{Binning, Change, Encoder, Encoding, Intake, Recipe, bin_midpoint, equal_width_edges};

@@ -108,6 +108,21 @@ impl<'a> NodeRows<'a> {
         codes
     }
 
+    /// Each row's code in a column with its position in the node, by ascending code; so gaps come last.
+    pub fn sorted<'s>(
+        &self,
+        feature: usize,
+        scratch: &'s mut Scratch,
+    ) -> impl DoubleEndedIterator<Item = (u32, usize)> + Clone + use<'s> {
+        let codes = self.gather(feature, &mut scratch.codes);
+        let extent = Extent::of(codes);
+        scratch
+            .sorter
+            .sort(codes, extent)
+            .iter()
+            .map(move |&entry| (extent.low + key(entry), position(entry)))
+    }
+
     /// Each code that occurs in a column with its weight, ascending; so a gap comes last.
     pub fn totals<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [(u32, i64)] {
         let totals = slots(&mut scratch.totals, self.rows.len() + 1);
