@@ -17,6 +17,7 @@ mod exemplars;
 mod kadane;
 mod net;
 mod params;
+mod residual;
 
 pub use net::{Epoch, FeatureOrdering, epochs};
 pub use params::{Carving, HypothesisTree, MatchStrategy};

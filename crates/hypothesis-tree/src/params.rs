@@ -4,10 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use tree_core::{
-    AnyTree, Encoding, Error, Intake, Learner, Parameter, Preset, Result, Sample, Shared, Tree, TreeKind,
+    AnyTree, Draft, Encoding, Error, Intake, Learner, Parameter, Preset, Result, Sample, Shared, Splits,
+    Tree, TreeKind,
 };
 
+use crate::exemplars::Exemplified;
 use crate::net::{self, Confidences, Contests};
+use crate::residual;
 use crate::{Epoch, FeatureOrdering};
 
 tree_core::choices! {
@@ -129,7 +132,8 @@ impl HypothesisTree {
 
 /// A tree as either way of carving leaves it.
 pub enum Grown {
-    Net(Contests, Confidences),
+    Residual(Draft),
+    Net(Tree<Contests, Confidences>),
 }
 
 impl Learner for HypothesisTree {
@@ -140,7 +144,7 @@ impl Learner for HypothesisTree {
     fn preset(preset: Preset) -> Self {
         Self {
             shared: Shared::new(preset),
-            carving: Carving::Net,
+            carving: if preset == Preset::Published { Carving::Net } else { Carving::Residual },
             bound_penalty: 1.0,
             max_epochs: 10,
             early_stop_epochs: 3,
@@ -224,15 +228,23 @@ impl Learner for HypothesisTree {
     }
 
     fn tree_kind(&self) -> TreeKind {
-        TreeKind::of::<Contests, Confidences>()
+        match self.carving {
+            Carving::Residual => TreeKind::of::<Splits, Exemplified>(),
+            Carving::Net => TreeKind::of::<Contests, Confidences>(),
+        }
     }
 
     fn grow(&self, sample: &Sample<'_>) -> Result<Grown> {
-        net::train(self, sample).map(|(contests, confidences)| Grown::Net(contests, confidences))
+        match self.carving {
+            Carving::Residual => residual::grow(self, sample).map(Grown::Residual),
+            Carving::Net => net::train(self, sample).map(Grown::Net),
+        }
     }
 
-    fn finish(&self, grown: &Grown, _sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let Grown::Net(contests, confidences) = grown;
-        Ok(Box::new(Tree::new(contests.clone(), confidences.clone())?))
+    fn finish(&self, grown: &Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        Ok(match grown {
+            Grown::Residual(draft) => Box::new(residual::finish(draft, &self.shared, sample)?),
+            Grown::Net(tree) => Box::new(tree.clone()),
+        })
     }
 }

@@ -5,6 +5,8 @@ use tree_core::{
     ClassCounts, ClassId, Count, Error, Exemplar, LeafDistribution, Node, NodeId, Result, Schema,
 };
 
+use crate::exemplars::fits;
+
 /// What one cluster answers. Model files hold these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
@@ -58,7 +60,7 @@ impl LeafDistribution for Confidences {
             (verdict.label as usize) < n_classes
                 && (0.0..=1.0).contains(&verdict.confidence)
                 && (n_classes > 1 || verdict.confidence == 1.0)
-                && verdict.anchor.values.len() == schema.features.len()
+                && fits(&verdict.anchor, schema)
         };
         if verdicts.len() != nodes.len() || !verdicts.iter().all(sound) {
             return Err(Error::model("the clusters' answers do not fit the tree"));

@@ -97,13 +97,13 @@ impl Axis {
     /// Rows of equal offset need no grouping: only the first can start a best run, and only the last end it.
     #[inline(always)]
     fn sweep(&self, picked: &Bits) -> (RangeInclusive<f32>, Catch) {
-        let (mut scan, mut bad) = (Kadane::new(), 0);
+        let (mut scan, mut bad) = (Kadane::new(i64::MIN, i64::MAX), 0);
         picked.for_each(|at| {
             let mark = &self.marks[at as usize];
             scan.offer(at, bad - mark.good_below, bad + mark.ticks - mark.good_through);
             bad += mark.ticks;
         });
-        let run = scan.best();
+        let run = scan.best;
         let (first, last) = (self.marks[run.first as usize], self.marks[run.last as usize]);
         let good = last.good_through - first.good_below;
         (first.offset..=last.offset, Catch { bad: run.sum + good, good })

@@ -1,7 +1,7 @@
 //! The epochs: routing the training rows, and letting each cluster learn from those that it answers.
 
 use rayon::prelude::*;
-use tree_core::{Cancel, ClassCounts, Count, Result, Sample, Seed};
+use tree_core::{Cancel, ClassCounts, Count, Result, Sample, Seed, Tree};
 
 use super::Epoch;
 use super::carve::{Carver, Child};
@@ -56,7 +56,7 @@ struct Trainer<'a> {
     cancel: &'a Cancel,
 }
 
-pub(crate) fn train(params: &HypothesisTree, sample: &Sample<'_>) -> Result<(Contests, Confidences)> {
+pub(crate) fn train(params: &HypothesisTree, sample: &Sample<'_>) -> Result<Tree<Contests, Confidences>> {
     let scored = params.match_strategy == MatchStrategy::Scored;
     let scoring = scored.then_some(Scoring { softness: params.softness as f32 });
     let trainer = Trainer { params, table: Table::new(sample)?, scoring, cancel: sample.cancel() };
@@ -81,7 +81,7 @@ pub(crate) fn train(params: &HypothesisTree, sample: &Sample<'_>) -> Result<(Con
             break;
         }
     }
-    Ok(trainer.freeze(&clusters, epochs, sample))
+    trainer.freeze(&clusters, epochs, sample)
 }
 
 impl Trainer<'_> {
@@ -210,7 +210,12 @@ impl Trainer<'_> {
         }
     }
 
-    fn freeze(&self, clusters: &[Cluster], epochs: usize, sample: &Sample<'_>) -> (Contests, Confidences) {
+    fn freeze(
+        &self,
+        clusters: &[Cluster],
+        epochs: usize,
+        sample: &Sample<'_>,
+    ) -> Result<Tree<Contests, Confidences>> {
         let mut stored = StoredContests { softness: self.scoring.map(|s| s.softness), clusters: Vec::new() };
         let mut answers = Confidences { verdicts: Vec::new(), counts: ClassCounts::default(), epochs };
         let (mut queue, mut tally) = (vec![0], vec![0; sample.set().n_classes()]);
@@ -229,7 +234,7 @@ impl Trainer<'_> {
             let weigh = |ticks| std::mem::take::<i64>(ticks) as f64 * sample.tick();
             answers.counts.push(present.map(|(class, ticks)| Count { class, weight: weigh(ticks) }));
         }
-        (Contests::new(stored), answers)
+        Tree::new(Contests::new(stored), answers)
     }
 }
 

@@ -1,0 +1,191 @@
+//! The best side that one axis offers a box.
+
+use std::hint::select_unpredictable as select;
+
+use super::axis::{Axis, Keep};
+use crate::kadane::Kadane;
+
+/// The ticks of some rows: those of the class in hand, and all.
+pub(super) type Tally = [i64; 2];
+
+pub(super) fn total(tallies: impl Iterator<Item = Tally>) -> Tally {
+    tallies.fold([0; 2], |sum, tally| [sum[0] + tally[0], sum[1] + tally[1]])
+}
+
+/// The residuals of one class in one node: its rows weigh `1 - share` and the others `-share`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Residuals {
+    pub node: Tally,
+    /// The ticks of a row of weight 1.
+    pub unit: f64,
+    /// The fewest ticks that the inside or the outside of a box may have.
+    pub least: i64,
+}
+
+impl Residuals {
+    /// The sum, times the node's ticks so that whole counts give whole numbers and ties are exact.
+    #[inline]
+    fn sum(&self, [own, all]: Tally) -> f64 {
+        own as f64 * self.node[1] as f64 - all as f64 * self.node[0] as f64
+    }
+
+    /// The root of the summed squares, on the same scale.
+    pub fn deviation(&self, [own, all]: Tally) -> f64 {
+        let (up, down) = ((self.node[1] - self.node[0]) as f64, self.node[0] as f64);
+        ((own as f64 * up * up + (all - own) as f64 * down * down) * self.unit).sqrt()
+    }
+
+    #[inline]
+    fn allows(&self, inside: i64) -> bool {
+        (inside >= self.least) & (self.node[1] - inside >= self.least)
+    }
+}
+
+/// A new side for a box, with what it gains over the present one after costs. `None` drops the side.
+pub(super) struct Move {
+    pub keep: Option<Keep>,
+    pub worth: f64,
+}
+
+/// Sums along one axis, over the rows that meet the box's other sides.
+#[derive(Default)]
+pub(super) struct Profile {
+    tallies: Vec<Tally>,
+    /// The blurred residuals below each edge.
+    below: Vec<f64>,
+    /// The ticks below each edge.
+    ticks_below: Vec<i64>,
+}
+
+impl Profile {
+    /// Replaces the sums by those of `rows`.
+    pub fn load(&mut self, axis: &Axis, rows: &[(u32, Tally)], residuals: &Residuals) {
+        let Self { tallies, below, ticks_below } = self;
+        tallies.clear();
+        tallies.resize(axis.bins.len(), [0; 2]);
+        for &(row, [own, all]) in rows {
+            let tally = &mut tallies[axis.rows[row as usize] as usize];
+            *tally = [tally[0] + own, tally[1] + all];
+        }
+        if axis.is_categorical() {
+            return;
+        }
+        below.resize(axis.edges.len(), 0.0);
+        ticks_below.resize(axis.edges.len(), 0);
+        // A row counts on the far side of an edge with `exp(-distance / blur) / 2`. One pass each way carries that.
+        let (mut sum, mut ticks, mut carried) = (0.0, 0, 0.0);
+        let above = below[1..].iter_mut().zip(&mut ticks_below[1..]).zip(&axis.edges[1..]);
+        for (((below, ticks_below), edge), &tally) in above.zip(&*tallies) {
+            let own = residuals.sum(tally);
+            (sum, ticks, carried) = (sum + own, ticks + tally[1], carried + own);
+            (*below, *ticks_below) = (sum - carried * (edge.decay / 2.0), ticks);
+            carried *= edge.decay * edge.decay;
+        }
+        if axis.is_blurred {
+            for ((below, edge), &tally) in
+                below.iter_mut().zip(&axis.edges).zip(&tallies[..axis.n_values]).rev()
+            {
+                carried += residuals.sum(tally);
+                *below += carried * (edge.decay / 2.0);
+                carried *= edge.decay * edge.decay;
+            }
+        }
+    }
+
+    /// The worthiest change to the side `present`. A bound costs `penalty` times `deviation`. Of equal moves the
+    /// first wins: no side, open below, open above, two-sided, values alone, gaps alone.
+    pub fn best_move(
+        &self,
+        axis: &Axis,
+        present: Option<&Keep>,
+        residuals: &Residuals,
+        (penalty, deviation): (f64, f64),
+    ) -> Option<Move> {
+        let measure = |keep: Option<&Keep>| self.measure(axis, keep, residuals, deviation);
+        let cost = |keep: Option<&Keep>| keep.map_or(0.0, |keep| penalty * deviation * axis.price(keep));
+        let now = measure(present).0 - cost(present);
+        let mut best: Option<Move> = None;
+        let mut offer = |keep: Option<Keep>| {
+            let (sum, inside) = measure(keep.as_ref());
+            let worth = sum - cost(keep.as_ref()) - now;
+            if residuals.allows(inside) && best.as_ref().is_none_or(|best| worth > best.worth) {
+                best = Some(Move { keep, worth });
+            }
+        };
+        if present.is_some() {
+            offer(None);
+        }
+        if axis.is_categorical() {
+            let mut kept: Vec<bool> = self.tallies.iter().map(|&tally| residuals.sum(tally) > 0.0).collect();
+            // Where no category stands out, any division may still uncover an interaction.
+            kept[0] |= !kept.contains(&true);
+            let keep = Keep::Set(kept);
+            let beats_chance = || measure(Some(&keep)).0 - measure(None).0 > deviation * axis.price(&keep);
+            if !axis.has_many_categories() || beats_chance() {
+                offer(Some(keep));
+            }
+            return best;
+        }
+        let gaps = self.gaps(axis);
+        let gap = residuals.sum(gaps) > 0.0;
+        for (from, to) in self.best_ranges(axis, residuals, deviation, if gap { gaps[1] } else { 0 }) {
+            if from < to {
+                offer(Some(Keep::Range { from, to, gap }));
+            }
+        }
+        if gaps[1] > 0 {
+            offer(Some(Keep::Range { from: 0, to: axis.n_values, gap: false }));
+            offer(Some(Keep::Range { from: 0, to: 0, gap: true }));
+        }
+        best
+    }
+
+    fn gaps(&self, axis: &Axis) -> Tally {
+        self.tallies.get(axis.n_values).copied().unwrap_or_default()
+    }
+
+    /// The residuals that a side keeps, rewards included, and the ticks.
+    #[inline]
+    fn measure(&self, axis: &Axis, keep: Option<&Keep>, residuals: &Residuals, deviation: f64) -> (f64, i64) {
+        let (from, to, gap) = match keep {
+            Some(&Keep::Range { from, to, gap }) => (from, to, gap),
+            None if !axis.is_categorical() => (0, axis.n_values, true),
+            _ => {
+                let kept =
+                    (0..self.tallies.len()).filter(|&bin| keep.is_none_or(|keep| axis.keeps(keep, bin)));
+                let kept = total(kept.map(|bin| self.tallies[bin]));
+                return (residuals.sum(kept), kept[1]);
+            }
+        };
+        let gaps = if gap { self.gaps(axis) } else { [0; 2] };
+        let rewards = (axis.edges[from].reward + axis.edges[to].reward) * deviation;
+        let sum = self.below[to] - self.below[from] + rewards + residuals.sum(gaps);
+        (sum, self.ticks_below[to] - self.ticks_below[from] + gaps[1])
+    }
+
+    /// The best range open below, open above, and closed; an empty one where there is none.
+    fn best_ranges(
+        &self,
+        axis: &Axis,
+        residuals: &Residuals,
+        deviation: f64,
+        gaps: i64,
+    ) -> [(usize, usize); 3] {
+        let (end, mut closed) = (axis.n_values, Kadane::new(f64::NEG_INFINITY, f64::INFINITY));
+        let (mut to, mut from) = ((f64::NEG_INFINITY, 0), (f64::INFINITY, end));
+        let (all, mut last_opening) = (self.ticks_below[end], f64::INFINITY);
+        let inner = self.below[1..end].iter().zip(&self.ticks_below[1..]).zip(&axis.edges[1..]);
+        for (((below, ticks), edge), at) in inner.zip(1..) {
+            let (opening, closing) = (below - edge.reward * deviation, below + edge.reward * deviation);
+            to = select((closing > to.0) & residuals.allows(ticks + gaps), (closing, at), to);
+            from = select((opening < from.0) & residuals.allows(all - ticks + gaps), (opening, at), from);
+            closed.offer(at as u32 - 1, std::mem::replace(&mut last_opening, opening), closing);
+        }
+        let run = closed.best;
+        [
+            (0, to.1),
+            (from.1, end),
+            (run.first as usize, if run.first > 0 { run.last as usize + 1 } else { 0 }),
+        ]
+    }
+}
