@@ -30,3 +30,4 @@ pub use explain::{Check, Explanation, Path, Share, explain};
 pub use onnx::to_onnx;
 pub use parts::{Cell, Exemplar, Named};
 pub use show::{Depth, Format, ShowOptions, show};
+pub use wording::date;

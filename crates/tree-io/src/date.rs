@@ -4,19 +4,10 @@ use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
-const DATES: [&str; 12] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d.%m.%Y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%d-%b-%y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-    "%b %d %Y",
-    "%B %d %Y",
+#[rustfmt::skip]
+const DATES: [&str; 13] = [
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y",
+    "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y",
 ];
 const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
@@ -36,11 +27,15 @@ pub(crate) fn parse(text: &str, day_first: bool) -> Option<f64> {
     if !(6..=40).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
         return None;
     }
+    if text.len() == 7 && text.as_bytes()[4] == b'-' {
+        return parse_as("%Y-%m", text).filter(|_| !text.starts_with(['0', '-', '+']));
+    }
     let (day, time) =
         DATES.iter().chain(if day_first { &DAY_FIRST } else { &MONTH_FIRST }).find_map(|form| {
             let (day, length) = BrokenDownTime::parse_prefix(form, text).ok()?;
-            // `%Y` also takes short numbers, such as the 4 of 4-1-5.
-            Some((day, text.get(length..)?)).filter(|(day, _)| day.year() >= Some(1000))
+            // Codes such as 4-1-5 and versions such as 1.2.10 fit the forms too.
+            let is_plausible = day.year() >= Some(1000) && (length >= 8 || !form.contains('.'));
+            is_plausible.then_some((day, text.get(length..)?))
         })?;
     if time.is_empty() {
         return seconds(&day, &day);
@@ -64,12 +59,6 @@ fn seconds(day: &BrokenDownTime, time: &BrokenDownTime) -> Option<f64> {
     let moment = date.to_datetime(time.hour().map_or(Ok(Time::midnight()), |_| time.to_time()).ok()?);
     let moment = time.offset().unwrap_or(Offset::UTC).to_timestamp(moment).ok()?;
     Some(moment.as_duration().as_secs_f64())
-}
-
-/// The ISO 8601 form of a date column's cell, if it is within the calendar.
-pub fn format_date(seconds: f64) -> Option<String> {
-    let moment = jiff::Timestamp::from_second(seconds.floor() as i64).ok()?;
-    Some(moment.to_string().replace("T00:00:00Z", ""))
 }
 
 /// The `strftime` form of one of Java's date patterns, which ARFF uses.

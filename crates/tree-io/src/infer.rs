@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use tree_core::{Error, Feature, FeatureKind, Result};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::notation::Notation;
 use crate::scan::{Column, Seen, Tally};
@@ -147,14 +148,16 @@ pub(crate) fn check_label(name: &str, tally: &Tally, n_rows: usize) -> Result<()
     )))
 }
 
-/// Points out two names that differ only in letter case, a final full stop, or how a number is written.
+/// Points out two names that differ only in letter case or width, a final full stop, or how a number is written.
 pub(crate) fn lookalikes(column: &str, tally: &Tally) -> Option<String> {
     let mut met: HashMap<String, &String> = HashMap::default();
     // Among more names than this, lookalikes are no surprise.
     tally.names.iter().take_while(|_| tally.names.len() <= 1000).find_map(|(name, Seen { first, .. })| {
         let as_number = number::plain(name).filter(|_| name.len() < 16).map(|number| number.to_string());
-        let earlier =
-            met.insert(as_number.unwrap_or_else(|| name.trim_end_matches('.').to_lowercase()), name)?;
+        let earlier = met.insert(
+            as_number.unwrap_or_else(|| name.trim_end_matches('.').to_lowercase().nfkc().collect()),
+            name,
+        )?;
         let (column, earlier, name) = (quoted(column), quoted(earlier), quoted(name));
         Some(format!("{first}: column {column} holds both {earlier} and {name}, which count as different"))
     })

@@ -36,7 +36,7 @@ pub struct ColumnSummary {
     pub distinct: usize,
     /// The least and the greatest value of a numeric or date column.
     pub range: Option<(f64, f64)>,
-    /// Whether nearly every row has a name of its own, or every row an integer of its own.
+    /// Whether nearly every row has a name of its own, or the integers look like serial numbers.
     pub is_id_like: bool,
     /// Whether this column alone puts right 99% of the rows that the commonest class gets wrong.
     pub gives_label_away: bool,
@@ -70,11 +70,16 @@ fn summarize(data: &Dataset, at: usize, baseline_errors: usize) -> ColumnSummary
     cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let values = &cells[..cells.partition_point(|(cell, _)| !cell.is_nan())];
     let distinct = values.chunk_by(|a, b| a.0 == b.0).count();
+    let digits = |integer: f64| (integer as u64).checked_ilog10();
     let is_id_like = values.len() >= ENOUGH_ROWS
         && match kind {
             FeatureKind::Categorical(_) => distinct * 10 >= values.len() * 9,
             FeatureKind::Numeric => {
-                distinct == values.len() && values.iter().all(|(cell, _)| cell.fract() == 0.0)
+                distinct == values.len()
+                    && values.iter().all(|(cell, _)| cell.fract() == 0.0)
+                    && (rows.column(at).iter().is_sorted()
+                        || digits(values[0].0) == digits(values[distinct - 1].0)
+                        || values[distinct - 1].0 - values[0].0 < 2.0 * distinct as f64)
             }
             FeatureKind::Date => false,
         };

@@ -35,7 +35,7 @@ mod table;
 mod text;
 
 pub use cells::read_cells;
-pub use date::format_date;
+
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use options::ReadOptions;
 pub use read::{Loaded, read, read_labelled};

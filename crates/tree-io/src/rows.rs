@@ -71,11 +71,25 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Each category's code, also under the spelling that reading it from a file would give.
+/// Each category's code, also under the spellings that saving or reading a file may give it. Its own comes first.
 fn codes(names: &[String]) -> HashMap<String, f64> {
-    let coded = || names.iter().zip((0..).map(f64::from));
-    let tidied = coded().map(|(name, code)| (composed(name.trim()).into_owned(), code));
-    tidied.chain(coded().map(|(name, code)| (name.clone(), code))).collect()
+    let mut codes: HashMap<String, f64> = names.iter().cloned().zip((0..).map(f64::from)).collect();
+    for (name, code) in names.iter().zip((0..).map(f64::from)) {
+        let others = match name.as_str() {
+            "true" | "True" | "TRUE" => ["true", "True", "TRUE"].map(String::from).into(),
+            "false" | "False" | "FALSE" => ["false", "False", "FALSE"].map(String::from).into(),
+            // pandas writes integers as floats once their column has a gap.
+            _ if name.parse::<i32>().is_ok() => vec![format!("{name}.0")],
+            _ => match name.strip_suffix(".0").filter(|whole| whole.parse::<i32>().is_ok()) {
+                Some(whole) => vec![whole.to_owned()],
+                None => vec![composed(name.trim()).into_owned()],
+            },
+        };
+        for other in others {
+            codes.entry(other).or_insert(code);
+        }
+    }
+    codes
 }
 
 /// One row as `model` reads it, with notices on the file's layout. Rows count from 0, labelled or not.

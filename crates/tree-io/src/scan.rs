@@ -195,6 +195,9 @@ impl Plan {
         Ok(match &column.reading {
             _ if self.is_gap(text, column) => f64::NAN,
             Reading::Values(_) | Reading::Trial(_) if number::is_gap_word(text) => f64::NAN,
+            // A model that was fitted on an array has its booleans as numbers.
+            Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("true") => 1.0,
+            Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("false") => 0.0,
             Reading::Values(notation) => return Err(notation.refusal(&column.name, text, true).at(place)),
             Reading::Trial(_) => {
                 tally.note_odd(text, seen);

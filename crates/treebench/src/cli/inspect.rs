@@ -123,7 +123,7 @@ fn values(feature: &Feature, column: &ColumnSummary) -> String {
 }
 
 fn value(feature: &Feature, value: f64) -> String {
-    let date = tree_io::format_date(value).filter(|_| feature.kind == FeatureKind::Date);
+    let date = tree_export::date(value).filter(|_| feature.kind == FeatureKind::Date);
     date.unwrap_or_else(|| format!("{value:?}").trim_end_matches(".0").to_owned())
 }
 

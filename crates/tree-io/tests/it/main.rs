@@ -1,0 +1,40 @@
+//! Tests of the readers, a module per topic.
+
+mod arff;
+mod columns;
+mod dialects;
+mod large;
+#[cfg(feature = "parquet")]
+mod parquet;
+
+use tree_core::{Dataset, Result};
+use tree_io::{Loaded, ReadOptions, Source};
+
+fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Loaded> {
+    tree_io::read(&Source::bytes("t", bytes.as_ref().to_vec()), options)
+}
+
+#[track_caller]
+fn read(bytes: impl AsRef<[u8]>) -> Dataset {
+    read_with(bytes, &ReadOptions::default()).unwrap().dataset
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
+    let message = read_with(bytes, &ReadOptions::default()).map(|_| parts).unwrap_err().to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}
+
+/// Whether two tables are equal, gaps included.
+fn same(a: &Dataset, b: &Dataset) -> bool {
+    let bits = |data: &Dataset| data.rows().mapv(|cell| if cell.is_nan() { 1 } else { cell.to_bits() });
+    a.schema() == b.schema() && a.labels() == b.labels() && bits(a) == bits(b)
+}
+
+fn bundled(name: &str) -> &'static str {
+    treebench_datasets::find(name).unwrap().csv
+}
+
+fn case(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../datasets/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
