@@ -111,15 +111,16 @@ impl Records {
         let as_text = |bytes| str::from_utf8(bytes).expect("decoded text is only cut at ASCII");
         if memchr::memchr(b'"', &self.text).is_none() {
             // With no quotes there is no dialect, and cells are read in place, which is much faster.
-            for (text, line) in as_text(&self.text).split('\n').zip(self.first_line..) {
-                let mut start = 0;
-                spans.clear();
-                for end in memchr::memchr_iter(self.delimiter, text.as_bytes()).chain([text.len()]) {
-                    spans.push(trimmed(text, start..end));
-                    start = end + 1;
-                }
-                if !matches!(spans[..], [Span::Empty]) {
-                    emit(line, text, &spans)?;
+            let (text, mut start, mut line) = (as_text(&self.text), 0, self.first_line);
+            for end in memchr::memchr2_iter(self.delimiter, b'\n', &self.text).chain([text.len()]) {
+                spans.push(trimmed(text, start..end));
+                start = end + 1;
+                if self.text.get(end) != Some(&self.delimiter) {
+                    if !matches!(spans[..], [Span::Empty]) {
+                        emit(line, text, &spans)?;
+                    }
+                    spans.clear();
+                    line += 1;
                 }
             }
             return Ok(());

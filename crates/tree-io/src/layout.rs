@@ -157,8 +157,10 @@ fn is_header(first: &Row, body: &[Row]) -> Result<bool> {
     match (values.len(), recurring, novel) {
         (0, ..) => Ok(recurring <= novel),
         (_, 0, _) if counts_up || (ascends && novel > 0) => Ok(true),
-        (_, 0, 1..) => Err(Error::data("the first row could be names or data; pass --header or --no-header")
-            .at(Place::Line(first.line))),
+        (_, 0, 1..) if first.filled().collect::<HashSet<_>>().len() == first.cells.len() => {
+            Err(Error::data("the first row could be names or data; pass --header or --no-header")
+                .at(Place::Line(first.line)))
+        }
         _ => Ok(false),
     }
 }

@@ -16,7 +16,7 @@ impl Notation {
     /// The value of `text`, unless it has none or has two.
     #[inline]
     pub fn read(self, text: &str) -> Option<f64> {
-        if let Self::Number { decimal_comma: None | Some(false) } = self
+        if self.takes_plain_numbers()
             && let Some(number) = number::plain(text)
         {
             return Some(number);
@@ -26,6 +26,10 @@ impl Notation {
             None if self.is_ambiguous(text) => None,
             None => self.parse(text, false).or_else(|| self.parse(text, true)),
         }
+    }
+
+    pub fn takes_plain_numbers(self) -> bool {
+        matches!(self, Self::Number { decimal_comma: None | Some(false) })
     }
 
     /// Whether the choice is open, and `text` has a different value each way.

@@ -1,5 +1,7 @@
 //! Numbers as people write them.
 
+/// Every integer below this size is exact as an `f64`.
+pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 const GAP_WORDS: [&str; 16] = [
     "", "?", "na", "n/a", "nan", "-nan", "nat", "null", "none", "nil", "missing", "<na>", "#n/a", "\\n", "-",
     ".",
@@ -13,7 +15,7 @@ pub(crate) fn is_gap_word(text: &str) -> bool {
 
 /// A number as programs write it.
 #[inline]
-pub(crate) fn plain(text: &str) -> Option<f64> {
+pub(crate) fn plain(text: impl AsRef<[u8]>) -> Option<f64> {
     fast_float2::parse(text).ok()
 }
 
@@ -59,5 +61,5 @@ pub(crate) fn is_quantity(text: &str) -> bool {
 
 /// Whether `text` is an integer that `number` only comes near.
 pub(crate) fn is_inexact(text: &str, number: f64) -> bool {
-    number.abs() >= (1u64 << 53) as f64 && text.parse::<i128>().is_ok_and(|exact| exact != number as i128)
+    number.abs() >= EXACT_BELOW && text.parse::<i128>().is_ok_and(|exact| exact != number as i128)
 }

@@ -1,8 +1,11 @@
 //! Parquet, through Arrow.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
@@ -34,8 +37,26 @@ fn damaged(cause: impl Display) -> Error {
     Error::data(format!("cannot read this Parquet file: {cause}"))
 }
 
+/// The decoder panics on some damaged files. This makes that an error, and keeps the panic off stderr.
+fn guarded<T, E: Display>(decode: impl FnOnce() -> std::result::Result<T, E>) -> Result<T> {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_GUARDED.get() {
+                report(info)
+            }
+        }));
+    });
+    IS_GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    IS_GUARDED.set(false);
+    outcome.map_err(|_| damaged("it is damaged"))?.map_err(damaged)
+}
+
 fn open<'a>(file: impl ChunkReader + 'static) -> Result<Table<'a>> {
-    let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(damaged)?;
+    let builder = guarded(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
     let heading = |field: &arrow_schema::FieldRef| Heading {
         name: field.name().clone(),
         declared: match field.data_type() {
@@ -47,13 +68,17 @@ fn open<'a>(file: impl ChunkReader + 'static) -> Result<Table<'a>> {
         },
     };
     let headings: Vec<Heading> = builder.schema().fields().iter().map(heading).collect();
-    let reader =
-        builder.with_batch_size(BATCH_CELLS.div_ceil(headings.len().max(1))).build().map_err(damaged)?;
-    let mut next_row = 0;
-    let batches = reader.map(move |batch| {
-        let (batch, first_row) = (batch.map_err(damaged)?, next_row);
-        next_row += batch.num_rows();
-        Ok(Box::new(Rows { batch, first_row }) as _)
+    let batch_rows = BATCH_CELLS.div_ceil(headings.len().max(1));
+    let (mut reader, mut next_row) = (Some(guarded(|| builder.with_batch_size(batch_rows).build())?), 0);
+    let batches = std::iter::from_fn(move || {
+        // A reader that has failed is not asked again.
+        let mut own = reader.take()?;
+        let batch = guarded(|| own.next().transpose()).transpose()?;
+        Some(batch.map(|batch| {
+            let first_row = next_row;
+            (reader, next_row) = (Some(own), first_row + batch.num_rows());
+            Box::new(Rows { batch, first_row }) as _
+        }))
     });
     Ok(Table::new(headings, Box::new(batches)))
 }
@@ -86,7 +111,7 @@ fn as_numbers(column: &ArrayRef) -> std::result::Result<Option<Vec<f64>>, ArrowE
         },
         kind if kind.is_numeric() => {
             let is_exact = |numbers: &Vec<f64>| {
-                !kind.is_integer() || numbers.iter().all(|number| number.abs() < (1u64 << 53) as f64)
+                !kind.is_integer() || numbers.iter().all(|number| number.abs() < crate::number::EXACT_BELOW)
             };
             return Ok(Some(floats(column)?).filter(is_exact));
         }

@@ -10,7 +10,7 @@ use tree_core::{Error, Result, UNSEEN};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::notation::Notation;
-use crate::table::{Batch, Cell, Declared, Place, Record, Table, counted, quoted};
+use crate::table::{Batch, Cell, Declared, Place, Record, Span, Table, counted, quoted};
 use crate::{ReadOptions, limits, number};
 
 /// How a column's cells become numbers.
@@ -156,7 +156,10 @@ impl Plan {
                 part.others.push(value);
             }
             for (column, tally) in features.iter().zip(feature_tallies) {
-                part.features.push(self.value(record, column, tally)?);
+                part.features.push(match self.ordinary_number(record, column) {
+                    Some(number) => number,
+                    None => self.value(record, column, tally)?,
+                });
             }
             part.n_rows += 1;
             Ok(())
@@ -164,7 +167,18 @@ impl Plan {
         Ok(part)
     }
 
+    /// The commonest kind of cell, which needs none of the checks in [`value`](Self::value).
     #[inline]
+    fn ordinary_number(&self, record: Record<'_>, column: &Column) -> Option<f64> {
+        let (Reading::Values(notation) | Reading::Trial(notation)) = column.reading else { return None };
+        let Span::Text(range) = &record.spans[column.at] else { return None };
+        if !notation.takes_plain_numbers() || !self.missing.is_empty() {
+            return None;
+        }
+        number::plain(&record.text.as_bytes()[range.clone()])
+            .filter(|number| number.abs() < number::EXACT_BELOW)
+    }
+
     fn value(&self, record: Record<'_>, column: &Column, tally: &mut Tally) -> Result<f64> {
         let value = match (record.cell(column.at), &column.reading) {
             (Cell::Empty, _) => f64::NAN,
