@@ -102,7 +102,8 @@ pub fn check_destination(out: &Path, data: &Path) -> Result<()> {
 /// The share of rows that `model` gets right, by weight.
 fn accuracy(model: &Model, data: &Dataset) -> Result<f64> {
     let (mut right, mut all) = (0.0, 0.0);
-    for (row, (predicted, label)) in model.predict(data.rows())?.iter().zip(data.labels()).enumerate() {
+    let predictions = model.predict(data.rows_for(model.schema())?.view())?;
+    for (row, (predicted, label)) in predictions.iter().zip(data.labels()).enumerate() {
         let weight = data.weights().map_or(1.0, |weights| weights[row]);
         (right, all) = (right + weight * f64::from(predicted == label), all + weight);
     }
