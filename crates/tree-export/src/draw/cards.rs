@@ -66,16 +66,20 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
     }
     let mut details = details(outline, item, folded);
     details.extend(exemplar(outline, item));
-    let class_id = tree.answers().class(answer);
+    let title = match (question, class(model, tree, answer)) {
+        (Some(clause), _) => column(clause).clone(),
+        (None, class) if class.parse::<f64>().is_ok() => format!("class {class}"),
+        (None, class) => class.to_owned(),
+    };
     Card {
         parent: item.parent,
         branch,
         or_missing,
-        title: line(question.map_or(class(model, tree, answer), |clause| column(clause))),
+        title: line(&title),
         bounds: shortened(bounds),
         counts: tree.answers().counts(item.id),
         details: details.iter().map(|text| line(text)).collect(),
-        fill: colour(class_id, if question.is_some() { 0.0 } else { 0.16 }),
+        fill: colour(tree.answers().class(answer), if question.is_some() { 0.0 } else { 0.16 }),
         folded,
     }
 }

@@ -10,8 +10,11 @@ mod memory;
 #[cfg(feature = "openml")]
 mod openml;
 mod report;
+mod rule_reader;
+mod rules;
 #[cfg(feature = "openml")]
 mod server;
+mod showing;
 mod studies;
 mod support;
 mod tree_cases;

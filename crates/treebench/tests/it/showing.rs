@@ -1,0 +1,179 @@
+//! `show`, `explain` and `export`.
+
+use ndarray::array;
+use serde_json::{Value, json};
+use tree_core::{Dataset, Feature, FeatureKind, Model, Schema};
+use tree_export::{Cell, Depth, Format, ShowOptions, explain, show, to_onnx};
+
+use crate::rules::{LEARNERS, fit, load};
+use crate::support::{Folder, datasets};
+
+const FORMATS: [Format; 5] = [Format::Text, Format::Rules, Format::Json, Format::Dot, Format::Svg];
+
+fn shown(model: &Model, format: Format) -> String {
+    show(model, format, &ShowOptions::default()).unwrap()
+}
+
+fn case(name: &str) -> Dataset {
+    load(&datasets(&format!("cases/{name}.csv")))
+}
+
+/// Each rule up to its class.
+fn rules(model: &Model) -> Vec<String> {
+    let text = shown(model, Format::Rules);
+    text.lines().filter_map(|line| Some(line.split_once("  counts")?.0.to_owned())).collect()
+}
+
+/// `TREEBENCH_REDRAW=1` writes them anew.
+#[test]
+fn the_drawings_in_the_docs_are_current() {
+    let penguins = load("penguins");
+    for learner in LEARNERS {
+        let path = format!("{}/../../docs/images/penguins-{learner}.svg", env!("CARGO_MANIFEST_DIR"));
+        let options = ShowOptions { tree: None, depth: Depth::AtMost(4) };
+        let drawing = show(&fit(learner, &penguins), Format::Svg, &options).unwrap();
+        if std::env::var_os("TREEBENCH_REDRAW").is_some() {
+            std::fs::write(&path, &drawing).unwrap();
+        }
+        let saved = std::fs::read_to_string(&path).unwrap();
+        assert!(saved.lines().eq(drawing.lines()), "{path} is stale; test again with TREEBENCH_REDRAW=1");
+    }
+}
+
+#[test]
+fn rules_are_exact_at_the_edges_of_the_numbers() {
+    let of = |name| rules(&fit("cart:preset=published", &case(name)));
+    assert!(of("adjacent_floats")[0].contains("x <= 1.0000000000000002"));
+    assert!(of("float32_cast")[0].contains(" <= 1700000002"));
+    assert_eq!(of("no_split"), ["if true then fig"]);
+    let mut infinities = of("infinities");
+    infinities.sort();
+    let expected = ["if 2.9999999999999996 < x <= 8 then b", "if x <= 2.9999999999999996 then a"];
+    assert_eq!(infinities, [expected[0], expected[1], "if x > 8 then c", "if x is missing then d"]);
+}
+
+#[test]
+fn a_gap_that_is_the_signal_reads_as_such() {
+    for learner in LEARNERS {
+        let model = fit(learner, &case("missing_is_signal"));
+        assert!(rules(&model).iter().any(|rule| rule.ends_with("if x is missing then gone")), "{learner}");
+        assert!(explain(&model, &[f64::NAN]).unwrap().to_string().contains("x is missing"), "{learner}");
+    }
+}
+
+#[test]
+fn dates_read_as_dates() {
+    let features = vec![Feature { name: "day".into(), kind: FeatureKind::Date }];
+    let schema =
+        Schema { features, target: "class".into(), classes: vec!["a".into(), "b".into(), "c".into()] };
+    let data = Dataset::new(schema, array![[0.0], [86400.0], [259200.0]], vec![0, 1, 2], None).unwrap();
+    let model = fit("cart:preset=published", &data);
+    let explanation = explain(&model, &[86400.0]).unwrap();
+    let check = &explanation.paths[0].conditions[0];
+    assert!(check.condition.starts_with("1970-01-01T12:00:00Z < day <= 1970-01-03"), "{check:?}");
+    assert_eq!(check.value, Cell::Date("1970-01-02".into()));
+}
+
+#[test]
+fn a_deep_chain_takes_little_stack_and_linear_room() {
+    let models = LEARNERS.map(|learner| fit(&format!("{learner}:prune=0"), &case("deep_chain")));
+    let chain = fit("cart:preset=published", &case("deep_chain"));
+    assert_eq!(chain.size().depth, 2999);
+    let work = move || {
+        assert!(shown(&chain, Format::Text).contains("Folded at depth 32, which hides 5934 nodes."));
+        for model in models.iter().chain([&chain]) {
+            let room = 2000 + 1000 * model.size().nodes;
+            for format in FORMATS {
+                let whole = ShowOptions { tree: None, depth: Depth::AtMost(usize::MAX) };
+                assert!(show(model, format, &whole).unwrap().len() < room, "{model:?} as {format}");
+            }
+            assert!(to_onnx(model).unwrap().len() < room);
+            assert!(explain(model, &[2998.0]).unwrap().to_string().len() < 1000);
+        }
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn clusters_are_explained_by_their_exemplars() {
+    let penguins = load("penguins");
+    for spec in [
+        "hypothesis-tree",
+        "hypothesis-tree:preset=published",
+        "hypothesis-tree:preset=published,standardize=true",
+    ] {
+        let model = fit(spec, &penguins);
+        let rows = penguins.rows_for(model.schema()).unwrap();
+        let path = explain(&model, &rows.row(300).to_vec()).unwrap().paths.remove(0);
+        let exemplar = path.exemplar.unwrap();
+        let cells = rows.row(exemplar.row as usize);
+        let island = model.schema().features[0].categories().unwrap()[cells[0] as usize].clone();
+        assert_eq!(exemplar.values.0[0], ("island".into(), Cell::Category(island)), "{spec}");
+        assert_eq!(exemplar.values.0[1], ("culmen_length_mm".into(), Cell::Number(cells[1])), "{spec}");
+        assert!(path.conditions.iter().chain(&path.outside).any(|check| check.holds), "{spec}");
+        assert!(shown(&model, Format::Text).contains(&format!("exemplar row {}: ", exemplar.row)));
+    }
+}
+
+#[test]
+fn an_explanation_accounts_for_the_probabilities() {
+    let iris = load("iris");
+    let explained = |spec| explain(&fit(spec, &iris), &iris.rows().row(70).to_vec()).unwrap();
+    assert!(explained("cart:preset=published").notes.is_empty());
+    assert!(explained("cart:shrink=5").notes[0].contains("shrink=5"));
+
+    let blended = explained("cart:blend=0.1");
+    assert!(blended.notes[1].contains("blend=0.1"));
+    for (class, (_, probability)) in blended.probabilities.0.iter().enumerate() {
+        let parts = blended.paths[0].blend.iter().map(|part| part.share * part.probabilities.0[class].1);
+        approx::assert_abs_diff_eq!(parts.sum::<f64>(), probability, epsilon = 1e-12);
+    }
+
+    // Every leaf of these trees is pure, so the probabilities are the votes' shares.
+    let forest = explained("forest");
+    let votes = forest.votes.as_ref().unwrap().0.iter().map(|(class, n)| (class.clone(), *n as f64 / 100.0));
+    assert_eq!(votes.collect::<Vec<_>>(), forest.probabilities.0);
+    assert!(forest.to_string().contains("Votes of 100 trees"));
+}
+
+#[test]
+fn the_commands_print_json_and_choose_members() {
+    let folder = Folder::new();
+    folder.ok(&["fit", "iris", "--learner", "cart:trees=3", "--out", "m"]);
+    let parsed = |args: &[&str]| serde_json::from_str::<Value>(&folder.ok(args).stdout).unwrap();
+    let all = parsed(&["show", "m", "--format", "json"]);
+    assert_eq!(parsed(&["show", "m", "--format", "json", "--tree", "2"])["trees"], json!([all["trees"][2]]));
+    assert!(folder.ok(&["show", "m", "--tree", "1", "--depth", "1"]).stdout.contains("tree 1 of 3"));
+    let explanation = parsed(&["explain", "m", "iris", "--row", "149", "--format", "json"]);
+    assert_eq!(explanation["prediction"], all["classes"][2]);
+
+    folder.fails(&["show", "m", "--tree", "3"], 2, "trees are 0 to 2");
+    folder.fails(&["show", "m", "--format", "rules", "--depth", "1"], 2, "never folded");
+    folder.fails(&["explain", "m", "iris", "--row", "150"], 2, "no row 150");
+}
+
+#[test]
+fn what_a_format_cannot_hold_is_refused() {
+    let folder = Folder::new();
+    let export = |format| ["export", "m", "--format", format, "--out", "out"];
+    folder.ok(&["fit", "iris", "--learner", "cart:blend=0.03", "--out", "m"]);
+    folder.fails(&export("onnx"), 1, "blend=0");
+    folder.fails(&export("isod"), 1, "isodendron");
+    folder.ok(&["fit", "iris", "--learner", "hypothesis-tree:preset=published", "--out", "m"]);
+    folder.fails(&export("onnx"), 1, "nearness");
+    folder.fails(&["show", "m", "--format", "rules"], 1, "nearness");
+    folder.fails(&["export", "m", "--format", "onnx", "--out", "./m"], 2, "would overwrite");
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn an_isod_file_is_shown_and_replaced_only_when_asked() {
+    let (folder, original) = (Folder::new(), datasets("expected/four-rows.isod"));
+    assert!(folder.ok(&["show", &original, "--format", "rules"]).stdout.contains(" != "));
+    folder.write("out", "precious");
+    let export = ["export", &original, "--format", "isod", "--out", "out", "--overwrite"];
+    folder.fails(&export[..6], 1, "--overwrite");
+    assert_eq!(std::fs::read(folder.path("out")).unwrap(), b"precious");
+    folder.ok(&export);
+    assert_eq!(folder.ok(&["show", "out"]).stdout, folder.ok(&["show", &original]).stdout);
+}
