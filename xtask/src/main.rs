@@ -2,8 +2,10 @@
 
 mod c_library;
 mod fetch;
+mod peers;
 mod python;
 mod reproduce;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +19,7 @@ enum Task {
     CCheck(c_library::CheckArgs),
     Fetch(fetch::Args),
     Reproduce(reproduce::Args),
-    // peers
+    Peers(peers::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -26,7 +28,7 @@ fn main() -> anyhow::Result<()> {
         Task::CCheck(args) => c_library::check(args),
         Task::Fetch(args) => fetch::run(args),
         Task::Reproduce(args) => reproduce::run(args),
-        // peers
+        Task::Peers(args) => peers::run(args),
     }
 }
 

@@ -3,14 +3,15 @@
 mod asymtree;
 mod hypothesis_tree;
 mod isodendron;
-mod suite;
-mod table;
+pub mod suite;
 mod thesis;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+
+use crate::table;
 
 /// Rerun the published studies, and fail if a figure that should match does not
 #[derive(clap::Args)]

@@ -26,10 +26,15 @@ pub const OPENML: [&str; 14] = [
     "phoneme",
 ];
 
+/// All 18 names.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.into_iter().chain(OPENML)
+}
+
 /// The sets that are in `folder` or bundled. The others are named as skipped.
 pub fn load(folder: &Path) -> Result<Vec<Task>> {
     let (mut tasks, mut skipped) = (Vec::new(), Vec::new());
-    for name in BUILT_IN.into_iter().chain(OPENML) {
+    for name in names() {
         let path = folder.join(format!("data/suite/{name}.csv"));
         match path.exists().then_some(Source::File(path)).or_else(|| bundled(name)) {
             Some(source) => tasks.push(read(name, &source)?),

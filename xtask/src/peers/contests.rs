@@ -1,0 +1,200 @@
+//! What is timed, against whom, and the ratio that it should reach.
+
+use std::path::{Path, PathBuf};
+
+const CART: &str = "cart:preset=published";
+/// On the suite's folds the original hypothesis tree takes this many times as long as scikit-learn's tree. It is not
+/// packaged, so its time is inferred.
+const ORIGINAL_HYPOTHESIS_TREE: f64 = 135.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Fit,
+    Predict,
+    /// The fits of a 5-fold cross-validation.
+    FitFolds,
+    /// 100 settings by 5 folds, and a last fit.
+    SearchGrid,
+    /// A 5-fold study of every learner.
+    Study,
+    ReadCsv,
+}
+
+#[derive(Clone, Copy)]
+pub enum Likeness {
+    Identical,
+    /// The same kind of tree, but for ties, bins or random draws.
+    Similar,
+    /// The peer is only a yardstick.
+    Unrelated,
+}
+
+#[derive(Clone)]
+pub enum Workload {
+    Synthetic(&'static str),
+    /// Times add up over the files.
+    Files(Vec<PathBuf>),
+}
+
+#[derive(Clone)]
+pub struct Contest {
+    pub name: String,
+    pub work: Work,
+    pub workload: Workload,
+    pub learner: &'static str,
+    /// Parameters that both sides get.
+    pub settings: Vec<&'static str>,
+    pub peers: Vec<&'static str>,
+    /// What the peers' times are multiplied by.
+    pub factor: f64,
+    pub likeness: Likeness,
+    pub target: f64,
+}
+
+impl Contest {
+    fn new(
+        title: &str,
+        work: Work,
+        workload: &'static str,
+        learner: &'static str,
+        settings: &[&'static str],
+    ) -> Self {
+        let name = format!("{title}, {workload} {}", settings.join(" ")).trim_end().to_owned();
+        let (workload, settings) = (Workload::Synthetic(workload), settings.to_vec());
+        Self {
+            name,
+            work,
+            workload,
+            learner,
+            settings,
+            peers: Vec::new(),
+            factor: 1.0,
+            likeness: Likeness::Similar,
+            target: 1.0,
+        }
+    }
+
+    fn against(self, peers: &[&'static str], likeness: Likeness, target: f64) -> Self {
+        Self { peers: peers.to_vec(), likeness, target, ..self }
+    }
+
+    pub fn missing_file(&self) -> Option<&PathBuf> {
+        let Workload::Files(files) = &self.workload else { return None };
+        files.iter().find(|file| !file.exists())
+    }
+}
+
+pub fn against_peers(data: &Path) -> Vec<Contest> {
+    use Likeness::{Identical, Similar, Unrelated};
+    use Work::{Fit, FitFolds, Predict, ReadCsv, SearchGrid};
+    let file = |folder: &str, name: &str| data.join(format!("data/{folder}/{name}.csv"));
+    let mut all = Vec::new();
+    for workload in ["small", "medium", "integer", "large", "wide"] {
+        for settings in [&["max_depth=8"][..], &[]] {
+            let mut peers = vec!["oneDAL binned"];
+            // The peers left out cannot grow the tree, or take several times as long as the others.
+            peers.extend((workload != "large").then_some("oneDAL"));
+            peers.extend((workload != "wide").then_some("biosphere"));
+            peers.extend((workload != "wide" && !settings.is_empty()).then_some("LightGBM binned"));
+            let target = if workload == "wide" { 2.0 } else { 3.0 };
+            all.push(
+                Contest::new("CART fit", Fit, workload, CART, settings).against(&peers, Similar, target),
+            );
+        }
+    }
+    for settings in [&["criterion=entropy", "max_depth=8"][..], &["criterion=entropy"]] {
+        all.push(Contest::new("CART fit", Fit, "medium", CART, settings).against(
+            &["scikit-learn"],
+            Similar,
+            15.0,
+        ));
+    }
+    for name in ["magic", "shuttle", "skin", "letter", "kr-vs-k", "adult"] {
+        // scikit-learn gets categories one-hot, and so grows another tree.
+        let likeness = if matches!(name, "kr-vs-k" | "adult") { Unrelated } else { Similar };
+        let workload = Workload::Files(vec![file(if name == "adult" { "mixed" } else { "large" }, name)]);
+        all.push(Contest { workload, ..Contest::new("CART fit", Fit, name, CART, &[]) }.against(
+            &["scikit-learn"],
+            likeness,
+            15.0,
+        ));
+    }
+    all.extend([
+        Contest::new("Fit", Fit, "forest", "forest", &["trees=100"]).against(
+            &["oneDAL binned"],
+            Similar,
+            2.0,
+        ),
+        Contest::new("Predict", Predict, "medium", CART, &["max_depth=8"]).against(
+            &["oneDAL engine"],
+            Similar,
+            1.2,
+        ),
+        Contest::new("Predict", Predict, "medium", CART, &[]).against(&["oneDAL engine"], Similar, 2.0),
+        Contest::new("Predict", Predict, "forest", "forest", &["trees=100"]).against(
+            &["oneDAL engine"],
+            Similar,
+            2.0,
+        ),
+    ]);
+    for depth in ["max_depth=8", "max_depth=16"] {
+        let published =
+            |title, work| Contest::new(title, work, "integer", "isodendron:preset=published", &[depth]);
+        all.push(published("isodendron fit", Fit).against(&["C library"], Identical, 8.0));
+        all.push(published("isodendron predict", Predict).against(&["C library engine"], Identical, 3.0));
+    }
+    for strategy in ["strategy=additive", "strategy=lexicographic", "strategy=proportional"] {
+        let contest = Contest::new(
+            "asymtree fit",
+            Fit,
+            "medium",
+            "asymtree:preset=published",
+            &[strategy, "max_depth=8"],
+        );
+        // The original has no proportional strategy, and runs its additive one instead.
+        all.push(contest.against(
+            &["asymtree"],
+            if strategy.ends_with("proportional") { Unrelated } else { Similar },
+            25.0,
+        ));
+    }
+    let suite = Workload::Files(crate::reproduce::suite::names().map(|name| file("suite", name)).collect());
+    let folds =
+        Contest::new("hypothesis-tree fit", FitFolds, "90 folds", "hypothesis-tree:preset=published", &[]);
+    all.push(Contest { workload: suite, factor: ORIGINAL_HYPOTHESIS_TREE, ..folds }.against(
+        &["scikit-learn folds"],
+        Unrelated,
+        200.0,
+    ));
+    for learner in ["cart", "asymtree", "multiway-id3", "isodendron", "hypothesis-tree"] {
+        let target = if learner == "hypothesis-tree" { 1.0 } else { 5.0 };
+        let contest = Contest::new(&format!("Default {learner} fit"), Fit, "medium", learner, &[]);
+        all.push(contest.against(&["scikit-learn"], Unrelated, target));
+    }
+    all.push(Contest::new("Grid search", SearchGrid, "small", CART, &[]).against(
+        &["GridSearchCV"],
+        Unrelated,
+        50.0,
+    ));
+    all.push(Contest::new("Read CSV", ReadCsv, "medium", CART, &[]).against(&["pandas"], Unrelated, 1.0));
+    all
+}
+
+pub fn scaling() -> Vec<Contest> {
+    let large = [
+        Contest::new("CART fit", Work::Fit, "large", CART, &[]),
+        Contest::new("Fit", Work::Fit, "forest", "forest", &["trees=100"]),
+        Contest::new("Study", Work::Study, "forest", CART, &[]),
+        Contest::new("Predict", Work::Predict, "medium", CART, &[]),
+        Contest::new("Predict", Work::Predict, "forest", "forest", &["trees=100"]),
+    ];
+    let small = Contest::new("CART fit", Work::Fit, "small", CART, &[]);
+    let with_targets = large.map(|contest| (contest, 1.7)).into_iter().chain([(small, 0.95)]);
+    with_targets
+        .map(|(contest, target)| {
+            let likeness =
+                if contest.work == Work::Study { Likeness::Unrelated } else { Likeness::Identical };
+            contest.against(&[], likeness, target)
+        })
+        .collect()
+}
