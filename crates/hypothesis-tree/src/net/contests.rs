@@ -119,3 +119,26 @@ impl Router for Contests {
         sound.then(|| Self::new(stored)).ok_or_else(|| Error::model("a box does not fit the model's columns"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::region::Side;
+    use super::*;
+
+    #[test]
+    fn unsound_boxes_are_not_restored() {
+        let restores = |softness, anchor: &[f32], sides: &[(usize, f64)]| {
+            let sides = sides.iter().map(|&(feature, below)| Side { feature, below, above: 1.0 }).collect();
+            let clusters = vec![(Region { anchor: anchor.to_vec(), sides }, 0)];
+            let stored = StoredContests { softness: Some(softness), clusters };
+            Contests::restore(stored, &Schema::numeric(2, vec!["a".to_owned()])).is_ok()
+        };
+        assert!(restores(0.1, &[0.0, 0.0], &[(0, 1.0), (1, f64::INFINITY)]));
+        assert!(!restores(0.0, &[0.0, 0.0], &[(0, 1.0)]));
+        assert!(!restores(0.1, &[0.0], &[(0, 1.0)]));
+        assert!(!restores(0.1, &[0.0, f32::NAN], &[(0, 1.0)]));
+        for sides in [&[][..], &[(2, 1.0)], &[(1, 1.0), (0, 1.0)], &[(0, -1.0)], &[(0, f64::NAN)]] {
+            assert!(!restores(0.1, &[0.0, 0.0], sides), "{sides:?}");
+        }
+    }
+}

@@ -10,18 +10,18 @@ const BLUR: f64 = 3.0;
 /// Smaller nodes are blurred as if they had this many rows.
 const FEWEST_BLURRED_ROWS: f64 = 50.0;
 /// A bin spans at most this share of the blur, which hides anything finer.
-const BIN_WIDTH: f64 = 0.25;
+const BIN_WIDTH: f64 = 0.5;
 /// The most that empty space around a bound earns, in standard deviations of the residuals.
 const CLEARANCE_REWARD: f64 = 0.3;
 /// The empty space that earns half of it, in interquartile ranges.
 const HALF_CLEARANCE: f64 = 0.25;
 
 /// Neighbouring values, one category, or the gaps.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Bin {
     low: f64,
     high: f64,
-    ticks: i64,
+    pub ticks: i64,
 }
 
 /// The border between two bins of numbers.
@@ -74,18 +74,25 @@ impl Axis {
         let blur =
             if is_blurred { spread * (BLUR / node.weight().max(FEWEST_BLURRED_ROWS).sqrt()) } else { 0.0 };
 
-        let (mut rows, mut bins) = (vec![0; ticks.len()], Vec::with_capacity(ticks.len().min(64)));
-        let mut bin = Bin { low: column.value_of(last_code), high: f64::NAN, ticks: 0 };
-        for (code, row) in sorted {
-            let value = column.value_of(code);
-            if (code != last_code) & (value.is_nan() | (value - bin.low > BIN_WIDTH * blur)) {
-                bins.push(std::mem::replace(&mut bin, Bin { low: value, high: value, ticks: 0 }));
-            }
-            (last_code, bin.high, rows[row]) = (code, value, bins.len() as u32);
-            bin.ticks += ticks[row];
+        // Looking the values up in a loop of their own lets the cache misses overlap.
+        let values: Vec<f64> = sorted.clone().map(|(code, _)| column.value_of(code)).collect();
+        let (mut rows, mut starts) = (vec![0; ticks.len()], vec![(0, 0); ticks.len() + 1]);
+        let (mut last_bin, mut low, mut passed) = (0, values[0], 0);
+        for ((at, &value), (code, row)) in values.iter().enumerate().zip(sorted) {
+            let opens = (code != last_code) & (value.is_nan() | (value - low > BIN_WIDTH * blur));
+            starts[last_bin + 1] = (at, passed);
+            last_bin += usize::from(opens);
+            low = if opens { value } else { low };
+            (last_code, rows[row], passed) = (code, last_bin as u32, passed + ticks[row]);
         }
-        bins.push(bin);
-        let n_values = bins.len() - usize::from(bin.low.is_nan());
+        starts[last_bin + 1] = (values.len(), passed);
+        let bin = |ends: &[(usize, i64)]| Bin {
+            low: values[ends[0].0],
+            high: values[ends[1].0 - 1],
+            ticks: ends[1].1 - ends[0].1,
+        };
+        let bins: Vec<Bin> = starts[..last_bin + 2].windows(2).map(bin).collect();
+        let n_values = bins.len() - usize::from(low.is_nan());
         let edges = if is_numeric { edges(&bins[..n_values], spread, blur) } else { Vec::new() };
         let axis = Self { feature, rows, bins, n_values, edges, is_blurred };
         (!axis.has_many_categories() || node.weight() >= 2.0 * axis.bins.len() as f64).then_some(axis)

@@ -47,6 +47,15 @@ pub(super) struct Move {
     pub worth: f64,
 }
 
+/// The rows in a box.
+pub(super) struct Members {
+    /// What each row adds to its bin.
+    pub rows: Vec<(u32, Tally)>,
+    /// Whether the box is the whole node. The bins know its ticks, so only the class in hand is listed.
+    pub is_whole: bool,
+    pub total: Tally,
+}
+
 /// Sums along one axis, over the rows that meet the box's other sides.
 #[derive(Default)]
 pub(super) struct Profile {
@@ -58,12 +67,12 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// Replaces the sums by those of `rows`.
-    pub fn load(&mut self, axis: &Axis, rows: &[(u32, Tally)], residuals: &Residuals) {
+    /// Replaces the sums by those of `members`.
+    pub fn load(&mut self, axis: &Axis, members: &Members, residuals: &Residuals) {
         let Self { tallies, below, ticks_below } = self;
         tallies.clear();
-        tallies.resize(axis.bins.len(), [0; 2]);
-        for &(row, [own, all]) in rows {
+        tallies.extend(axis.bins.iter().map(|bin| [0, if members.is_whole { bin.ticks } else { 0 }]));
+        for &(row, [own, all]) in &members.rows {
             let tally = &mut tallies[axis.rows[row as usize] as usize];
             *tally = [tally[0] + own, tally[1] + all];
         }
@@ -187,5 +196,58 @@ impl Profile {
             (from.1, end),
             (run.first as usize, if run.first > 0 { run.last as usize + 1 } else { 0 }),
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tree_core::Seed;
+
+    use super::super::axis::{Bin, Edge};
+    use super::*;
+
+    /// A range's worth, with every row's blurred share worked out on its own.
+    fn worth(axis: &Axis, sums: &[f64], (from, to): (usize, usize), deviation: f64) -> f64 {
+        let share_below = |bin: usize, edge: usize| {
+            let between = if bin < edge { bin + 1..edge } else { edge + 1..bin + 1 };
+            let passed: f64 = axis.edges[between].iter().map(|edge| edge.decay.powi(2)).product();
+            let crossing = passed * axis.edges[edge].decay / 2.0;
+            if bin < edge { 1.0 - crossing } else { crossing }
+        };
+        let kept = axis
+            .rows
+            .iter()
+            .zip(sums)
+            .map(|(&bin, sum)| sum * (share_below(bin as usize, to) - share_below(bin as usize, from)));
+        let bounds = usize::from(from > 0) + usize::from(to < axis.n_values);
+        kept.sum::<f64>()
+            + deviation * (axis.edges[from].reward + axis.edges[to].reward - 0.1 * bounds as f64)
+    }
+
+    #[test]
+    fn the_scan_finds_the_best_of_all_ranges() {
+        for case in 0..300 {
+            let mut random = Seed::new(case);
+            let n_values = 2 + random.below(12);
+            let mut edges = vec![Edge::default(); n_values + 1];
+            edges[1..n_values].fill_with(|| Edge {
+                decay: random.below(10) as f64 / 10.0,
+                reward: random.below(4) as f64 / 10.0,
+            });
+            let (bins, rows) = (vec![Bin::default(); n_values], (0..60).map(|row| row % n_values as u32));
+            let axis = Axis { feature: 0, rows: rows.collect(), bins, n_values, edges, is_blurred: true };
+            let rows: Vec<_> = (0..60).map(|row| (row, [random.below(3) as i64, 2])).collect();
+            let residuals = Residuals { node: total(rows.iter().map(|row| row.1)), unit: 1.0, least: 1 };
+            let (deviation, mut profile) = (residuals.deviation(residuals.node), Profile::default());
+            let members = Members { rows: rows.clone(), is_whole: false, total: residuals.node };
+            profile.load(&axis, &members, &residuals);
+            let found = profile.best_move(&axis, None, &residuals, (0.1, deviation)).unwrap();
+
+            let sums: Vec<f64> = rows.iter().map(|row| residuals.sum(row.1)).collect();
+            let ranges = (1..=n_values).flat_map(|to| (0..to).map(move |from| (from, to)));
+            let worths =
+                ranges.filter(|&range| range != (0, n_values)).map(|r| worth(&axis, &sums, r, deviation));
+            assert!((found.worth - worths.fold(f64::MIN, f64::max)).abs() < 1e-6, "case {case}");
+        }
     }
 }

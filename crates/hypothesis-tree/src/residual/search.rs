@@ -6,7 +6,7 @@ use tree_core::{Count, Criterion, Test};
 use tree_grow::{Node, Scratch};
 
 use super::axis::{Axis, Keep};
-use super::moves::{Move, Profile, Residuals, Tally, total};
+use super::moves::{Members, Move, Profile, Residuals, total};
 
 /// Only this many of a node's heaviest classes each get a box, which keeps the time level in the number of classes.
 const MOST_CLASSES: usize = 16;
@@ -66,12 +66,12 @@ impl<'a> Search<'a> {
         let mut cell = Cell { sides: Vec::new(), misses: vec![0; self.node.classes().len()] };
         let (residuals, mut last_moved) = (self.residuals(class), None);
         for _ in 0..MOST_MOVES {
-            let (inside, tally) = self.rows_within(&cell, class);
-            let cost = (self.bound_penalty, residuals.deviation(tally));
+            let inside = self.members(&cell, class);
+            let cost = (self.bound_penalty, residuals.deviation(inside.total));
             let mut best: Option<(usize, Move)> = None;
             for (at, axis) in self.axes.iter().enumerate().filter(|(at, _)| Some(*at) != last_moved) {
                 let side = cell.sides.iter().position(|side| side.0 == at);
-                let widened = side.map(|side| self.rows_within(&self.without(cell.clone(), side), class).0);
+                let widened = side.map(|side| self.members(&self.without(cell.clone(), side), class));
                 self.profile.load(axis, widened.as_ref().unwrap_or(&inside), &residuals);
                 let found =
                     self.profile.best_move(axis, side.map(|side| &cell.sides[side].1), &residuals, cost);
@@ -98,15 +98,15 @@ impl<'a> Search<'a> {
         let feature = Some(&self.axes[blurred.cell.sides[side].0]).filter(|axis| axis.is_blurred)?.feature;
         let axis = Axis::new(&self.node.rows, feature, false, scratch)?;
         let widened = self.without(blurred.cell.clone(), side);
-        let (rows, tally) = self.rows_within(&widened, class);
-        self.profile.load(&axis, &rows, &residuals);
-        let cost = (self.bound_penalty, residuals.deviation(tally));
+        let members = self.members(&widened, class);
+        self.profile.load(&axis, &members, &residuals);
+        let cost = (self.bound_penalty, residuals.deviation(members.total));
         let keep = self.profile.best_move(&axis, None, &residuals, cost)?.keep?;
         self.axes.push(axis);
         let mut cell = self.with(widened, self.axes.len() - 1, keep);
         cell.sides[side..].rotate_right(1);
         let entropy = self.entropy(&cell);
-        let isolates_class = || self.rows_within(&cell, class).1 == [residuals.node[0]; 2];
+        let isolates_class = || self.members(&cell, class).total == [residuals.node[0]; 2];
         let gained = blurred.entropy - entropy;
         (gained > SHARP_BITS || (gained > 0.0 && isolates_class())).then_some(Proposal {
             cell,
@@ -139,17 +139,16 @@ impl<'a> Search<'a> {
         axis.rows.iter().map(move |&bin| bins[bin as usize])
     }
 
-    /// The rows in a box with their tallies for `class`, and the total.
-    fn rows_within(&self, cell: &Cell, class: u32) -> (Vec<(u32, Tally)>, Tally) {
-        let (mut rows, mut kept) = (vec![(0, [0; 2]); cell.misses.len()], 0);
+    fn members(&self, cell: &Cell, class: u32) -> Members {
+        let (mut rows, mut kept, is_whole) = (vec![(0, [0; 2]); cell.misses.len()], 0, cell.sides.is_empty());
         let labelled = self.node.classes().iter().zip(self.node.rows.ticks());
         for ((row, &misses), (&label, &ticks)) in (0..).zip(&cell.misses).zip(labelled) {
-            rows[kept] = (row, [ticks * i64::from(label == class), ticks]);
-            kept += usize::from(misses == 0);
+            rows[kept] = (row, [ticks * i64::from(label == class), if is_whole { 0 } else { ticks }]);
+            kept += usize::from(if is_whole { label == class } else { misses == 0 });
         }
         rows.truncate(kept);
-        let tally = total(rows.iter().map(|row| row.1));
-        (rows, tally)
+        let total = if is_whole { self.residuals(class).node } else { total(rows.iter().map(|row| row.1)) };
+        Members { rows, is_whole, total }
     }
 
     /// The entropy inside and outside a box, in bits summed over the rows.
