@@ -59,4 +59,33 @@ impl Offer {
         }
         best
     }
+
+    /// What [`threshold`](Self::threshold) gives for a column without gaps, by halving the range of `codes`.
+    /// A few vector passes cost less than the sort that totals need.
+    pub fn median(feature: usize, codes: &[u32], ticks: &[i64], total: i64) -> Self {
+        let cut = |code, left| Self::new(feature, Pick::AtMost(code, Gaps::Right), left, total);
+        let (light, heavy) = cuts_around_median(codes, ticks, total);
+        let (light, heavy) = (cut(light.0, light.1), cut(heavy.0, heavy.1));
+        if heavy.evenness() > light.evenness() { heavy } else { light }
+    }
+}
+
+tree_core::vectorized! {
+    /// The last cut with less than half of the weight at or below it, and the next; each with that weight.
+    fn cuts_around_median(codes: &[u32], ticks: &[i64], total: i64) -> ((u32, i64), (u32, i64)) {
+        let (mut low, high) = codes.iter().fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)));
+        let (mut light, mut heavy) = ((0, 0), (high, total));
+        while low < heavy.0 && 2 * heavy.1 > total {
+            let middle = low.midpoint(heavy.0);
+            let (mut last, mut next, mut left) = (0, u32::MAX, 0);
+            for (&code, &ticks) in codes.iter().zip(ticks) {
+                let is_left = u32::from(code <= middle).wrapping_neg();
+                last = last.max(code & is_left);
+                next = next.min(code | is_left);
+                left += ticks & i64::from(is_left.cast_signed());
+            }
+            (light, low, heavy) = if 2 * left < total { ((last, left), next, heavy) } else { (light, low, (last, left)) };
+        }
+        (light, heavy)
+    }
 }

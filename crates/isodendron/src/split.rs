@@ -73,6 +73,12 @@ impl Choice {
             if self.thresholds && rows.is_id_like(feature) {
                 return None;
             }
+            let needs_totals = !matches!(self.ties, TieRule::Cohesion(_)) || rows.column(feature).has_gaps();
+            if self.is_ordered(rows, feature) && !needs_totals {
+                let offer =
+                    Offer::median(feature, rows.codes(feature, scratch), rows.ticks(), rows.total_ticks());
+                return (offer.evenness() > 0).then_some((offer, 0.0));
+            }
             self.offer(rows, feature, rows.totals(feature, scratch))
         });
         let mut best = self.best(rows, offers, scratch)?;
