@@ -15,7 +15,7 @@ crate::choices! {
 /// A strength that is given, or chosen from the training set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
-    /// It grows with the training set. If `prune` and `shrink` are both automatic, a trial on held-back rows decides
+    /// It grows with the training set. If `prune` and `shrink` are both left as they are, a trial on held-back rows decides
     /// between this firm finish and a light one: no pruning, and a tenth of the shrinkage. A forest's members get 0.
     Auto,
     /// This value.

@@ -4,7 +4,7 @@
 //! shape, yet pruning costs the first ten points of accuracy and earns the second three.
 
 use crate::learner::erased::AnyGrown;
-use crate::{Amount, AnyLearner, Block, Code, Result, Sample, Seed, with_codes};
+use crate::{Amount, AnyLearner, Block, Code, Preset, Result, Sample, Seed, with_codes};
 
 /// A trial uses at most this many distinct rows, or one in `LEAST_SHARE` if that is more.
 const MOST_ROWS: usize = 24_000;
@@ -19,7 +19,10 @@ pub(crate) fn have_clean_labels(
 ) -> Result<Vec<bool>> {
     let asks = |learner: &&dyn AnyLearner| {
         let shared = learner.shared();
-        (shared.prune, shared.shrink, shared.trees) == (Amount::Auto, Amount::Auto, None)
+        // A learner that does not prune by default still has its shrinkage chosen.
+        let usual_prune = learner.reset_to(Preset::Default).shared().prune;
+        (shared.shrink, shared.trees) == (Amount::Auto, None)
+            && [Amount::Auto, usual_prune].contains(&shared.prune)
             && learner.has_effect("prune")
     };
     let trial = if learners.iter().any(asks) { Trial::grow(loosest, sample)? } else { None };
