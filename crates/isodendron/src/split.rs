@@ -50,7 +50,6 @@ enum TieRule {
 
 struct Choice {
     thresholds: bool,
-
     ties: TieRule,
 }
 
@@ -64,7 +63,6 @@ impl Choice {
             Ties::Spread => TieRule::Spread(scales.collect()),
             Ties::FirstSeen => TieRule::FirstSeen,
         };
-
         Self { thresholds, ties }
     }
 
@@ -87,7 +85,6 @@ impl Choice {
         {
             best = first_seen(rows, best, scratch);
         }
-
         Some(self.split(rows, best, scratch))
     }
 

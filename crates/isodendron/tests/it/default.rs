@@ -88,6 +88,15 @@ fn gaps_are_tested_and_otherwise_take_the_heavier_side() {
 }
 
 #[test]
+fn many_columns_that_move_together_outvote_noise() {
+    let mut random = Seed::new(6);
+    let rows =
+        Array2::from_shape_fn((200, 300), |(row, at)| (random.below(200) + at % 10 / 9 * 3 * row) as f64);
+    let model = Isodendron::default().max_depth(1).fit(&rows, &Vec::from_iter(0..200)).unwrap();
+    assert_eq!(test_at(model.model(), 0).unwrap().features().next().unwrap() % 10, 9);
+}
+
+#[test]
 fn limits_pruning_and_forests_apply() {
     let data = table(5, 300);
     let leaves = |model: &Model| model.size().leaves;
