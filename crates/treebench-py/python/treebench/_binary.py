@@ -1,0 +1,92 @@
+"""Binary trees of cuts, and standing in for scikit-learn's `DecisionTreeClassifier`."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Bunch
+
+from ._base import TreeClassifier
+from ._native import Model
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BinaryTrees(TreeClassifier):
+    """The parameters that CART, asymtree and forests share."""
+
+    criterion: Literal["gini", "entropy", "log_loss"] = "gini"
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float | None = None
+    ccp_alpha: float | None = None
+    guard_ids: Literal["always", "forests", "never"] | None = None
+
+    def _arguments(self, n_rows: int) -> dict[str, Any]:
+        return super()._arguments(n_rows) | ({"criterion": "entropy"} if self.criterion == "log_loss" else {})
+
+
+# scikit-learn's exporters ask for an instance of its class. Inheriting would bring its fitting code along.
+@DecisionTreeClassifier.register
+@dataclass(kw_only=True, eq=False, repr=False)
+class DropIn(BinaryTrees):
+    """The rest of `DecisionTreeClassifier`. These two arguments can have only their defaults."""
+
+    splitter: Literal["best"] = "best"
+    monotonic_cst: None = None
+
+    @property
+    def tree_(self) -> Any:
+        """A copy in scikit-learn's own structure. `value` holds probabilities, and sizes are weights."""
+        if self._fitted() and not self._tree:
+            self._tree.append(_sklearn_tree(self._model, self._class_order))
+        return self._tree[0]
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix with a 1 for each row and each node that it passes."""
+        nodes, tree = self.apply(X), self.tree_
+        parents, inner = np.full(tree.node_count, -1), np.flatnonzero(tree.children_left >= 0)
+        parents[tree.children_left[inner]] = parents[tree.children_right[inner]] = inner
+        lengths = tree.compute_node_depths()[nodes]
+        ends = np.cumsum(lengths)
+        passed, slots = np.empty(lengths.sum(), dtype=np.intp), ends - 1
+        while len(nodes):
+            passed[slots] = nodes
+            nodes, slots = parents[nodes[nodes > 0]], slots[nodes > 0] - 1
+        return sparse.csr_matrix(
+            (np.ones_like(passed), passed, [0, *ends]), shape=(len(ends), tree.node_count)
+        )
+
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """The values of `ccp_alpha` at which the tree changes, with the impurities that they leave."""
+        from sklearn.tree._tree import ccp_pruning_path
+
+        whole = clone(self).set_params(ccp_alpha=None, prune=0).fit(X, y, sample_weight)
+        return Bunch(**ccp_pruning_path(whole.tree_))
+
+    def _adopt(self, *fitted: Any, **more: Any) -> Self:
+        # Filled when asked for, as the copy is slow to make and loops over nodes ask at every step.
+        self._tree: list[Any] = []
+        return super()._adopt(*fitted, **more)
+
+    def __getstate__(self) -> Any:
+        state = super().__getstate__()
+        return state | {"_tree": []} if "_tree" in state else state
+
+
+def _sklearn_tree(model: Model, class_order: Any) -> Any:
+    # These names are private, so a change in them must not stop the package from being imported.
+    from sklearn.tree._tree import NODE_DTYPE, Tree
+
+    if (arrays := model.tree_arrays()) is None:
+        raise AttributeError("tree_ needs a single tree that cuts only numbers; use show() or explain()")
+    values = np.array(arrays.pop("value"))[:, None, slice(None) if class_order is None else class_order]
+    nodes = np.zeros(len(values), dtype=NODE_DTYPE)
+    for field, items in arrays.items():
+        nodes[field] = items
+    nodes["n_node_samples"] = np.rint(nodes["weighted_n_node_samples"])
+    tree = Tree(len(model.columns), np.array([values.shape[2]], dtype=np.intp), 1)
+    size = {"max_depth": model.size()[2], "node_count": len(nodes)}
+    tree.__setstate__(size | {"nodes": nodes, "values": np.ascontiguousarray(values)})
+    return tree

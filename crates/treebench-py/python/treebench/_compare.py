@@ -1,0 +1,193 @@
+"""Studies from Python."""
+
+import json
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _dask
+from ._base import TreeClassifier
+from ._cells import as_rows, describe, is_frame
+from ._comparison import Comparison
+from ._native import Study, Task
+from ._outsider import Outsider
+from ._table import FilePath, labelled
+
+_log = logging.getLogger("treebench")
+
+
+def compare(
+    data: Any = None,
+    learners: Any = None,
+    *,
+    target: str | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    seed: int | None = None,
+    holdout: float | None = None,
+    group: str | None = None,
+    folds_file: FilePath | None = None,
+    measures: str | Sequence[str] | None = None,
+    tune: bool = False,
+    tuning: Mapping[str, Any] | None = None,
+    fit_timeout: float | None = None,
+    title: str | None = None,
+    alpha: float | None = None,
+    rope: float | None = None,
+    nemenyi: bool = False,
+    out: FilePath | None = None,
+    overwrite: bool = False,
+    n_jobs: int | None = -1,
+    client: Any = None,
+    **reading: Any,
+) -> Comparison:
+    """Cross-validate learners on the same folds, and say which differences are real.
+
+    The options that are not listed are those of `treebench compare` and its study files.
+
+    Parameters
+    ----------
+    data
+        A file, a bundled set's name, a frame or a pair `(X, y)`; or a list of them, or a dict of them
+        by name. By default, the bundled sets.
+    learners
+        A spec such as "cart:max_depth=3", an estimator, or a dict like a study file's `[[learner]]`;
+        or a list or a dict of them. By default, all of treebench's. The majority baseline is always added.
+    out
+        A folder in which results are saved as they finish, with the report. What it has is not run again.
+    n_jobs
+        Threads; by default every core.
+    client
+        A `dask.distributed.Client` whose workers run the fits.
+    **reading
+        The keys of a study file's `[[data]]`. Frames take `weight`, `ignore` and `categorical`.
+    """
+    resampling = _given(
+        folds=folds, repeats=repeats, seed=seed, holdout=holdout, group=group, file=folds_file
+    )
+    measures = [measures] if isinstance(measures, str) else measures
+    settings = _given(measures=measures, tune=tune, tuning=tuning, fit_timeout=fit_timeout, title=title)
+    settings["resampling"] = resampling
+    plan = _json(settings)
+    entrants = [] if learners is None else [_entrant(*item) for item in _items(learners, "learners")]
+    # Learners are checked before any large file is read.
+    Study(plan, entrants, [])
+    tasks = _tasks(data, settings, _given(target=target, **reading), n_jobs)
+    scheduler = None if client is None else partial(_dask.records, client, plan, entrants, tasks)
+    results = Study(plan, entrants, tasks).run(n_jobs, out, overwrite, (alpha, rope, nemenyi), scheduler)
+    if out is not None:
+        results.write_report(out)
+    comparison = Comparison(results)
+    failures = comparison.scores.dropna(subset="error").drop_duplicates(["learner", "dataset"])
+    for failure in failures.itertuples():
+        _log.warning("%s failed on %s: %s", failure.learner, failure.dataset, failure.error)
+    return comparison
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _json(value: Any) -> str:
+    return json.dumps(
+        value, default=lambda own: os.fspath(own) if isinstance(own, os.PathLike) else np.array(own).tolist()
+    )
+
+
+def _items(given: Any, what: str) -> list[tuple[str | None, Any]]:
+    """One or several things, each with its name if it has one."""
+    if isinstance(given, Mapping):
+        items: list[tuple[str | None, Any]] = [(str(name), item) for name, item in given.items()]
+    else:
+        is_one = (
+            isinstance(given, str | os.PathLike)
+            or is_frame(given)
+            or hasattr(given, "fit")
+            or _is_pair(given)
+        )
+        items = [(None, item) for item in ([given] if is_one else given)]
+    if not items:
+        raise ValueError(f"{what} is empty; give at least one, or leave it out")
+    return items
+
+
+def _is_pair(given: Any) -> bool:
+    if not (isinstance(given, tuple) and len(given) == 2):
+        return False
+    return (hasattr(given[0], "shape") or isinstance(given[0], list)) and not is_frame(given[1])
+
+
+def _entrant(name: str | None, learner: Any) -> str | Outsider:
+    if isinstance(learner, TreeClassifier) and type(learner).__module__.startswith("treebench."):
+        learner = learner._spec() or learner
+    if isinstance(learner, str):
+        learner = {"spec": learner}
+    if isinstance(learner, Mapping):
+        grid = learner.get("grid", {})
+        grid = {key: ["none" if value is None else value for value in grid[key]] for key in grid}
+        return _json({**learner, "grid": grid} | _given(name=name))
+    return Outsider(name, learner)
+
+
+def _tasks(data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs: int | None) -> list[Task]:
+    if data is None and reading:
+        raise TypeError(f"{', '.join(reading)}: not an option of compare, or one that needs data")
+    for key in reading.keys() & {"categorical", "numeric", "ignore", "missing"}:
+        reading[key] = [reading[key]] if isinstance(reading[key], str) else list(reading[key])
+    items, tasks = [(None, None)] if data is None else _items(data, "data"), []
+    for at, (name, item) in enumerate(items):
+        if data is None or isinstance(item, str | os.PathLike):
+            entries = [] if data is None else [_given(source=item, name=name, **reading)]
+            own, notices = Task.read(_json(settings | {"data": entries}), n_jobs)
+        else:
+            name = name or ("data" if len(items) == 1 else f"data {at}")
+            task, notices = _divide(name, item, settings, dict(reading))
+            own = [task]
+        tasks += own
+        for notice in notices:
+            _log.warning("%s", notice)
+    return tasks
+
+
+def _divide(
+    name: str, data: Any, settings: dict[str, Any], reading: dict[str, Any]
+) -> tuple[Task, list[str]]:
+    """The task of a frame or a pair, whose columns get the roles that a file's would."""
+    if not is_frame(data) and not _is_pair(data):
+        raise TypeError(
+            f"{name}: give a file, a bundled set's name, a frame or (X, y), not {type(data).__name__}"
+        )
+    X, y = (data, None) if is_frame(data) else data
+    frame, notices = pd.DataFrame(as_rows(X), copy=False).copy(deep=False), []
+
+    def take(column: Any) -> Any:
+        if column is not None and column not in frame.columns:
+            raise ValueError(f"{name} has no column {column!r}; its columns are {list(frame.columns)}")
+        return None if column is None else frame.pop(column)
+
+    for column in reading.pop("ignore", ()):
+        take(column)
+    weights, groups = take(reading.pop("weight", None)), take(settings["resampling"].get("group"))
+    for column in reading.pop("categorical", ()):
+        at = frame.columns.get_indexer(pd.Index([column]))[0]
+        frame.insert(at, column, take(column).astype("category"))
+    if y is None:
+        usual = next(
+            (column for column in frame.columns if str(column).lower() == "class"), frame.columns[-1]
+        )
+        if "target" not in reading:
+            notices.append(f"{name}: the label is column {usual!r}")
+        y = take(reading.pop("target", usual))
+    if reading:
+        raise TypeError(f"{name}: cannot honour {', '.join(reading)} for data that is in memory")
+    if groups is not None and groups.isna().any():
+        raise ValueError(f"{name}: column {groups.name!r} has gaps; give every row a group")
+    table, _ = labelled(*describe(frame), y, weights)
+    numbers = None if groups is None else pd.factorize(groups, sort=True)[0].tolist()
+    task, more = Task.divide(_json(settings), name, table, numbers)
+    return task, notices + more

@@ -1,0 +1,63 @@
+"""Between constructors' arguments and the text in which Rust takes parameters."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from ._names import parse, spell
+from ._native import Learner
+
+# Python's spelling of a parameter, where that differs from the command line's.
+SPELLINGS = {"lambda": "lambda_", "seed": "random_state"}
+# Further names, from the originals and from scikit-learn.
+ALIASES = {"eps_impurity": "epsilon", "max_deep": "max_depth", "n_estimators": "trees"}
+_KEYS = ALIASES | {spelling: key for key, spelling in SPELLINGS.items()}
+
+
+def given(estimator: Any) -> dict[str, Any]:
+    """The arguments that are not at their defaults, by Rust's names. The preset decides the rest."""
+    arguments: dict[str, Any] = {}
+    for field in fields(estimator):
+        key, value = _KEYS.get(field.name, field.name), getattr(estimator, field.name)
+        if value is field.default or (isinstance(value, str) and value == field.default):
+            continue
+        if key in arguments:
+            raise ValueError(f"{field.name} and another argument both set {key}; keep one")
+        arguments[key] = value
+    return arguments
+
+
+def text(value: Any) -> str:
+    """A value as a spec spells it."""
+    match value:
+        case None:
+            return "none"
+        case np.random.RandomState():
+            return str(value.randint(2**31))
+        case float() | np.floating():
+            return np.format_float_positional(value, trim="0")
+        case (numerator, denominator):
+            return f"{numerator}/{denominator}"
+        case Mapping():
+            return ";".join(f"{spell(label).replace(';', ';;')}:{value[label]}" for label in value) or "none"
+    return str(value)
+
+
+def arguments_of(learner: Learner, name: str) -> dict[str, Any]:
+    """The fewest arguments that make `learner` out of the learner or short name `name`."""
+    preset = learner.settings[0]
+    usual = {*Learner(name, [preset]).settings} - {preset} | {Learner(name, []).settings[0]}
+    differing = [setting for setting in learner.settings if setting not in usual]
+    return {SPELLINGS.get(key, key): None if value == "none" else parse(value) for key, value in differing}
+
+
+def reference(name: str) -> str:
+    """A docstring's list of the parameters that Rust defines."""
+    plain, published = Learner(name, []), Learner(name, [("preset", "published")])
+    lines = []
+    for (key, default, meaning), (_, original, _) in zip(plain.parameters, published.parameters, strict=True):
+        note = "" if original == default else f" ({original} as published)"
+        lines.append(f"{SPELLINGS.get(key, key)} : default {default}{note}\n    {meaning}")
+    return "\n".join(lines)

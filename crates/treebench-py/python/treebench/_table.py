@@ -1,0 +1,74 @@
+"""Training rows with their labels and weights."""
+
+from os import PathLike
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import column_or_1d
+
+from ._cells import Cells, Column
+from ._names import spell
+
+FilePath: TypeAlias = str | PathLike[str]
+
+
+class Table(NamedTuple):
+    """What Rust fits on. Labels are positions in `classes`."""
+
+    cells: Cells
+    columns: list[Column]
+    target: str | None
+    classes: list[str]
+    labels: NDArray[np.intp]
+    weights: NDArray[np.float64] | None
+
+
+def labelled(
+    cells: Cells, columns: list[Column], y: Any, weights: Any = None, declared: Any = None
+) -> tuple[Table, NDArray[Any]]:
+    """The table, and the labels that its classes stand for: those of `y`, or all that are `declared`."""
+    if y is None:
+        raise ValueError("fitting requires y to be passed, but the target y is None")
+    target = getattr(y, "name", None)
+    if not isinstance(target, str) or any(target == name for name, _, _ in columns):
+        target = None
+    labels, classes = _classes(y)
+    if declared is not None:
+        found, classes = classes, _classes(declared)[1]
+        if undeclared := np.setdiff1d(found, classes).tolist():
+            raise ValueError(f"y holds {undeclared}, which are not among classes; add them there")
+        labels = np.searchsorted(classes, found)[labels]
+    table = Table(cells, columns, target, [*map(spell, classes)], labels, _weights(weights, len(cells)))
+    return table, classes
+
+
+def _classes(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Hashing, since the sort in scikit-learn's own check would add a tenth to a large fit."""
+    y = column_or_1d(y, warn=True)
+    labels, distinct = pd.factorize(y)
+    if (labels < 0).any():
+        raise ValueError(f"Input y contains NaN: row {np.argmin(labels)} has no label; drop such rows")
+    distinct = distinct.astype(y.dtype)
+    if any(isinstance(label, float | np.floating) and not float(label).is_integer() for label in distinct):
+        raise ValueError(
+            "Unknown label type: y is continuous or infinite; a classifier needs discrete labels"
+        )
+    if len({isinstance(label, str) for label in distinct}) > 1:
+        raise ValueError("Unknown label type: y mixes text with other values; use one type")
+    classes, positions = np.unique(distinct, return_inverse=True)
+    return positions[labels], classes
+
+
+def _weights(weights: Any, n_rows: int) -> NDArray[np.float64] | None:
+    if weights is None:
+        return None
+    array = np.array(weights, dtype=np.float64)
+    if array.shape not in ((), (n_rows,)):
+        raise ValueError(
+            f"sample_weight has shape {array.shape}; give one weight for each of the {n_rows} rows"
+        )
+    if not array.any():
+        raise ValueError("every sample weight is zero; at least one must be positive")
+    return np.full(n_rows, array)

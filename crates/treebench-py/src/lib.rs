@@ -1,0 +1,24 @@
+//! `treebench._native`: what the Python package needs of the Rust crates. `_native.pyi` gives its types.
+
+mod error;
+mod hooks;
+mod learner;
+mod model;
+mod outside;
+mod study;
+mod table;
+mod threads;
+mod tree_arrays;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("sklearn_adapter", outside::adapter(module.py())?)?;
+    module.add_class::<learner::Learner>()?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<study::Results>()?;
+    module.add_class::<study::Study>()?;
+    module.add_class::<study::Task>()
+}

@@ -1,0 +1,169 @@
+//! A fitted model.
+
+use std::path::PathBuf;
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use tree_core::ndarray::{Array2, Axis};
+use tree_core::{ClassId, NodeId};
+use tree_export::ShowOptions;
+
+use crate::error::Result;
+use crate::learner::Learner;
+use crate::table::{self, Cells, Column, Rows, with_rows};
+use crate::threads;
+use crate::tree_arrays::{self, TreeArrays};
+
+/// Rows times trees that take less time than handing them to a thread. The core uses no pool for so few.
+const FEW_WALKS: usize = 1 << 10;
+/// Rows times trees between two looks at Ctrl-C.
+const BATCH_WALKS: usize = 1 << 22;
+
+#[pyclass(frozen, module = "treebench._native")]
+pub struct Model(pub tree_core::Model);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        threads::run(py, None, |_| tree_core::Model::from_bytes(bytes, treebench::registry()).map(Self))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyType>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>(), (threads::run(py, None, |_| self.0.to_bytes())?,)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        threads::run(py, None, |_| treebench::load_model(&path).map(Self))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        threads::run(py, None, |_| self.0.save(path))
+    }
+
+    fn save_isod(&self, py: Python<'_>, path: PathBuf, overwrite: bool) -> Result<()> {
+        threads::run(py, None, |_| isodendron::isod::save(&self.0, path, overwrite))
+    }
+
+    #[getter]
+    fn learner(&self) -> Learner {
+        Learner(self.0.learner().boxed())
+    }
+
+    #[getter]
+    fn columns(&self) -> Vec<Column> {
+        self.0.schema().features.iter().map(table::column).collect()
+    }
+
+    #[getter]
+    fn is_unnamed(&self) -> bool {
+        self.0.schema().is_unnamed()
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<String> {
+        self.0.schema().classes.clone()
+    }
+
+    #[getter]
+    fn gap_spellings(&self) -> Vec<String> {
+        self.0.gap_spellings().to_vec()
+    }
+
+    #[getter]
+    fn out_of_bag_accuracy(&self) -> Option<f64> {
+        self.0.out_of_bag_accuracy()
+    }
+
+    /// Nodes, leaves and depth.
+    fn size(&self) -> (usize, usize, usize) {
+        let size = self.0.size();
+        (size.nodes, size.leaves, size.depth)
+    }
+
+    fn feature_importances(&self, py: Python<'_>) -> Result<Vec<f64>> {
+        threads::run(py, None, |_| Ok(self.0.feature_importances()))
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells<'_>,
+        n_jobs: Option<isize>,
+    ) -> Result<Bound<'py, PyArray1<ClassId>>> {
+        self.answer(py, &cells, n_jobs, |rows| with_rows!(rows, rows => self.0.predict(rows)))
+    }
+
+    fn predict_proba<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells<'_>,
+        n_jobs: Option<isize>,
+    ) -> Result<Bound<'py, PyArray1<f64>>> {
+        self.answer(py, &cells, n_jobs, |rows| with_rows!(rows, rows => self.0.predict_proba(rows).map(flat)))
+    }
+
+    fn apply<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells<'_>,
+        n_jobs: Option<isize>,
+    ) -> Result<Bound<'py, PyArray1<NodeId>>> {
+        self.answer(py, &cells, n_jobs, |rows| with_rows!(rows, rows => self.0.apply(rows).map(flat)))
+    }
+
+    /// As text and as JSON.
+    fn explain(&self, py: Python<'_>, row: Vec<f64>) -> Result<(String, String)> {
+        let explanation = threads::run(py, None, |_| tree_export::explain(&self.0, &row))?;
+        Ok((explanation.to_string(), serde_json::to_string(&explanation)?))
+    }
+
+    fn show(&self, py: Python<'_>, format: &str, depth: &str, tree: Option<usize>) -> Result<String> {
+        let options = ShowOptions { tree, depth: depth.parse()? };
+        threads::run(py, None, |_| tree_export::show(&self.0, format.parse()?, &options))
+    }
+
+    fn to_onnx(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        threads::run(py, None, |_| tree_export::to_onnx(&self.0))
+    }
+
+    fn tree_arrays(&self) -> Option<TreeArrays> {
+        tree_arrays::of(&self.0)
+    }
+}
+
+impl Model {
+    /// What `answer` gives for all rows, one row after another.
+    fn answer<'py, T: numpy::Element>(
+        &self,
+        py: Python<'py>,
+        cells: &Cells<'_>,
+        n_jobs: Option<isize>,
+        answer: impl Fn(Rows<'_>) -> tree_core::Result<Vec<T>> + Sync,
+    ) -> Result<Bound<'py, PyArray1<T>>> {
+        let (rows, n_trees) = (cells.rows(), self.0.trees().len());
+        if with_rows!(rows, rows => rows.nrows()) * n_trees <= FEW_WALKS {
+            return Ok(answer(rows)?.into_pyarray(py));
+        }
+        let size = BATCH_WALKS.div_ceil(n_trees);
+        let batches: Vec<_> = match &rows {
+            Rows::F64(rows) => rows.axis_chunks_iter(Axis(0), size).map(Rows::F64).collect(),
+            Rows::F32(rows) => rows.axis_chunks_iter(Axis(0), size).map(Rows::F32).collect(),
+        };
+        let answers = threads::run(py, n_jobs, |cancel| {
+            let mut answers = answer(batches[0])?;
+            for &batch in &batches[1..] {
+                cancel.check()?;
+                answers.append(&mut answer(batch)?);
+            }
+            Ok(answers)
+        })?;
+        Ok(answers.into_pyarray(py))
+    }
+}
+
+fn flat<T>(matrix: Array2<T>) -> Vec<T> {
+    matrix.into_raw_vec_and_offset().0
+}

@@ -1,0 +1,190 @@
+//! Studies and their results. Plans and their entries come as JSON, with the keys of a study file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use serde::de::DeserializeOwned;
+use tree_core::{Error, Setting};
+use tree_eval::{Entrant, Existing, Piece, Run, Shard};
+use tree_report::{Format, Options, Report};
+use treebench::Plan;
+
+use crate::error::Result;
+use crate::outside::Outsider;
+use crate::table::Table;
+use crate::threads;
+
+/// Going through a value keeps line numbers, which would mean nothing to the caller, out of errors.
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    Ok(serde_json::from_value(serde_json::from_str(json)?)?)
+}
+
+/// A data set with its folds.
+#[pyclass(frozen, module = "treebench._native")]
+pub struct Task(tree_eval::Task);
+
+#[pymethods]
+impl Task {
+    #[new]
+    fn new(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        threads::run(py, None, |_| tree_eval::Task::from_bytes(bytes).map(Self))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyType>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>(), (self.to_bytes(py)?,)))
+    }
+
+    /// Dask weighs moving a task to a worker by this.
+    fn __sizeof__(&self) -> usize {
+        self.0.data().rows().len() * size_of::<f64>()
+    }
+
+    fn to_bytes(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        threads::run(py, None, |_| self.0.to_bytes())
+    }
+
+    /// The tasks of the plan's own data, and what a user should know of them.
+    #[staticmethod]
+    fn read(py: Python<'_>, plan: &str, n_jobs: Option<isize>) -> Result<(Vec<Self>, Vec<String>)> {
+        let (plan, mut notices): (Plan, _) = (parse(plan)?, Vec::new());
+        let tasks = threads::run(py, n_jobs, |_| plan.tasks(|notice| notices.push(notice)))?;
+        Ok((tasks.into_iter().map(Self).collect(), notices))
+    }
+
+    /// The task of a table, and what a user should know of it.
+    #[staticmethod]
+    fn divide(
+        py: Python<'_>,
+        plan: &str,
+        name: &str,
+        table: Table<'_>,
+        groups: Option<Vec<u32>>,
+    ) -> Result<(Self, Vec<String>)> {
+        let (plan, table): (Plan, _) = (parse(plan)?, table.labelled());
+        let task = threads::run(py, None, |_| {
+            tree_eval::Task::new(name, table.dataset()?, groups, &plan.resampling)
+        })?;
+        let notices = task.info().notices.iter().map(|notice| format!("{name}: {notice}")).collect();
+        Ok((Self(task), notices))
+    }
+}
+
+#[derive(FromPyObject)]
+enum Contender {
+    Entry(String),
+    Outsider(Outsider),
+}
+
+#[pyclass(frozen, module = "treebench._native")]
+pub struct Study(tree_eval::Study);
+
+#[pymethods]
+impl Study {
+    #[new]
+    fn new(plan: &str, learners: Vec<Contender>, tasks: Vec<PyRef<'_, Task>>) -> Result<Self> {
+        let plan: Plan = parse(plan)?;
+        let mut entrants = if learners.is_empty() { plan.entrants()? } else { Vec::new() };
+        for learner in learners {
+            match learner {
+                Contender::Entry(entry) => {
+                    entrants.extend(Plan { learners: vec![parse(&entry)?], ..plan.clone() }.entrants()?);
+                }
+                Contender::Outsider(outsider) => {
+                    entrants.push(Entrant::outside(&outsider.name.clone(), Arc::new(outsider)));
+                }
+            }
+        }
+        Ok(Self(plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), entrants)?))
+    }
+
+    /// The record of one piece of the first task, as JSON.
+    fn run_piece(&self, py: Python<'_>, entrant: usize, repeat: usize, fold: usize) -> Result<String> {
+        let piece = Piece { task: 0, entrant, repeat, fold };
+        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.0.run_piece(piece, cancel))?)?)
+    }
+
+    /// Runs what `out` lacks: on threads, or through `scheduler`, which turns pieces into an iterator of records.
+    fn run(
+        &self,
+        py: Python<'_>,
+        n_jobs: Option<isize>,
+        out: Option<PathBuf>,
+        overwrite: bool,
+        options: (Option<f64>, Option<f64>, bool),
+        scheduler: Option<Bound<'_, PyAny>>,
+    ) -> Result<Results> {
+        let (alpha, rope, nemenyi) = options;
+        let options = Options { alpha: alpha.unwrap_or(Options::default().alpha), rope, nemenyi };
+        options.check()?;
+        let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };
+        // The manifest records this pool's size, and a worker gives each piece one thread.
+        let mut run = threads::run(py, n_jobs.filter(|_| scheduler.is_none()), |_| match &out {
+            Some(folder) => Run::in_folder(&self.0, folder, existing),
+            None => Run::in_memory(&self.0),
+        })?;
+        let pending = run.pending(Shard::ALL);
+        if let Some(scheduler) = scheduler {
+            let pieces: Vec<_> = pending.iter().map(|p| (p.task, p.entrant, p.repeat, p.fold)).collect();
+            for record in scheduler.call1((pieces,))?.try_iter()? {
+                run.add(serde_json::from_str(&record?.extract::<String>()?)?)?;
+            }
+        } else {
+            threads::run(py, n_jobs, |cancel| run.execute(&pending, cancel, |_| {}))?;
+        }
+        Ok(Results { results: threads::run(py, n_jobs, |_| run.finish())?, options, n_jobs })
+    }
+}
+
+#[pyclass(frozen, module = "treebench._native")]
+pub struct Results {
+    results: tree_eval::Results,
+    options: Options,
+    n_jobs: Option<isize>,
+}
+
+#[pymethods]
+impl Results {
+    fn scores_csv(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        let mut csv = Vec::new();
+        py.detach(|| self.results.write_scores(&mut csv))?;
+        Ok(csv)
+    }
+
+    fn predictions_csv(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        let mut csv = Vec::new();
+        py.detach(|| self.results.write_predictions(&mut csv))?;
+        Ok(csv)
+    }
+
+    fn render(&self, py: Python<'_>, name: &str) -> Result<String> {
+        if name == "html" {
+            return self.with_report(py, |report| report.html());
+        }
+        let mut format = Format::Table;
+        format
+            .read(name)
+            .map_err(|expected| Error::usage(format!("format {name:?}: use {expected}, html")))?;
+        self.with_report(py, |report| Ok(report.render(format)))
+    }
+
+    fn write_report(&self, py: Python<'_>, folder: PathBuf) -> Result<()> {
+        self.with_report(py, |report| report.write(&folder))
+    }
+
+    fn save(&self, py: Python<'_>, folder: PathBuf, overwrite: bool) -> Result<()> {
+        let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };
+        threads::run(py, self.n_jobs, |_| self.results.save(&folder, existing))
+    }
+}
+
+impl Results {
+    fn with_report<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(Report<'_>) -> tree_core::Result<T> + Send,
+    ) -> Result<T> {
+        threads::run(py, self.n_jobs, |_| work(Report::new(&self.results, self.options)?))
+    }
+}

@@ -1,0 +1,102 @@
+"""Studies in this process."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from treebench import CartClassifier, compare
+
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=42)
+
+
+def test_scores_are_scikit_learns(penguins: Any, wine: Any) -> None:
+    by_name = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["island"]), sparse_threshold=0), GaussianNB()
+    )
+    cases = [(penguins, CartClassifier(max_depth=2)), (penguins, by_name), (wine, GaussianNB())]
+    for data, model in [*cases, (wine, CartClassifier(min_samples_leaf=0.2))]:
+        scores = compare(data, {"=it": model}).scores.query("learner == '=it'")
+        assert_allclose(scores["accuracy"], cross_val_score(model, *data, cv=FOLDS))
+
+
+def test_files_frames_and_pairs_are_alike(penguins: Any, penguins_file: Path) -> None:
+    X, y = penguins
+    polars = pl.read_csv(penguins_file, null_values=["?", ""])
+    data = {"name": "penguins", "file": penguins_file, "pandas": X.join(y), "polars": polars, "pair": (X, y)}
+    result = compare(data, ["multiway-id3", ExtraTreesClassifier(3)], folds=3, group="island", ignore="sex")
+    table = result.scores.pivot_table("log_loss", ["learner", "fold"], "dataset")
+    assert table.shape == (9, 5)
+    assert (table.nunique(axis=1) == 1).all()
+    assert len(result.predictions) == 5 * 3 * len(y)
+
+
+def test_the_command_line_agrees_and_reads_the_folder(cli: Any, tmp_path: Path) -> None:
+    result = compare(["iris", "vote"], ["cart", "asymtree"], repeats=2, alpha=0.1)
+    options = ["--format", "json", "--alpha", 0.1]
+    theirs = cli(
+        "compare", "iris", "vote", "--learner", "cart", "--learner", "asymtree", "--repeats", 2, *options
+    )
+    result.save(tmp_path)
+    assert (
+        result.statistics
+        == json.loads(theirs)["analysis"]
+        == json.loads(cli("report", tmp_path, *options))["analysis"]
+    )
+    assert result.standings["learner"].iloc[-1] == "majority"
+    assert len(result.pairs) > 0
+    assert result.verdict.split()[0] in str(result)
+    assert "&lt;svg" in result._repr_html_()
+
+
+def test_defaults() -> None:
+    assert compare(learners="majority", folds=2).scores["dataset"].nunique() == 17
+    assert compare("iris", folds=2).scores["learner"].nunique() == 7
+
+
+def test_tuning() -> None:
+    scores = compare("iris", [{"spec": "cart", "grid": {"max_depth": [1, None]}}], folds=2).scores
+    assert set(scores["chosen"].dropna()) == {"max_depth=none"}
+
+
+def test_saved_fits_are_reused_until_the_estimator_changes(tmp_path: Path) -> None:
+    first = compare("iris", {"bayes": GaussianNB()}, out=tmp_path)
+    pd.testing.assert_frame_equal(compare("iris", {"bayes": GaussianNB()}, out=tmp_path).scores, first.scores)
+    assert (tmp_path / "report.html").exists()
+    with pytest.raises(OSError, match="another study"):
+        compare("iris", {"bayes": GaussianNB(var_smoothing=1)}, out=tmp_path)
+
+
+def test_a_failed_fit_is_recorded(caplog: pytest.LogCaptureFixture) -> None:
+    scores = compare("iris", {"broken": GaussianNB(priors=[1])}).scores.query("learner == 'broken'")
+    assert set(scores["status"]) == {"failed"}
+    assert np.isnan(scores["accuracy"]).all()
+    assert "broken failed on iris: ValueError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"learners": "crat"}, "did you mean cart"),
+        ({"learners": []}, "empty"),
+        ({"data": "iris", "fold": 3}, "unknown field `fold`"),
+        ({"fold": 3}, "not an option"),
+        ({"data": "iris", "measures": "luck"}, "luck"),
+        ({"data": pd.DataFrame({"a": [1, 2]}), "target": "b"}, "no column 'b'"),
+        ({"data": pd.DataFrame({"a": [1], "b": [1]}), "delimiter": ";"}, "cannot honour delimiter"),
+    ],
+)
+def test_wrong_calls(arguments: dict[str, Any], message: str) -> None:
+    with pytest.raises((TypeError, ValueError), match=message):
+        compare(**arguments)

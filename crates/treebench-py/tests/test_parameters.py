@@ -1,0 +1,104 @@
+"""Every parameter is honoured or refused."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pytest
+
+from treebench import (
+    AsymmetryDecisionTreeClassifier,
+    CartClassifier,
+    ForestClassifier,
+    HypothesisTreeClassifier,
+    IsodendronClassifier,
+    MixedDecisionTreeClassifier,
+    _native,
+    _settings,
+)
+
+
+def test_constructors_cover_the_registry(estimator: Any) -> None:
+    defaults = type(estimator)().get_params()
+    for preset in ("default", "published"):
+        for key, value, meaning in _native.Learner(estimator._name, [("preset", preset)]).parameters:
+            default = defaults[_settings.SPELLINGS.get(key, key)]
+            assert default in (None, "preset", value), key
+            assert meaning in estimator.__doc__
+
+
+def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
+    for preset in ("default", "published"):
+        learner = estimator.set_params(preset=preset, max_depth=None)._learner(0)
+        assert dict(learner.settings).get("max_depth", "none") == "none"
+
+
+@pytest.mark.parametrize(
+    ("model", "spec"),
+    [
+        (AsymmetryDecisionTreeClassifier(lambda_=0.5), "asymtree:lambda=0.5"),
+        (
+            AsymmetryDecisionTreeClassifier(lexicographic=False, random_state=7),
+            "asymtree:preset=published,seed=7",
+        ),
+        (
+            AsymmetryDecisionTreeClassifier(lexicographic=True, eps_impurity=1e-7),
+            "asymtree:preset=published,strategy=lexicographic,epsilon=1e-7",
+        ),
+        (HypothesisTreeClassifier(max_epochs=2), "hypothesis-tree:preset=published,max_epochs=2"),
+        (HypothesisTreeClassifier(feature_scorer="kadane"), "hypothesis-tree:preset=published"),
+        (HypothesisTreeClassifier(verbose=1), "hypothesis-tree"),
+        (IsodendronClassifier(max_deep=3, p_min=(4, 5)), "isodendron:max_depth=3,p_min=4/5"),
+        (MixedDecisionTreeClassifier(mode="binned", bins=7), "multiway-id3:mode=binned,bins=7"),
+        (CartClassifier(max_features=1.0, class_weight={0: 2}), "cart:max_features=1.0,class_weight=0:2"),
+        (CartClassifier(min_samples_split=0.5), "cart:min_samples_split=89"),
+        (CartClassifier(min_weight_fraction_leaf=0.1), "cart:min_samples_leaf=18"),
+        (ForestClassifier(n_estimators=3, max_features=None), "forest:trees=3,max_features=all"),
+    ],
+    ids=str,
+)
+def test_arguments_give_the_spec(model: Any, spec: str, wine: Any) -> None:
+    name, _, rest = spec.partition(":")
+    settings = [(key, value) for key, _, value in (item.partition("=") for item in rest.split(",") if item)]
+    assert model.fit(*wine).spec_ == _native.Learner(name, settings).spec
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (AsymmetryDecisionTreeClassifier(lexicographic=True, lambda_=2), "cannot honour lambda"),
+        (AsymmetryDecisionTreeClassifier(lexicographic=True, strategy="additive"), "contradicts"),
+        (CartClassifier().set_params(splitter="random"), "splitter"),
+        (CartClassifier(min_weight_fraction_leaf=0.6), "min_weight_fraction_leaf"),
+        (CartClassifier(max_depth=-1), "max_depth=-1"),
+        (CartClassifier(n_jobs=0), "n_jobs=0"),
+        (CartClassifier(oob_score=True), "needs a forest"),
+        (CartClassifier(seed=1, random_state=2), "both set seed"),
+        (HypothesisTreeClassifier(preset="default", max_epochs=2), "cannot honour max_epochs"),
+        (HypothesisTreeClassifier(carving="residual", feature_scorer=max), "carving=net"),
+        (HypothesisTreeClassifier(carving="residual", feature_scorer="kadane"), "carving=net"),
+        (HypothesisTreeClassifier().set_params(feature_scorer="mlp"), "feature_scorer"),
+        (MixedDecisionTreeClassifier(bins=5), "cannot honour bins"),
+    ],
+    ids=str,
+)
+def test_refusals(model: Any, message: str, wine: Any) -> None:
+    with pytest.raises(ValueError, match=message):
+        model.fit(*wine)
+
+
+def test_feature_scorer_chooses_the_features(wine: Any, capsys: pytest.CaptureFixture[str]) -> None:
+    def only_proline(bad: Any, good: Any) -> Any:
+        assert bad.shape[1] == good.shape[1] == 13
+        return SimpleNamespace(candidate_orderings=lambda: iter([np.array([12])]))
+
+    model = HypothesisTreeClassifier(feature_scorer=only_proline, verbose=1, n_jobs=2).fit(*wine)
+    assert np.flatnonzero(model.feature_importances_).tolist() == [12]
+    assert "epoch 0: 119 errors" in capsys.readouterr().out
+    with pytest.raises(ZeroDivisionError):
+        HypothesisTreeClassifier(feature_scorer=lambda bad, good: 1 / 0).fit(*wine)
+
+
+def test_out_of_bag_score(wine: Any) -> None:
+    assert 0.85 < ForestClassifier(trees=20, oob_score=True).fit(*wine).oob_score_ < 1
+    assert not hasattr(ForestClassifier(trees=2).fit(*wine), "oob_score_")
