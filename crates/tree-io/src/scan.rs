@@ -102,7 +102,7 @@ impl Plan {
             .flat_map(|list| list.split(',').chain([&**list]))
             .map(|text| text.trim().into())
             .collect();
-        let missing_numbers = missing.iter().filter_map(|text| number::plain(text)).collect();
+        let missing_numbers = missing.iter().filter_map(number::plain).collect();
         let skips_empty_rows = table.delimiter.is_some() && table.headings.len() > n_features;
         Self { columns, n_features, missing, missing_numbers, skips_empty_rows }
     }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tree_core::{Dataset, FitOptions, Intake, Model, Seed, UNSEEN};
+use tree_export::{Format, ShowOptions, show};
 use tree_io::{ReadOptions, Rows, Source};
 use treebench::registry;
 
@@ -95,7 +96,7 @@ fn with_checksum(content: &[u8]) -> Vec<u8> {
     [content, &crc32fast::hash(content).to_le_bytes()].concat()
 }
 
-/// Does all that the commands do with a model.
+/// Predicts awkward rows, and checks the answers.
 fn exercise(model: &Model) {
     let cells = [0.0, 1.0, 2.0, 5.5, UNSEEN, f64::NAN, f64::INFINITY];
     let shape = (cells.len() * 2, model.schema().features.len());
@@ -138,7 +139,13 @@ fn mangled_models_with_a_right_checksum_are_rejected_or_usable() {
         let (header, body) = file[20..file.len() - 4].split_at(length);
         let check = |header: &[u8], body: &[u8]| {
             let content = [&file[..12], &(header.len() as u64).to_le_bytes(), header, body].concat();
-            Model::from_bytes(&with_checksum(&content), registry()).iter().for_each(exercise);
+            let Ok(model) = Model::from_bytes(&with_checksum(&content), registry()) else { return };
+            exercise(&model);
+            // These may refuse a model, but not panic.
+            let row = vec![1.0; model.schema().features.len()];
+            let _ = tree_export::explain(&model, &row).map(|explanation| explanation.to_string());
+            let _ = [Format::Text, Format::Rules].map(|format| show(&model, format, &ShowOptions::default()));
+            let _ = tree_export::to_onnx(&model);
         };
         mangle(header, 100, |header| check(header, body));
         mangle(body, 500, |body| check(header, body));

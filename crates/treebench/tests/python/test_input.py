@@ -21,7 +21,9 @@ RECORDED = Path(str(files("sklearn"))) / "datasets/tests/data/openml"
 
 
 def run(*args: str | Path) -> str:
-    return subprocess.run([BINARY, *args], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        [BINARY, *args], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 @pytest.mark.parametrize("codec", ["snappy", "gzip", "zstd", "lz4", "brotli"])
@@ -29,8 +31,17 @@ def test_parquet_gives_the_model_of_its_csv(codec: Any, tmp_path: Path) -> None:
     table = pd.read_csv(PENGUINS).astype({"island": "category", "body_mass_g": "Int64"})
     table.to_parquet(tmp_path / "p.parquet", compression=codec, index=True)
     run("fit", PENGUINS, "--learner", "cart", "--out", tmp_path / "csv.model")
-    run("fit", tmp_path / "p.parquet", "--learner", "cart", "--out", tmp_path / "parquet.model")
-    assert (tmp_path / "csv.model").read_bytes() == (tmp_path / "parquet.model").read_bytes()
+    run(
+        "fit",
+        tmp_path / "p.parquet",
+        "--learner",
+        "cart",
+        "--out",
+        tmp_path / "parquet.model",
+    )
+    assert (tmp_path / "csv.model").read_bytes() == (
+        tmp_path / "parquet.model"
+    ).read_bytes()
     assert run("predict", tmp_path / "csv.model", tmp_path / "p.parquet") == run(
         "predict", tmp_path / "csv.model", PENGUINS
     )
@@ -41,10 +52,20 @@ class Replay(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         call, number = self.path.rsplit("/", 1)
-        pattern = {"/data": f"api-v1-jd-{number}.*", "/data/features": f"api-v1-jdf-{number}.*", "/file": "data-*"}
-        body = gzip.decompress(next((RECORDED / f"id_{number}").glob(pattern[call])).read_bytes())
+        pattern = {
+            "/data": f"api-v1-jd-{number}.*",
+            "/data/features": f"api-v1-jdf-{number}.*",
+            "/file": "data-*",
+        }
+        body = gzip.decompress(
+            next((RECORDED / f"id_{number}").glob(pattern[call])).read_bytes()
+        )
         if call == "/data":
-            body = re.sub(rb'"url":\s*"[^"]*"', f'"url":"http://{self.headers["Host"]}/file/{number}"'.encode(), body)
+            body = re.sub(
+                rb'"url":\s*"[^"]*"',
+                f'"url":"http://{self.headers["Host"]}/file/{number}"'.encode(),
+                body,
+            )
         self.send_response(200)
         self.send_header("Content-Encoding", "gzip")
         self.end_headers()
@@ -55,7 +76,9 @@ class Replay(BaseHTTPRequestHandler):
 def openml(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     with HTTPServer(("127.0.0.1", 0), Replay) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("TREEBENCH_OPENML_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv(
+            "TREEBENCH_OPENML_URL", f"http://127.0.0.1:{server.server_port}"
+        )
         monkeypatch.setenv("TREEBENCH_CACHE", str(tmp_path))
         yield
         server.shutdown()
@@ -79,12 +102,21 @@ def openml(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
 @pytest.mark.usefixtures("openml")
 def test_recorded_sets_load(number: int, rows: int, features: int, target: str) -> None:
     found = json.loads(run("inspect", f"openml:{number}", "--format", "json"))
-    assert (found["rows"], len(found["columns"]), found["target"]) == (rows, features, target)
+    assert (found["rows"], len(found["columns"]), found["target"]) == (
+        rows,
+        features,
+        target,
+    )
 
 
 @pytest.mark.parametrize("number", [40589, 42074])
 @pytest.mark.usefixtures("openml")
 def test_a_set_without_one_label_needs_a_target(number: int) -> None:
-    outcome = subprocess.run([BINARY, "inspect", f"openml:{number}"], check=False, capture_output=True, text=True)
+    outcome = subprocess.run(
+        [BINARY, "inspect", f"openml:{number}"],
+        check=False,
+        capture_output=True,
+        text=True,
+    )
     assert outcome.returncode == 2
     assert "--target" in outcome.stderr
