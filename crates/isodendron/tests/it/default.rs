@@ -103,12 +103,14 @@ fn limits_pruning_and_forests_apply() {
     for learner in learners() {
         let fit = |learner: Isodendron| learner.fit_dataset(&data).unwrap();
         assert!(leaves(&fit(learner.clone().prune(1.0))) < leaves(&fit(learner.clone())) / 2);
-        let reached = fit(learner.clone().min_samples_leaf(20)).apply(data.rows()).unwrap();
+        let stout = fit(learner.clone().min_samples_leaf(20));
+        let rows = data.rows_for(stout.schema()).unwrap();
+        let reached = stout.apply(rows.view()).unwrap();
         assert!(reached.iter().all(|leaf| reached.iter().filter(|other| *other == leaf).count() >= 20));
         let forest = fit(learner.trees(60).max_features(MaxFeatures::Sqrt));
-        let predicted = forest.predict(data.rows()).unwrap();
+        let predicted = forest.predict(rows.view()).unwrap();
         let right = predicted.iter().zip(data.labels()).filter(|(a, b)| a == b).count();
-        assert!(right > 280, "{right}");
+        assert!(right > 295, "{right}");
     }
 }
 
