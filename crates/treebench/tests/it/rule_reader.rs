@@ -13,6 +13,7 @@ pub enum Cell {
 /// Whether a row, with cells in the order of the columns given to [`read`], meets a condition.
 type Condition = Box<dyn Fn(&[Cell]) -> bool>;
 type Predicate = Box<dyn Fn(&Cell) -> bool>;
+type Order = fn(&f64, &f64) -> bool;
 
 pub struct Rule {
     conditions: Vec<Condition>,
@@ -123,8 +124,8 @@ impl Line<'_> {
         Box::new(move |row| options.iter().any(|option| option(&row[column])))
     }
 
-    fn order(&mut self) -> Option<fn(&f64, &f64) -> bool> {
-        let orders: [(_, fn(&f64, &f64) -> bool); 4] =
+    fn order(&mut self) -> Option<Order> {
+        let orders: [(_, Order); 4] =
             [(" <= ", f64::le), (" < ", f64::lt), (" >= ", f64::ge), (" > ", f64::gt)];
         orders.into_iter().find(|(sign, _)| self.eat(sign)).map(|(_, order)| order)
     }
