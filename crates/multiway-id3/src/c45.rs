@@ -1,10 +1,15 @@
 //! The default growth, after C4.5 (Quinlan, 1993 and 1996).
 
+use std::f64::consts::LOG2_E;
+
 use tree_core::{Draft, FEW_CATEGORIES, Result, Sample, Test};
 use tree_grow::{Node, Runs, Scratch, Split, Splitter};
 
 use crate::proposal::{Proposal, choose, multiway};
 use crate::{Criterion, Mode, MultiwayId3};
+
+/// A tree that will be pruned stops after this many cuts in a row that do not pay; what follows is nearly all noise.
+const PATIENCE: usize = 2;
 
 pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<Draft> {
     let two_rows = (2.0 / sample.tick()) as i64;
@@ -20,26 +25,28 @@ struct C45<'a> {
 }
 
 impl Splitter for C45<'_> {
-    /// Whether the parent's cut gained less than it cost.
-    type Path = bool;
+    /// How many cuts in a row, just above the node, gained less than they cost.
+    type Path = usize;
 
-    fn split(&self, node: &Node<'_>, at_a_loss: &mut bool, scratch: &mut Scratch) -> Option<Split> {
+    fn split(&self, node: &Node<'_>, losses: &mut usize, scratch: &mut Scratch) -> Option<Split> {
         let mut proposals = self.proposals(node, self.two_rows, scratch);
         if proposals.is_empty() && node.rows.least_leaf_ticks() < self.two_rows {
             proposals = self.proposals(node, 1, scratch);
         }
         let mut criterion = self.learner.criterion;
-        if criterion == Criterion::GainRatio {
+        if criterion == Criterion::GainRatio && !proposals.is_empty() {
             let paying: Vec<_> =
                 proposals.iter().filter_map(|&own| net_of_cost(own, node, scratch)).collect();
-            // One cut at a loss may uncover an interaction; a second in a row is nearly always noise.
-            if paying.is_empty() && *at_a_loss && self.is_pruned {
+            if !paying.is_empty() {
+                (proposals, *losses) = (paying, 0);
+            } else if *losses >= PATIENCE && self.is_pruned {
                 return None;
+            } else {
+                // The best of weak cuts tends to peel off a few rows. A central one can uncover an interaction.
+                let central = self.proposals(node, self.two_rows.max(node.rows.total_ticks() / 4), scratch);
+                proposals = if central.is_empty() { proposals } else { central };
+                (criterion, *losses) = (Criterion::Entropy, *losses + 1);
             }
-            *at_a_loss = paying.is_empty();
-            // Among weak cuts the ratio would favour those that peel off a few rows, and grow long chains.
-            (proposals, criterion) =
-                if *at_a_loss { (proposals, Criterion::Entropy) } else { (paying, criterion) };
         }
         let &Proposal { feature, cut, .. } = choose(&proposals, criterion, node, scratch)?;
         Some(match cut {
@@ -82,7 +89,8 @@ impl C45<'_> {
     }
 }
 
-/// Charges a cut the bits that it takes to name its threshold among the node's; `None` if it cannot pay.
+/// Charges a cut the bits that name its threshold, and one nat for each class share beyond the first that it fits
+/// (Akaike's price). `None` if it cannot pay.
 fn net_of_cost(proposal: Proposal, node: &Node<'_>, scratch: &mut Scratch) -> Option<Proposal> {
     if proposal.cut.is_none() {
         return Some(proposal);
@@ -91,7 +99,9 @@ fn net_of_cost(proposal: Proposal, node: &Node<'_>, scratch: &mut Scratch) -> Op
     let codes = node.rows.codes(proposal.feature, scratch).iter();
     let (low, high) = codes.fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)));
     let thresholds = f64::from(high - low).min(node.rows.weight() - 1.0).max(1.0);
-    let gain = proposal.gain - libm::log2(thresholds) / node.rows.weight();
+    let effective_classes = libm::exp2(node.impurity());
+    let bits = libm::log2(thresholds) + (effective_classes - 2.0).max(0.0) * LOG2_E;
+    let gain = proposal.gain - bits / node.rows.weight();
     (gain >= -node.tie()).then_some(Proposal { gain, ..proposal })
 }
 

@@ -74,9 +74,12 @@ fn a_gap_has_its_own_branch_or_else_takes_the_heaviest() {
 
 #[test]
 fn an_interaction_is_found_behind_a_cut_that_gains_nothing() {
-    let cell = |row: usize, column: usize| [row / 2, (row / 2 / 10 + row) % 2][column];
-    let data = alternating(&[0, 0], 40, cell);
-    assert_eq!(predict(&fit(&data), &data), data.labels());
+    let mut random = Seed::new(3);
+    let rows = Array2::from_shape_fn((1000, 2), |_| random.below(1000) as f64);
+    let labels = rows.outer_iter().map(|row| u32::from((row[0] < 500.0) != (row[1] < 500.0))).collect();
+    let data = table(&[0, 0], rows, labels, None);
+    let predicted = predict(&fit(&data), &data);
+    assert!(predicted.iter().zip(data.labels()).filter(|(own, truth)| own != truth).count() < 10);
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn without_pruning_a_tree_grows_until_it_is_pure() {
     let data = alternating(&[0], 200, |row, _| row);
     let unpruned = MultiwayId3::default().prune(0.0).shrink(0.0);
     assert_eq!(predict(&unpruned.fit_dataset(&data).unwrap(), &data), data.labels());
-    assert!(fit(&data).size().leaves < 5);
+    assert!(fit(&data).size().leaves <= 4);
 }
 
 #[test]
