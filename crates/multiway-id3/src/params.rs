@@ -197,7 +197,7 @@ impl Learner for MultiwayId3 {
             let least = self.shared.least_leaf_ticks(sample) as f64 * sample.tick();
             cutback = cutback.close_where(|at| thesis::lightest_branch(draft, at) < least);
         }
-        cutback.prune(self.shared.prune_for(sample)).apply().into_tree(&self.shared, sample, self.impurity())
+        cutback.prune_as(&self.shared, sample).apply().into_tree(&self.shared, sample, self.impurity())
     }
 }
 
