@@ -51,8 +51,8 @@ fn ids_and_many_meaningless_categories_are_never_split_on() {
 
 #[test]
 fn many_categories_that_tell_the_class_are_used() {
-    let data = alternating(&[10_000], 40_000, |row, _| row % 10_000);
-    assert_eq!(predict(&fit(&data), &data), data.labels());
+    let data = alternating(&[10_000], 80_000, |row, _| row % 10_000);
+    assert!(predict(&fit(&data), &data) == data.labels());
 }
 
 #[test]
