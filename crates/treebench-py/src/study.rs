@@ -78,7 +78,11 @@ enum Contender {
 }
 
 #[pyclass(frozen, module = "treebench._native")]
-pub struct Study(tree_eval::Study);
+pub struct Study {
+    study: tree_eval::Study,
+    /// The positions of the entrants that are Python estimators.
+    outsiders: Vec<usize>,
+}
 
 #[pymethods]
 impl Study {
@@ -86,23 +90,26 @@ impl Study {
     fn new(plan: &str, learners: Vec<Contender>, tasks: Vec<PyRef<'_, Task>>) -> Result<Self> {
         let plan: Plan = parse(plan)?;
         let mut entrants = if learners.is_empty() { plan.entrants()? } else { Vec::new() };
+        let mut outsiders = Vec::new();
         for learner in learners {
             match learner {
                 Contender::Entry(entry) => {
                     entrants.extend(Plan { learners: vec![parse(&entry)?], ..plan.clone() }.entrants()?);
                 }
                 Contender::Outsider(outsider) => {
+                    outsiders.push(entrants.len());
                     entrants.push(Entrant::outside(&outsider.name.clone(), Arc::new(outsider)));
                 }
             }
         }
-        Ok(Self(plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), entrants)?))
+        let study = plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), entrants)?;
+        Ok(Self { study, outsiders })
     }
 
     /// The record of one piece of the first task, as JSON.
     fn run_piece(&self, py: Python<'_>, entrant: usize, repeat: usize, fold: usize) -> Result<String> {
         let piece = Piece { task: 0, entrant, repeat, fold };
-        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.0.run_piece(piece, cancel))?)?)
+        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.study.run_piece(piece, cancel))?)?)
     }
 
     /// Runs what `out` lacks: on threads, or through `scheduler`, which turns pieces into an iterator of records.
@@ -121,8 +128,8 @@ impl Study {
         let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };
         // The manifest records this pool's size, and a worker gives each piece one thread.
         let mut run = threads::run(py, n_jobs.filter(|_| scheduler.is_none()), |_| match &out {
-            Some(folder) => Run::in_folder(&self.0, folder, existing),
-            None => Run::in_memory(&self.0),
+            Some(folder) => Run::in_folder(&self.study, folder, existing),
+            None => Run::in_memory(&self.study),
         })?;
         let pending = run.pending(Shard::ALL);
         if let Some(scheduler) = scheduler {
@@ -131,7 +138,13 @@ impl Study {
                 run.add(serde_json::from_str(&record?.extract::<String>()?)?)?;
             }
         } else {
-            threads::run(py, n_jobs, |cancel| run.execute(&pending, cancel, |_| {}))?;
+            // Side by side, Python estimators would count each other's hold on the GIL as their own time.
+            let (theirs, ours): (Vec<_>, Vec<_>) =
+                pending.into_iter().partition(|piece| self.outsiders.contains(&piece.entrant));
+            threads::run(py, n_jobs, |cancel| run.execute(&ours, cancel, |_| {}))?;
+            for piece in theirs {
+                run.add(threads::run(py, None, |cancel| self.study.run_piece(piece, cancel))?)?;
+            }
         }
         Ok(Results { results: threads::run(py, n_jobs, |_| run.finish())?, options, n_jobs })
     }

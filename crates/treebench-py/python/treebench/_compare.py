@@ -61,7 +61,7 @@ def compare(
     out
         A folder in which results are saved as they finish, with the report. What it has is not run again.
     n_jobs
-        Threads; by default every core.
+        Threads for treebench's learners; by default every core. Other estimators run one at a time.
     client
         A `dask.distributed.Client` whose workers run the fits.
     **reading
