@@ -49,6 +49,7 @@ def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
         (HypothesisTreeClassifier(feature_scorer="kadane"), "hypothesis-tree:preset=published"),
         (HypothesisTreeClassifier(verbose=1), "hypothesis-tree"),
         (IsodendronClassifier(max_deep=3, p_min=(4, 5)), "isodendron:max_depth=3,p_min=4/5"),
+        (IsodendronClassifier(p_min=2 / 3), "isodendron:p_min=2/3"),
         (MixedDecisionTreeClassifier(mode="binned", bins=7), "multiway-id3:mode=binned,bins=7"),
         (CartClassifier(max_features=1.0, class_weight={0: 2}), "cart:max_features=1.0,class_weight=0:2"),
         (CartClassifier(min_samples_split=0.5), "cart:min_samples_split=89"),

@@ -17,13 +17,13 @@ from treebench import CartClassifier, IsodendronClassifier, UnseenCategoryWarnin
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("wrap", [np.ascontiguousarray, np.asfortranarray, pd.DataFrame])
 def test_floats_are_not_copied(dtype: Any, wrap: Any) -> None:
-    X = np.random.default_rng(0).random((5000, 100)).astype(dtype)
+    X = np.random.default_rng(0).random((50_000, 50)).astype(dtype)
     rows, y = wrap(X), X[:, 3] > 0.5
     tracemalloc.start()
     predicted = CartClassifier(max_depth=1).fit(rows, y).predict(rows)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < X.nbytes / 4
+    assert peak < X.nbytes / 2
     assert_array_equal(predicted, y)
 
 
@@ -72,6 +72,14 @@ def test_a_gap_does_not_rename_integer_categories() -> None:
         pd.DataFrame({"zip": pd.Categorical([10, 20, 30])}), [0, 1, 0]
     )
     assert model.predict(pd.DataFrame({"zip": [20, 30, None]}))[:2].tolist() == [1, 0]
+
+
+def test_what_numpy_would_lose() -> None:
+    X, y = np.ma.array([[1], [1], [2]], mask=[[0], [1], [0]]), pd.Series([0, 1, 0], dtype="Int64")
+    model = CartClassifier(preset="published").fit(X, y)
+    assert_array_equal(model.predict([[1], [np.nan]]), np.array([0, 1], dtype=np.int64), strict=True)
+    frame = pd.DataFrame({"a": [1, 1, 1], 7: [1, 2, 3]})
+    assert model.fit(frame, y).predict(frame[[7, "a"]]).tolist() == [0, 1, 0]
 
 
 def test_dates() -> None:

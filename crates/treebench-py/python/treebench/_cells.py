@@ -1,6 +1,5 @@
 """From arrays and frames to the matrix of numbers that a model reads."""
 
-import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,10 +30,8 @@ class UnseenCategoryWarning(UserWarning):
 
 
 def is_frame(X: Any) -> bool:
-    """Whether `X` is a frame of pandas or Polars."""
-    return isinstance(X, pd.DataFrame) or (
-        "polars" in sys.modules and isinstance(X, sys.modules["polars"].DataFrame)
-    )
+    """Whether `X` is a frame of pandas or Polars, or an Arrow table."""
+    return isinstance(X, pd.DataFrame) or (hasattr(X, "to_pandas") and hasattr(X, "columns"))
 
 
 def is_named(rows: Rows) -> bool:
@@ -45,10 +42,14 @@ def is_named(rows: Rows) -> bool:
 def as_rows(X: Any) -> Rows:
     """A pandas frame, or a float matrix that shares the memory of `X` if it can."""
     if isinstance(X, pd.DataFrame):
-        return X
+        return X.rename(columns=str) if len({isinstance(name, str) for name in X.columns}) > 1 else X
+    if is_frame(X) and not hasattr(X, "iter_columns"):
+        return as_rows(X.to_pandas())
     if is_frame(X):
         # Polars' own to_pandas needs pyarrow.
-        return pd.DataFrame({column.name: column.to_numpy() for column in X}, copy=False)
+        return pd.DataFrame({column.name: column.to_numpy() for column in X.iter_columns()}, copy=False)
+    if np.ma.isMaskedArray(X):
+        X = X.astype(object if X.dtype.kind in "OSU" else np.float64).filled(np.nan)
     if sparse.issparse(X):
         if np.prod(X.shape, dtype=float) > MOST_SPARSE_CELLS:
             raise ValueError(

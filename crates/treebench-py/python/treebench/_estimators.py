@@ -64,6 +64,12 @@ class IsodendronClassifier(TreeClassifier, name="isodendron"):
         """Write the original's `.isod` file, which `load` reads too."""
         self._fitted().save_isod(path, overwrite)
 
+    def _arguments(self, n_rows: int) -> dict[str, Any]:
+        arguments = super()._arguments(n_rows)
+        if isinstance(self.p_min, float) and 0 <= self.p_min <= 1:
+            arguments["p_min"] = Fraction(self.p_min).limit_denominator(10**9)
+        return arguments
+
     def _growth(self) -> dict[str, Any]:
         """The arguments that an update cannot change."""
         free = ("decay", "max_targets", "n_jobs")

@@ -46,7 +46,7 @@ def labelled(
 
 def _classes(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
     """Hashing, since the sort in scikit-learn's own check would add a tenth to a large fit."""
-    y = column_or_1d(y, warn=True)
+    y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
     labels, distinct = pd.factorize(y)
     if (labels < 0).any():
         raise ValueError(f"Input y contains NaN: row {np.argmin(labels)} has no label; drop such rows")
