@@ -1,7 +1,9 @@
 //! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
 mod c_library;
+mod command;
 mod fetch;
+mod install_check;
 mod peers;
 mod python;
 mod reproduce;
@@ -18,6 +20,7 @@ enum Task {
     CHeader(c_library::HeaderArgs),
     CCheck(c_library::CheckArgs),
     Fetch(fetch::Args),
+    InstallCheck(install_check::Args),
     Reproduce(reproduce::Args),
     Peers(peers::Args),
 }
@@ -27,6 +30,7 @@ fn main() -> anyhow::Result<()> {
         Task::CHeader(args) => c_library::header(args),
         Task::CCheck(args) => c_library::check(args),
         Task::Fetch(args) => fetch::run(args),
+        Task::InstallCheck(args) => install_check::run(args),
         Task::Reproduce(args) => reproduce::run(args),
         Task::Peers(args) => peers::run(args),
     }
