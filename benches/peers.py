@@ -87,7 +87,12 @@ def best(work: Callable[[], T]) -> tuple[T, float]:
 def make(folder: Path, name: str) -> None:
     n_rows, n_test, n_columns, informative, classes, seed = SYNTHETIC[name]
     cells, labels = library("sklearn.datasets").make_classification(
-        n_rows + n_test, n_columns, n_informative=informative, n_classes=classes, flip_y=0.05, random_state=seed
+        n_rows + n_test,
+        n_columns,
+        n_informative=informative,
+        n_classes=classes,
+        flip_y=0.05,
+        random_state=seed,
     )
     if name == "integer":
         edges = np.quantile(cells[:n_rows], np.arange(1, 16) / 16, axis=0)
@@ -95,7 +100,9 @@ def make(folder: Path, name: str) -> None:
     cells, labels = cells.astype("<f4"), labels[:n_rows].astype("<i4")
     if name == "medium":
         header = ",".join([*(f"f{column}" for column in range(n_columns)), "y"])
-        np.savetxt(folder / "medium.csv", np.c_[cells[:n_rows], labels], "%.9g", ",", header=header, comments="")
+        np.savetxt(
+            folder / "medium.csv", np.c_[cells[:n_rows], labels], "%.9g", ",", header=header, comments=""
+        )
     for part, array in zip(PARTS, (cells[:n_rows], labels, cells[n_rows:]), strict=True):
         array.tofile(folder / f"{name}.{part}")
 
@@ -139,7 +146,9 @@ def fit_onedal(job: Job, method: str) -> Result:
 
     def fit() -> Any:
         engine = daal.engines_mt19937(seed=0)
-        trainer = daal.decision_forest_classification_training(classes, "float", method, engine=engine, **settings)
+        trainer = daal.decision_forest_classification_training(
+            classes, "float", method, engine=engine, **settings
+        )
         return trainer.compute(job.rows, target).model
 
     model, seconds = best(fit)
@@ -152,7 +161,9 @@ def fit_biosphere(job: Job) -> Result:
     """A regression tree, whose squared error on labels 0 and 1 ranks cuts as Gini does."""
 
     def fit() -> Any:
-        model = library("biosphere").DecisionTree(max_depth=job.depth, max_features=job.features, min_samples_split=1)
+        model = library("biosphere").DecisionTree(
+            max_depth=job.depth, max_features=job.features, min_samples_split=1
+        )
         model.fit(np.asfortranarray(job.rows, "f8"), job.labels.astype("f8"))
         return model
 
@@ -164,10 +175,16 @@ def fit_lightgbm(job: Job) -> Result:
     """One unregularised regression tree, binning included."""
     lightgbm = library("lightgbm")
     settings = {"objective": "regression", "learning_rate": 1, "verbose": -1, "num_threads": job.threads}
-    settings |= {"max_depth": job.depth, "num_leaves": 2 ** job.number("max_depth", 0), "force_col_wise": True}
+    settings |= {
+        "max_depth": job.depth,
+        "num_leaves": 2 ** job.number("max_depth", 0),
+        "force_col_wise": True,
+    }
     settings |= {"min_data_in_leaf": 1, "min_data_in_bin": 1, "min_gain_to_split": 1e-6}
     model, seconds = best(lambda: lightgbm.train(settings, lightgbm.Dataset(job.rows, job.labels), 1))
-    return job.result(seconds, model.predict(job.rows) > 0.5, model.dump_model()["tree_info"][0]["num_leaves"])
+    return job.result(
+        seconds, model.predict(job.rows) > 0.5, model.dump_model()["tree_info"][0]["num_leaves"]
+    )
 
 
 def predict_onedal(job: Job) -> Result:
@@ -207,8 +224,13 @@ def isodendron(job: Job, predicting: bool) -> Result:
 
 
 def search_grid(job: Job) -> Result:
-    grid = {"max_depth": [2, 3, 4, 5, 6, 8, 10, 12, 16, None], "min_samples_leaf": [1, 2, 3, 4, 5, 8, 10, 15, 20, 30]}
-    search = library("sklearn.model_selection").GridSearchCV(sklearn_model(job), grid, cv=5, n_jobs=job.threads)
+    grid = {
+        "max_depth": [2, 3, 4, 5, 6, 8, 10, 12, 16, None],
+        "min_samples_leaf": [1, 2, 3, 4, 5, 8, 10, 15, 20, 30],
+    }
+    search = library("sklearn.model_selection").GridSearchCV(
+        sklearn_model(job), grid, cv=5, n_jobs=job.threads
+    )
     return {"seconds": best(lambda: search.fit(job.rows, job.labels))[1]}
 
 

@@ -75,7 +75,7 @@ def test_a_gap_does_not_rename_integer_categories() -> None:
 
 
 def test_what_numpy_would_lose() -> None:
-    X, y = np.ma.array([[1], [1], [2]], mask=[[0], [1], [0]]), pd.Series([0, 1, 0], dtype="Int64")
+    X, y = np.ma.array([[1], [1], [2]], mask=[[False], [True], [False]]), pd.Series([0, 1, 0], dtype="Int64")
     model = CartClassifier(preset="published").fit(X, y)
     assert_array_equal(model.predict([[1], [np.nan]]), np.array([0, 1], dtype=np.int64), strict=True)
     frame = pd.DataFrame({"a": [1, 1, 1], 7: [1, 2, 3]})

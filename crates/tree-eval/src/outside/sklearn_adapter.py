@@ -84,7 +84,9 @@ def answer(
     """Fit and predict. Returns the probabilities of all classes, and the details of the fit."""
     start = time.perf_counter()
     # Without n_categories, the estimator encodes the columns itself.
-    train, test, steps = (train, test, []) if n_categories is None else encode(estimator, n_categories, train, test)
+    train, test, steps = (
+        (train, test, []) if n_categories is None else encode(estimator, n_categories, train, test)
+    )
     # Some libraries refuse class numbers with holes, which a fold without a rare class has.
     present, numbers = np.unique(labels, return_inverse=True)
     estimator.fit(train, numbers, **({} if weights is None else {"sample_weight": weights}))

@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-import baycomp  # type: ignore[import-untyped]
+import baycomp
 import numpy as np
-import scikit_posthocs  # type: ignore[import-untyped]
+import scikit_posthocs
 from numpy.typing import NDArray
-from scikit_posthocs._adjustment import adjust_pvalues  # type: ignore[import-untyped]
-from scipy import stats  # type: ignore[import-untyped]
+from scikit_posthocs._adjustment import adjust_pvalues
+from scipy import stats
 
 RANDOM = np.random.default_rng(1)
 

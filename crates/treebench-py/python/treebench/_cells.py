@@ -49,7 +49,7 @@ def as_rows(X: Any) -> Rows:
         # Polars' own to_pandas needs pyarrow.
         return pd.DataFrame({column.name: column.to_numpy() for column in X.iter_columns()}, copy=False)
     if np.ma.isMaskedArray(X):
-        X = X.astype(object if X.dtype.kind in "OSU" else np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(object if X.dtype.kind in "OSU" else np.float64), np.nan)
     if sparse.issparse(X):
         if np.prod(X.shape, dtype=float) > MOST_SPARSE_CELLS:
             raise ValueError(

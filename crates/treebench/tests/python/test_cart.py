@@ -14,7 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 
 def treebench(*arguments: str | Path) -> str:
-    return subprocess.run([os.environ["TREEBENCH_BIN"], *arguments], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [os.environ["TREEBENCH_BIN"], *arguments], check=True, capture_output=True, text=True
+    ).stdout
 
 
 def save(path: Path, rows: NDArray[Any], labels: NDArray[Any]) -> Path:
@@ -27,7 +29,9 @@ def test_medium_at_depth_8(tmp_path: Path) -> None:
     rows, labels = make_classification(200_000, 20, n_informative=10, flip_y=0.05, random_state=2)
     data = save(tmp_path / "medium.csv", rows[:100_000], labels[:100_000])
     spec = "cart:preset=published,max_depth=8"
-    summary = json.loads(treebench("fit", data, "--learner", spec, "--out", tmp_path / "model", "--format", "json"))
+    summary = json.loads(
+        treebench("fit", data, "--learner", spec, "--out", tmp_path / "model", "--format", "json")
+    )
     assert (summary["leaves"], summary["train_accuracy"]) == (250, 0.9054)
 
 
@@ -49,7 +53,9 @@ def test_medium_at_depth_8(tmp_path: Path) -> None:
 )
 def test_limits_mean_the_same(tmp_path: Path, learner: str, criterion: str, limits: dict[str, Any]) -> None:
     # On this set, scikit-learn grows the same trees under every seed.
-    rows, labels = make_classification(2000, 6, n_informative=4, n_classes=3, weights=[0.5, 0.3], random_state=9)
+    rows, labels = make_classification(
+        2000, 6, n_informative=4, n_classes=3, weights=[0.5, 0.3], random_state=9
+    )
     data, model = save(tmp_path / "data.csv", rows, labels), tmp_path / "model"
     spec = ",".join([learner, f"criterion={criterion}", *(f"{key}={value}" for key, value in limits.items())])
     summary = json.loads(treebench("fit", data, "--learner", spec, "--out", model, "--format", "json"))

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 import pandas as pd
 import pytest
 
@@ -31,9 +31,7 @@ CASES = [
     )
 ]
 LEARNERS = ["isodendron", "hypothesis-tree", "asymtree", "multiway-id3", "cart"]
-PUBLISHED = [
-    f"{name}:preset=published" for name in LEARNERS if name != "hypothesis-tree"
-]
+PUBLISHED = [f"{name}:preset=published" for name in LEARNERS if name != "hypothesis-tree"]
 FORESTS = [f"{name}:trees=4,max_features=sqrt" for name in LEARNERS]
 ORDERS = {
     "above": operator.gt,
@@ -45,9 +43,7 @@ ORDERS = {
 
 def treebench(*args: str | Path) -> str:
     command = [os.environ["TREEBENCH_BIN"], *args]
-    return subprocess.run(
-        command, stdout=subprocess.PIPE, check=True, encoding="utf-8"
-    ).stdout
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, encoding="utf-8").stdout
 
 
 def read_text_cells(source: Path | io.StringIO) -> pd.DataFrame:
@@ -57,28 +53,18 @@ def read_text_cells(source: Path | io.StringIO) -> pd.DataFrame:
 def hard_rows(data: Path, shown: dict[str, Any]) -> pd.DataFrame:
     """The data, then copies with gaps, unseen categories, infinities, and cells on and beside thresholds."""
     odd = {
-        column["name"]: ["", "never met"]
-        if column["type"] == "categorical"
-        else ["", "inf", "-inf"]
+        column["name"]: ["", "never met"] if column["type"] == "categorical" else ["", "inf", "-inf"]
         for column in shown["columns"]
     }
-    for condition in (
-        c for tree in shown["trees"][:4] for node in tree["nodes"] for c in node["when"]
-    ):
-        for bound in (
-            float(b)
-            for interval in condition.get("intervals", [])
-            for b in interval.values()
-        ):
+    for condition in (c for tree in shown["trees"][:4] for node in tree["nodes"] for c in node["when"]):
+        for bound in (float(b) for interval in condition.get("intervals", []) for b in interval.values()):
             beside = (np.nextafter(bound, -np.inf), bound, np.nextafter(bound, np.inf))
             odd[condition["column"]] += [repr(float(value)) for value in beside]
     rows = read_text_cells(data)[list(odd)].replace("?", "")
     random = np.random.default_rng(0)
     copies = rows.sample(2000, replace=True, random_state=0)
     for name, values in odd.items():
-        copies[name] = np.where(
-            random.random(2000) < 0.4, random.choice(values, 2000), copies[name]
-        )
+        copies[name] = np.where(random.random(2000) < 0.4, random.choice(values, 2000), copies[name])
     return pd.concat([rows, copies], ignore_index=True)
 
 
@@ -93,14 +79,10 @@ class Fitted:
         # The extra column keeps a row of gaps from being an empty line.
         rows.assign(unused=0).to_csv(folder / "rows.csv", index=False)
         answers = read_text_cells(
-            io.StringIO(
-                treebench("predict", self.model, folder / "rows.csv", "--proba")
-            )
+            io.StringIO(treebench("predict", self.model, folder / "rows.csv", "--proba"))
         )
         self.labels = list(answers.pop("prediction"))
-        self.probabilities = np.array(
-            [[float(cell) for cell in row] for row in answers.to_numpy()]
-        )
+        self.probabilities = np.array([[float(cell) for cell in row] for row in answers.to_numpy()])
         self.columns = {
             column["name"]: rows[column["name"]].to_numpy(dtype=object)
             if column["type"] == "categorical"
@@ -117,17 +99,12 @@ def check_onnx(fitted: Fitted) -> None:
     labels, probabilities = session.run(None, fitted.columns)
     assert list(labels) == fitted.labels
     np.testing.assert_array_equal(probabilities, fitted.probabilities)
-    assert (
-        json.loads(session.get_modelmeta().custom_metadata_map["classes"])
-        == fitted.shown["classes"]
-    )
+    assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == fitted.shown["classes"]
 
 
 @pytest.mark.parametrize("learner", LEARNERS + PUBLISHED + FORESTS)
 @pytest.mark.parametrize("data", BUNDLED + CASES, ids=lambda path: path.stem)
-def test_onnxruntime_gives_the_same_answers(
-    data: Path, learner: str, tmp_path: Path
-) -> None:
+def test_onnxruntime_gives_the_same_answers(data: Path, learner: str, tmp_path: Path) -> None:
     check_onnx(Fitted(data, learner, tmp_path))
 
 
@@ -135,18 +112,13 @@ def test_onnxruntime_gives_the_same_answers(
     "learner",
     ["forest", "hypothesis-tree:trees=100", "multiway-id3:trees=100", "majority"],
 )
-def test_onnxruntime_agrees_on_the_largest_and_smallest_models(
-    learner: str, tmp_path: Path
-) -> None:
+def test_onnxruntime_agrees_on_the_largest_and_smallest_models(learner: str, tmp_path: Path) -> None:
     check_onnx(Fitted(DATASETS / "data/credit-g.csv", learner, tmp_path))
 
 
 def test_onnx_columns_may_be_named_like_its_own_values(tmp_path: Path) -> None:
     data = tmp_path / "data.csv"
-    data.write_text(
-        "label,probabilities,constant_0,class\n"
-        + "f,1,0,a\nsingle,1,0,b\nf,2,0,c\n" * 5
-    )
+    data.write_text("label,probabilities,constant_0,class\n" + "f,1,0,a\nsingle,1,0,b\nf,2,0,c\n" * 5)
     check_onnx(Fitted(data, "cart", tmp_path))
 
 
@@ -155,14 +127,9 @@ def meets(condition: dict[str, Any], cell: Any) -> bool:
         return bool(condition["missing"])
     if "intervals" in condition:
         return any(
-            all(ORDERS[k](cell, float(b)) for k, b in bounds.items())
-            for bounds in condition["intervals"]
+            all(ORDERS[k](cell, float(b)) for k, b in bounds.items()) for bounds in condition["intervals"]
         )
-    return (
-        cell in condition["in"]
-        if "in" in condition
-        else cell not in condition["not_in"]
-    )
+    return cell in condition["in"] if "in" in condition else cell not in condition["not_in"]
 
 
 @pytest.mark.parametrize("learner", LEARNERS + PUBLISHED)
@@ -170,17 +137,13 @@ def test_walking_the_json_gives_the_same_answers(learner: str, tmp_path: Path) -
     fitted = Fitted(DATASETS / "data/titanic.csv", learner, tmp_path)
     listed = fitted.shown["trees"][0]["nodes"]
     nodes = {node["id"]: node for node in listed}
-    for row, (label, probabilities) in enumerate(
-        zip(fitted.labels, fitted.probabilities, strict=True)
-    ):
+    for row, (label, probabilities) in enumerate(zip(fitted.labels, fitted.probabilities, strict=True)):
         takers = listed[:1]
         while takers:
             node = takers[0]
             children = (nodes[child] for child in node["children"])
             takers = [
-                n
-                for n in children
-                if all(meets(c, fitted.columns[c["column"]][row]) for c in n["when"])
+                n for n in children if all(meets(c, fitted.columns[c["column"]][row]) for c in n["when"])
             ]
         answer = nodes[node["answered_by"]]
         assert (answer["class"], list(answer["probabilities"].values())) == (
@@ -190,9 +153,7 @@ def test_walking_the_json_gives_the_same_answers(learner: str, tmp_path: Path) -
 
 
 def texts(svg: str) -> str:
-    return "\n".join(
-        text.text or "" for text in ElementTree.fromstring(svg).iterfind(".//{*}text")
-    )
+    return "\n".join(text.text or "" for text in ElementTree.fromstring(svg).iterfind(".//{*}text"))
 
 
 @pytest.mark.parametrize("learner", [*LEARNERS, "hypothesis-tree:preset=published"])
@@ -217,8 +178,7 @@ def test_drawings_show_names_unchanged(learner: str, tmp_path: Path) -> None:
             tmp_path / "model",
         )
         svg, dot, data = (
-            treebench("show", tmp_path / "model", "--format", form)
-            for form in ("svg", "dot", "json")
+            treebench("show", tmp_path / "model", "--format", form) for form in ("svg", "dot", "json")
         )
         laid_out = subprocess.run(
             ["dot", "-Tsvg"],
@@ -227,7 +187,5 @@ def test_drawings_show_names_unchanged(learner: str, tmp_path: Path) -> None:
             check=True,
             encoding="utf-8",
         )
-        assert all(
-            name in texts(svg) and name in texts(laid_out.stdout) for name in names
-        )
+        assert all(name in texts(svg) and name in texts(laid_out.stdout) for name in names)
         assert json.loads(data)["classes"] == sorted(rows["class"].unique())

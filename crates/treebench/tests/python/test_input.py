@@ -21,9 +21,7 @@ RECORDED = Path(str(files("sklearn"))) / "datasets/tests/data/openml"
 
 
 def run(*args: str | Path) -> str:
-    return subprocess.run(
-        [BINARY, *args], check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    return subprocess.run([BINARY, *args], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 @pytest.mark.parametrize("codec", ["snappy", "gzip", "zstd", "lz4", "brotli"])
@@ -39,9 +37,7 @@ def test_parquet_gives_the_model_of_its_csv(codec: Any, tmp_path: Path) -> None:
         "--out",
         tmp_path / "parquet.model",
     )
-    assert (tmp_path / "csv.model").read_bytes() == (
-        tmp_path / "parquet.model"
-    ).read_bytes()
+    assert (tmp_path / "csv.model").read_bytes() == (tmp_path / "parquet.model").read_bytes()
     assert run("predict", tmp_path / "csv.model", tmp_path / "p.parquet") == run(
         "predict", tmp_path / "csv.model", PENGUINS
     )
@@ -57,9 +53,7 @@ class Replay(BaseHTTPRequestHandler):
             "/data/features": f"api-v1-jdf-{number}.*",
             "/file": "data-*",
         }
-        body = gzip.decompress(
-            next((RECORDED / f"id_{number}").glob(pattern[call])).read_bytes()
-        )
+        body = gzip.decompress(next((RECORDED / f"id_{number}").glob(pattern[call])).read_bytes())
         if call == "/data":
             body = re.sub(
                 rb'"url":\s*"[^"]*"',
@@ -76,9 +70,7 @@ class Replay(BaseHTTPRequestHandler):
 def openml(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     with HTTPServer(("127.0.0.1", 0), Replay) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv(
-            "TREEBENCH_OPENML_URL", f"http://127.0.0.1:{server.server_port}"
-        )
+        monkeypatch.setenv("TREEBENCH_OPENML_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("TREEBENCH_CACHE", str(tmp_path))
         yield
         server.shutdown()

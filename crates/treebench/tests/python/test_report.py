@@ -24,7 +24,8 @@ const faults = [], apart = (a, b) =>
 document.querySelectorAll("details").forEach(details => details.open = true);
 for (const svg of document.querySelectorAll("svg")) {
   const frame = svg.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);
+  const texts = [...svg.querySelectorAll("text")]
+    .map(text => [text.textContent, text.getBoundingClientRect()]);
   texts.forEach(([words, box], at) => {
     if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom)
       faults.push(`cut off: ${words}`);
