@@ -1,9 +1,15 @@
 //! The training rows that stand for clusters.
 
+use rayon::prelude::*;
 use tree_core::{
     ClassId, Count, Criterion, Error, Exemplar, Frequencies, LeafDistribution, Node, NodeId, Result, Router,
     Sample, Schema, Splits, TrainSet,
 };
+
+use crate::PARALLEL_CELLS;
+
+/// The distance between two categories, or a gap and a value, in quantiles.
+const MISMATCH: f64 = 0.5;
 
 /// A copy of one row of `set`.
 pub(crate) fn exemplar(set: &TrainSet, row: u32) -> Exemplar {
@@ -20,13 +26,18 @@ pub struct Exemplified {
 impl Exemplified {
     pub(crate) fn new(frequencies: Frequencies, splits: &Splits, sample: &Sample<'_>) -> Result<Self> {
         let set = sample.set();
+        let least_task = if sample.rows().len() * set.n_features() < PARALLEL_CELLS { usize::MAX } else { 1 };
+        let leaf_of = |&row: &u32| {
+            let mut at = 0;
+            let cell = |feature| set.column(feature).value(row as usize);
+            while let Some(branch) = splits.test(at).and_then(|test| test.branch(cell)) {
+                at = splits.nodes()[at as usize].children().start + branch as NodeId;
+            }
+            at as usize
+        };
+        let leaves: Vec<usize> = sample.rows().par_iter().with_min_len(least_task).map(leaf_of).collect();
         let mut members = vec![Vec::new(); splits.nodes().len()];
-        let mut cells = Vec::new();
-        for &row in sample.rows() {
-            cells.clear();
-            cells.extend(set.row(row as usize));
-            members[splits.walk(0, &cells, |_| {}) as usize].push(row);
-        }
+        leaves.into_iter().zip(sample.rows()).for_each(|(leaf, &row)| members[leaf].push(row));
         let mut chosen = Vec::new();
         for (rows, at) in members.iter_mut().zip(0..).filter(|(rows, _)| !rows.is_empty()) {
             let class = frequencies.class(at);
@@ -35,24 +46,25 @@ impl Exemplified {
             }
             chosen.push((at as usize, &**rows, vec![0.0; rows.len()]));
         }
-        let mut codes = Vec::new();
         for feature in (0..set.n_features()).filter(|&feature| !sample.is_id_like(feature)) {
             sample.cancel().check()?;
             let (column, quantiles) = (set.column(feature), sample.quantiles(feature));
             let is_numeric = !set.is_categorical(feature);
             let place = |code: u32| quantiles.get(code as usize).filter(|_| is_numeric);
-            for (_, rows, distances) in chosen.iter_mut().filter(|(_, rows, _)| rows.len() > 1) {
+            let clusters =
+                chosen.par_iter_mut().with_min_len(least_task).filter(|(_, rows, _)| rows.len() > 1);
+            clusters.for_each_init(Vec::new, |codes, (_, rows, distances)| {
                 let code = |row: u32| column.codes().get(row as usize);
                 codes.clear();
                 codes.extend(rows.iter().map(|&row| (code(row), sample.ticks()[row as usize])));
-                let centre = centre(&mut codes, is_numeric, column.gap_code());
+                let centre = centre(codes, is_numeric, column.gap_code());
                 for (distance, &row) in distances.iter_mut().zip(*rows) {
                     *distance += match (place(code(row)), place(centre)) {
                         (Some(own), Some(centre)) => (own - centre).abs(),
                         _ => f64::from(code(row) != centre) * MISMATCH,
                     };
                 }
-            }
+            });
         }
         let mut exemplars = vec![None; splits.nodes().len()];
         for (at, rows, distances) in chosen {
@@ -66,9 +78,6 @@ impl Exemplified {
         Ok(Self { frequencies, exemplars })
     }
 }
-
-/// The distance between two categories, or a gap and a value, in quantiles.
-const MISMATCH: f64 = 0.5;
 
 /// The lower median of weighted codes, or the first commonest if they have no order. Gaps win only as a majority.
 fn centre(codes: &mut [(u32, i64)], is_ordered: bool, gap: u32) -> u32 {

@@ -11,7 +11,8 @@ use super::FeatureOrdering;
 use super::bits::Bits;
 use super::region::{Region, Side, ordered_sum};
 use super::sweep::{Axis, Catch};
-use super::table::{PARALLEL_CELLS, Table};
+use super::table::Table;
+use crate::PARALLEL_CELLS;
 
 /// The least reach, and the room that a box leaves around its family.
 const MARGIN: f64 = 1e-7;

@@ -1,11 +1,8 @@
 //! The training rows in single precision, by row and in each feature's order.
 
-use tree_core::{ClassId, Error, Result, Sample, with_codes};
+use tree_core::{ClassId, Error, Result, Sample};
 
 use super::region::narrow;
-
-/// Below this many cells, handing work to other threads costs more than it saves.
-pub(super) const PARALLEL_CELLS: usize = 1 << 16;
 
 /// One feature's rows in ascending order.
 pub(super) struct Sorted {
@@ -42,7 +39,7 @@ impl Table {
                     feature.name
                 )));
             }
-            let mut places: Vec<u32> = with_codes!(column.codes(), codes => rows.iter().map(|&row| Into::<u32>::into(codes[row as usize])).collect());
+            let mut places: Vec<u32> = rows.iter().map(|&row| column.codes().get(row as usize)).collect();
             let mut next = vec![0; column.values().len()];
             places.iter().for_each(|&code| next[code as usize] += 1);
             next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));

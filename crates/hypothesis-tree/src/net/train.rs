@@ -9,9 +9,9 @@ use super::confidences::{Confidences, Verdict};
 use super::contests::{Contests, StoredContests};
 use super::matcher::{Boxes, Closer, Rival, Scoring};
 use super::region::{Region, Side};
-use super::table::{PARALLEL_CELLS, Table};
+use super::table::Table;
 use crate::exemplars::exemplar;
-use crate::{HypothesisTree, MatchStrategy};
+use crate::{HypothesisTree, MatchStrategy, PARALLEL_CELLS};
 
 /// Rows routed between two looks at the cancel flag.
 const ROUTED_TOGETHER: usize = 1024;
