@@ -40,8 +40,12 @@ def penguins(penguins_file: Path) -> Any:
 
 
 @pytest.fixture(scope="session")
-def cli() -> Callable[..., str]:
+def binary() -> Path:
     if "TREEBENCH_BIN" not in os.environ:
         pytest.skip("needs TREEBENCH_BIN")
-    binary = os.environ["TREEBENCH_BIN"]
+    return Path(os.environ["TREEBENCH_BIN"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def cli(binary: Path) -> Callable[..., str]:
     return lambda *arguments: subprocess.check_output([binary, *map(str, arguments)], encoding="utf-8")

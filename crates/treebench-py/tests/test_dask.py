@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import dask.config
 import distributed
 import pandas as pd
 import pytest
@@ -16,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from treebench import Comparison, compare
 
-dask: Any = distributed
+untyped: Any = distributed
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +26,10 @@ def client() -> Iterator[Any]:
     http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": http}
     with (
-        dask.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        dask.Client(cluster) as client,
+        # Dask keeps calling a dead worker for this long.
+        dask.config.set({"distributed.comm.timeouts.connect": "10s"}),
+        untyped.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        untyped.Client(cluster) as client,
     ):
         yield client
 

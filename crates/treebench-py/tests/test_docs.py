@@ -1,5 +1,6 @@
 """The manual's Python blocks run, page by page."""
 
+import os
 import re
 from pathlib import Path
 
@@ -13,6 +14,11 @@ PAGES = {
 
 
 @pytest.mark.parametrize("page", sorted(name for name, text in PAGES.items() if BLOCK.search(text)))
-def test_blocks(page: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_blocks(
+    page: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, request: pytest.FixtureRequest
+) -> None:
+    code = "\n".join(BLOCK.findall(PAGES[page]))
+    if "subprocess" in code:
+        monkeypatch.setenv("PATH", str(request.getfixturevalue("binary").parent), prepend=os.pathsep)
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(BLOCK.findall(PAGES[page])), page, "exec"), {})
+    exec(compile(code, page, "exec"), {})

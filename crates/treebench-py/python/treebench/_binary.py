@@ -60,6 +60,7 @@ class DropIn(BinaryTrees):
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         """The values of `ccp_alpha` at which the tree changes, with the impurities that they leave."""
+        # A private name, whose loss must not stop the package from being imported.
         from sklearn.tree._tree import ccp_pruning_path
 
         whole = clone(self).set_params(ccp_alpha=None, prune=0).fit(X, y, sample_weight)
@@ -76,17 +77,20 @@ class DropIn(BinaryTrees):
 
 
 def _sklearn_tree(model: Model, class_order: Any) -> Any:
-    # These names are private, so a change in them must not stop the package from being imported.
-    from sklearn.tree._tree import NODE_DTYPE, Tree
-
     if (arrays := model.tree_arrays()) is None:
         raise AttributeError("tree_ needs a single tree that cuts only numbers; use show() or explain()")
     values = np.array(arrays.pop("value"))[:, None, slice(None) if class_order is None else class_order]
-    nodes = np.zeros(len(values), dtype=NODE_DTYPE)
+    # The constructor and the nodes' other fields change between releases, so a stump of theirs supplies them.
+    labels = np.repeat(np.arange(values.shape[2]), 2)
+    rows = np.broadcast_to(labels[:, None], (len(labels), len(model.columns)))
+    stump = DecisionTreeClassifier(max_depth=1, max_features=1, random_state=0).fit(rows, labels).tree_
+    kind, arguments, state = stump.__reduce__()
+    nodes = state["nodes"][np.where(np.array(arrays["left_child"]) < 0, -1, 0)]
     for field, items in arrays.items():
         nodes[field] = items
     nodes["n_node_samples"] = np.rint(nodes["weighted_n_node_samples"])
-    tree = Tree(len(model.columns), np.array([values.shape[2]], dtype=np.intp), 1)
     size = {"max_depth": model.size()[2], "node_count": len(nodes)}
-    tree.__setstate__(size | {"nodes": nodes, "values": np.ascontiguousarray(values)})
+    # Only a new tree may be given a state: a used one keeps its smaller buffers.
+    tree = kind(*arguments)
+    tree.__setstate__(state | size | {"nodes": nodes, "values": np.ascontiguousarray(values)})
     return tree
