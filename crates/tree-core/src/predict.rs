@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use crate::frequencies::most_probable;
-use crate::{AnyTree, Block, ClassId, Error, Model, NodeId, Result, Value};
+use crate::{AnyTree, Block, ClassId, Dataset, Error, Model, NodeId, Result, Value};
 
 /// Cells in a block: it stays in the second-level cache while a forest's trees take turns.
 const BLOCK_CELLS: usize = 1 << 16;
@@ -22,6 +22,7 @@ pub struct Prediction {
 
 impl Model {
     /// Each row's class. Cells follow [`schema`](Self::schema); rows in standard layout are read in place.
+    /// Training renumbers categories, so give a [`Dataset`] to [`predict_dataset`](Self::predict_dataset).
     pub fn predict<T: Value>(&self, rows: ArrayView2<'_, T>) -> Result<Vec<ClassId>> {
         let n_classes = self.schema.classes.len();
         self.map_blocks(rows, 1, |block, classes: &mut [ClassId]| {
@@ -53,6 +54,12 @@ impl Model {
             _ => self.predict(rows)?,
         };
         Ok(Prediction { classes, probabilities })
+    }
+
+    /// Classes and probabilities for a table, whose columns and categories are matched to the model's by name.
+    /// Classes are positions in the model's own [`schema`](Self::schema).
+    pub fn predict_dataset(&self, data: &Dataset) -> Result<Prediction> {
+        self.predict_both(data.rows_for(&self.schema)?.view())
     }
 
     /// The node that answers each row in each tree, blending aside.

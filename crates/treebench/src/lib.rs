@@ -6,6 +6,8 @@ mod data;
 #[cfg(feature = "openml")]
 pub mod download;
 mod majority;
+#[cfg(doctest)]
+mod manual;
 mod model_file;
 #[cfg(feature = "openml")]
 pub mod openml;

@@ -95,7 +95,8 @@ fn time_fit<T: Value>(
 ) -> Result<(Model, Timing)> {
     let (model, timing) =
         best(|| learner.fit(&TrainSet::new(schema.clone(), rows, labels, None)?, &FitOptions::default()))?;
-    let right = model.predict(rows)?.iter().zip(labels).filter(|(a, b)| a == b).count();
+    let data = Dataset::new(schema.clone(), rows.mapv(Into::into), labels.to_vec(), None)?;
+    let right = model.predict_dataset(&data)?.classes.iter().zip(labels).filter(|(a, b)| a == b).count();
     let (accuracy, leaves) = (Some(right as f64 / labels.len() as f64), Some(model.size().leaves as f64));
     Ok((model, Timing { accuracy, leaves, ..timing }))
 }

@@ -39,7 +39,7 @@ fn fit(learner: &dyn AnyLearner, data: &Dataset) -> Model {
 }
 
 fn answers(model: &Model, data: &Dataset) -> Prediction {
-    model.predict_both(data.rows_for(model.schema()).unwrap().view()).unwrap()
+    model.predict_dataset(data).unwrap()
 }
 
 fn accuracy(model: &Model, data: &Dataset) -> f64 {

@@ -6,9 +6,11 @@ mod contract;
 mod finishing;
 mod fit_predict;
 mod mangled;
+mod manual;
 mod memory;
 #[cfg(feature = "openml")]
 mod openml;
+mod releases;
 mod report;
 mod rule_reader;
 mod rules;

@@ -24,7 +24,7 @@ fn fit(spec: &str, case: &str) -> Model {
 #[track_caller]
 fn assert_right(model: &Model, case: &str) {
     let data = read(case);
-    let predicted = model.predict(data.rows_for(model.schema()).unwrap().view()).unwrap();
+    let predicted = model.predict_dataset(&data).unwrap().classes;
     let spell = |classes: &[String], labels: &[u32]| {
         labels.iter().map(|&at| classes[at as usize].clone()).collect::<Vec<_>>()
     };
