@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{in_repository, python};
+use crate::{command, in_repository, python};
 
 const ORIGINAL: &str = "isodendron==0.1.0";
 
@@ -99,10 +99,5 @@ fn original_suite(python: &Path) -> Result<PathBuf> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    let status = command
-        .current_dir(in_repository(""))
-        .status()
-        .with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(status.success(), "{command:?} failed ({status})");
-    Ok(())
+    command::output(command.current_dir(in_repository(""))).map(|printed| print!("{printed}"))
 }

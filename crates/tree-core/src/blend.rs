@@ -1,6 +1,9 @@
 //! Soft routing: a row near a numeric boundary is answered by both sides.
 
-use crate::{AnyTree, Condition, NodeId, Rule, Sample, Step, Test, Values};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::{AnyTree, Condition, NodeId, Rule, Sample, Shared, Step, Values};
 
 /// Smaller shares stay with the row's own side.
 const LEAST_SHARE: f64 = 1e-4;
@@ -10,12 +13,26 @@ const KNOT_SPACING: f64 = 1.0 / 512.0;
 /// The width of the blur, and each column's training distribution as ascending pairs of value and quantile.
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
-    pub width: f64,
+    width: f64,
     pub knots: Vec<Vec<(f64, f64)>>,
+    /// Per tree, made when first needed.
+    boundaries: Vec<OnceLock<Boundaries>>,
+}
+
+/// A tree's two-way tests, with their bounds as quantiles.
+#[derive(Clone, Debug)]
+struct Boundaries {
+    /// Each node's conditions, and its first child.
+    nodes: Vec<(Range<usize>, NodeId)>,
+    conditions: Vec<(Condition, [f64; 2])>,
 }
 
 impl Blend {
-    pub fn fit(width: f64, sample: &Sample<'_>) -> Self {
+    pub fn new(shared: &Shared, knots: Vec<Vec<(f64, f64)>>) -> Self {
+        Self { width: shared.blend, knots, boundaries: vec![OnceLock::new(); shared.trees.unwrap_or(1)] }
+    }
+
+    pub fn fit(shared: &Shared, sample: &Sample<'_>) -> Self {
         let set = sample.set();
         let knots_of = |feature: usize| {
             let pairs = set.column(feature).values().iter().copied().zip(sample.quantiles(feature));
@@ -33,7 +50,7 @@ impl Blend {
             }
             knots
         };
-        Self { width, knots: (0..set.n_features()).map(knots_of).collect() }
+        Self::new(shared, (0..set.n_features()).map(knots_of).collect())
     }
 
     /// Whether knots from a file are usable.
@@ -60,43 +77,77 @@ impl Blend {
         }
     }
 
-    /// How far inside the condition the row is, in quantiles; negative outside. Categories and gaps are never near.
-    fn margin(&self, condition: &Condition, row: &[f64]) -> f64 {
-        let cell = row[condition.feature];
-        let sign = if condition.holds(cell) { 1.0 } else { -1.0 };
-        let Values::Range { above, at_most } = condition.values else { return sign * f64::INFINITY };
-        if cell.is_nan() {
-            return sign * f64::INFINITY;
-        }
-        let own = self.quantile(condition.feature, cell);
-        let distance = |bound: &f64| (self.quantile(condition.feature, *bound) - own).abs();
-        sign * above.iter().chain(&at_most).map(distance).fold(f64::INFINITY, f64::min)
+    /// The boundaries of the forest's `member`, which is `tree`.
+    fn boundaries(&self, member: usize, tree: &dyn AnyTree) -> &Boundaries {
+        self.boundaries[member].get_or_init(|| {
+            let mut all = Boundaries { nodes: Vec::new(), conditions: Vec::new() };
+            for at in 0..tree.n_nodes() as NodeId {
+                let start = all.conditions.len();
+                if let Rule::Test(test) = tree.rule(at) {
+                    all.conditions.extend(test.conditions().iter().map(|condition| {
+                        let bounds = if let Values::Range { above, at_most } = condition.values {
+                            [above, at_most]
+                        } else {
+                            [None; 2]
+                        };
+                        let place = |bound: Option<f64>| {
+                            bound.map_or(f64::INFINITY, |b| self.quantile(condition.feature, b))
+                        };
+                        (condition.clone(), bounds.map(place))
+                    }));
+                }
+                all.nodes.push((start..all.conditions.len(), tree.children(at).start));
+            }
+            all
+        })
     }
 
-    /// The share that crosses to the other side of a test.
-    fn crossing(&self, test: &Test, row: &[f64]) -> f64 {
-        let margin = test.conditions().iter().map(|c| self.margin(c, row)).fold(f64::INFINITY, f64::min);
-        libm::exp(-margin.abs() / self.width) / 2.0
-    }
-
-    /// Calls `answer` with each node that answers the row, and its share. The shares add up to 1.
-    pub fn spread(&self, tree: &dyn AnyTree, row: &[f64], mut answer: impl FnMut(NodeId, f64)) {
-        let mut pending = vec![(0, 1.0)];
-        while let Some((at, share)) = pending.pop() {
-            let child = match tree.step(at, row) {
-                Step::Down(child) => child,
-                Step::Answer(node) => {
-                    answer(node, share);
+    /// Calls `answer` with each node that answers a row, and its share. The shares add up to 1. `quantiles` caches
+    /// the row's, and starts as NaN.
+    pub fn spread(
+        &self,
+        (member, tree): (usize, &dyn AnyTree),
+        (row, quantiles): (&[f64], &mut [f64]),
+        pending: &mut Vec<(NodeId, f64)>,
+        mut answer: impl FnMut(NodeId, f64),
+    ) {
+        let boundaries = self.boundaries(member, tree);
+        pending.push((0, 1.0));
+        while let Some((mut at, mut share)) = pending.pop() {
+            loop {
+                let (conditions, first_child) = &boundaries.nodes[at as usize];
+                if conditions.is_empty() {
+                    match tree.step(at, row) {
+                        Step::Down(child) => at = child,
+                        Step::Answer(node) => break answer(node, share),
+                    }
                     continue;
                 }
-            };
-            let crossing =
-                if let Rule::Test(test) = tree.rule(at) { share * self.crossing(&test, row) } else { 0.0 };
-            if crossing >= LEAST_SHARE {
-                let first = tree.children(at).start;
-                pending.extend([(first + NodeId::from(child == first), crossing), (child, share - crossing)]);
-            } else {
-                pending.push((child, share));
+                // How far inside the test the row is, in quantiles; negative outside. Categories and gaps are never near.
+                let (mut margin, mut inside) = (f64::INFINITY, true);
+                for (condition, [low, high]) in &boundaries.conditions[conditions.clone()] {
+                    let (cell, own) = (row[condition.feature], &mut quantiles[condition.feature]);
+                    if own.is_nan() {
+                        *own = if cell.is_nan() {
+                            f64::NEG_INFINITY
+                        } else {
+                            self.quantile(condition.feature, cell)
+                        };
+                    }
+                    let (distance, holds) =
+                        ((low - *own).abs().min((high - *own).abs()), condition.holds(cell));
+                    (margin, inside) = (margin.min(if holds { distance } else { -distance }), inside & holds);
+                }
+                at = first_child + NodeId::from(!inside);
+                // `exp(x) >= 1 + x + x^2 / 2` rules out most small shares without an exponential.
+                let widths = margin.abs() / self.width;
+                if share >= LEAST_SHARE * (2.0 + widths * (2.0 + widths)) {
+                    let crossing = share * libm::exp(-widths) / 2.0;
+                    if crossing >= LEAST_SHARE {
+                        pending.push((first_child + NodeId::from(inside), crossing));
+                        share -= crossing;
+                    }
+                }
             }
         }
     }

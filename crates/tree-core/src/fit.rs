@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::blend::Blend;
 use crate::frequencies::most_probable;
+use crate::predict::Scratch;
 use crate::trial::have_clean_labels;
 use crate::{AnyLearner, AnyTree, Block, Cancel, Encoder, Intake, Model, Result, Sample, Seed, TrainSet};
 
@@ -67,7 +68,7 @@ impl<'a> Prepared<'a> {
             learner: learner.boxed(),
             schema: Arc::clone(self.source.schema()),
             encoder: self.encoder.clone(),
-            blend: (shared.blend > 0.0).then(|| Blend::fit(shared.blend, sample)),
+            blend: (shared.blend > 0.0).then(|| Blend::fit(shared, sample)),
             trees: per_member(shared.trees, sample, make_tree)?.into_iter().map(Arc::from).collect(),
             out_of_bag_accuracy: None,
             gap_spellings: Vec::new(),
@@ -98,11 +99,11 @@ fn out_of_bag_accuracy(model: &Model, sample: &Sample<'_>) -> Option<f64> {
     let left_out: Vec<Vec<bool>> = (0..model.trees.len()).into_par_iter().map(is_left_out).collect();
     let judge_block = |rows: &[u32]| {
         let cells: Vec<f64> = rows.iter().flat_map(|&row| set.row(row as usize)).collect();
-        let (mut nodes, mut sums) = (vec![0; rows.len()], vec![0.0; rows.len() * n_classes]);
+        let (mut scratch, mut sums) = (Scratch::default(), vec![0.0; rows.len() * n_classes]);
         let mut own = sums.clone();
-        for (tree, left_out) in model.trees.iter().zip(&left_out) {
+        for (member, left_out) in left_out.iter().enumerate() {
             own.fill(0.0);
-            model.add_probabilities(&**tree, Block::F64(&cells), &mut nodes, &mut own);
+            model.add_probabilities(member, Block::F64(&cells), &mut scratch, &mut own);
             for ((sum, own), &row) in
                 sums.chunks_exact_mut(n_classes).zip(own.chunks_exact(n_classes)).zip(rows)
             {

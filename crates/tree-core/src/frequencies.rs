@@ -9,6 +9,7 @@ use crate::{
 
 /// Past this many nodes times classes, probabilities are worked out per prediction and not kept.
 const LARGEST_TABLE: usize = 1 << 22;
+const FEW_CLASSES: usize = 8;
 
 /// Answers each node's class frequencies, shrunk towards its ancestors' (Agarwal et al., ICML 2022).
 /// The predicted class is the most probable, and the first of those on a tie.
@@ -19,7 +20,7 @@ pub struct Frequencies {
     n_classes: usize,
     shrink: f64,
     criterion: Criterion,
-    table: OnceLock<Option<Table>>,
+    table: OnceLock<Table>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +70,8 @@ impl Frequencies {
         }
     }
 
+    /// Every node's probabilities, where keeping them pays. Without shrinkage, the counts of many classes are sparse
+    /// and quicker to add as they are.
     fn table(&self) -> Option<&Table> {
         let build = || {
             let mut probabilities = vec![0.0; self.parents.len() * self.n_classes];
@@ -79,7 +82,9 @@ impl Frequencies {
             let classes = probabilities.chunks_exact_mut(self.n_classes).zip(0..).map(estimate).collect();
             Table { probabilities, classes }
         };
-        self.table.get_or_init(|| (self.parents.len() * self.n_classes <= LARGEST_TABLE).then(build)).as_ref()
+        let pays = self.n_classes <= FEW_CLASSES
+            || self.shrink > 0.0 && self.parents.len() * self.n_classes <= LARGEST_TABLE;
+        pays.then(|| self.table.get_or_init(build))
     }
 }
 
@@ -95,20 +100,25 @@ impl LeafDistribution for Frequencies {
     type Stored = (Vec<Vec<(ClassId, f64)>>, f64, bool);
 
     fn class(&self, at: NodeId) -> ClassId {
-        let mut nodes = [at];
-        self.classify(&mut nodes);
-        nodes[0]
+        if let Some(table) = self.table() {
+            return table.classes[at as usize];
+        }
+        let heaviest = self
+            .counts
+            .of(at)
+            .iter()
+            .reduce(|best, count| if count.weight > best.weight { count } else { best });
+        heaviest.filter(|_| self.shrink == 0.0).map(|count| count.class).unwrap_or_else(|| {
+            let mut estimate = vec![0.0; self.n_classes];
+            self.add_estimate(at, 1.0, &mut estimate);
+            most_probable(&estimate)
+        })
     }
 
     fn classify(&self, nodes: &mut [NodeId]) {
-        if let Some(table) = self.table() {
-            return nodes.iter_mut().for_each(|at| *at = table.classes[*at as usize]);
-        }
-        let mut estimate = vec![0.0; self.n_classes];
-        for at in nodes {
-            estimate.fill(0.0);
-            self.add_estimate(*at, 1.0, &mut estimate);
-            *at = most_probable(&estimate);
+        match self.table() {
+            Some(table) => nodes.iter_mut().for_each(|at| *at = table.classes[*at as usize]),
+            None => nodes.iter_mut().for_each(|at| *at = self.class(*at)),
         }
     }
 

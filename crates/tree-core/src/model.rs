@@ -63,7 +63,7 @@ impl Model {
             learner,
             schema: Arc::new(schema),
             encoder: encoder.map(Arc::new),
-            blend: self.blend.clone(),
+            blend: self.blend.as_ref().map(|blend| Blend::new(self.learner.shared(), blend.knots.clone())),
             trees: trees.into_iter().map(Arc::from).collect(),
             out_of_bag_accuracy: None,
             gap_spellings: self.gap_spellings.clone(),

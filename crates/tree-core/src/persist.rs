@@ -103,7 +103,7 @@ impl Model {
         let encoder =
             body.encoder.map(|recipes| Encoder::new(recipes, &schema)).transpose().map_err(damaged)?;
         let tree_schema = encoder.as_ref().map_or(&schema, Encoder::schema);
-        let blend = body.blend_knots.map(|knots| Blend { width: learner.shared().blend, knots });
+        let blend = body.blend_knots.map(|knots| Blend::new(learner.shared(), knots));
         if blend.as_ref().is_some_and(|blend| !blend.is_sound(tree_schema.features.len())) {
             return Err(damaged("the quantiles for blending do not fit the columns"));
         }

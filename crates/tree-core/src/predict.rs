@@ -20,6 +20,14 @@ pub struct Prediction {
     pub probabilities: Array2<f64>,
 }
 
+/// What the trees share while they answer one block.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    nodes: Vec<NodeId>,
+    quantiles: Vec<f64>,
+    pending: Vec<(NodeId, f64)>,
+}
+
 impl Model {
     /// Each row's class. Cells follow [`schema`](Self::schema); rows in standard layout are read in place.
     /// Training renumbers categories, so give a [`Dataset`] to [`predict_dataset`](Self::predict_dataset).
@@ -81,11 +89,15 @@ impl Model {
         Ok(self.encoder().map_or_else(|| row.to_vec(), |encoder| encoder.encode_row(|at| row[at]).collect()))
     }
 
-    /// The nodes of `tree` that answer an encoded row, with their shares: one node, unless the model blends.
-    pub fn answering_nodes(&self, tree: &dyn AnyTree, encoded_row: &[f64]) -> Vec<(NodeId, f64)> {
+    /// The nodes of one of the [`trees`](Self::trees) that answer an encoded row, with their shares: one node,
+    /// unless the model blends.
+    pub fn answering_nodes(&self, member: usize, encoded_row: &[f64]) -> Vec<(NodeId, f64)> {
+        let tree = &*self.trees[member];
         let Some(blend) = &self.blend else { return vec![(tree.path(encoded_row).1, 1.0)] };
-        let mut nodes = Vec::new();
-        blend.spread(tree, encoded_row, |node, share| nodes.push((node, share)));
+        let (mut nodes, quantiles) = (Vec::new(), &mut vec![f64::NAN; encoded_row.len()]);
+        blend.spread((member, tree), (encoded_row, quantiles), &mut Vec::new(), |node, share| {
+            nodes.push((node, share))
+        });
         nodes
     }
 
@@ -111,30 +123,33 @@ impl Model {
     }
 
     fn fill_probabilities(&self, block: Block<'_>, sums: &mut [f64]) {
-        let mut nodes = vec![0; sums.len() / self.schema.classes.len()];
-        for tree in &self.trees {
-            self.add_probabilities(&**tree, block, &mut nodes, sums);
-        }
+        let mut scratch = Scratch::default();
+        (0..self.trees.len()).for_each(|member| self.add_probabilities(member, block, &mut scratch, sums));
         if self.trees.len() > 1 {
             sums.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64);
         }
     }
 
-    /// Adds one tree's answers to `sums`. `nodes` is scratch space with one slot per row.
+    /// Adds one tree's answers to `sums`.
     pub(crate) fn add_probabilities(
         &self,
-        tree: &dyn AnyTree,
+        member: usize,
         block: Block<'_>,
-        nodes: &mut [NodeId],
+        scratch: &mut Scratch,
         sums: &mut [f64],
     ) {
-        let n_classes = self.schema.classes.len();
+        let (tree, width, n_classes) = (&*self.trees[member], self.width(), self.schema.classes.len());
+        let Scratch { nodes, quantiles, pending } = scratch;
         if let (Some(blend), Block::F64(cells)) = (&self.blend, block) {
-            for (row, sum) in cells.chunks_exact(self.width()).zip(sums.chunks_exact_mut(n_classes)) {
-                blend.spread(tree, row, |node, share| tree.answers().add_proba(node, share, sum));
+            quantiles.resize(cells.len(), f64::NAN);
+            let (rows, answers) =
+                (cells.chunks_exact(width).zip(quantiles.chunks_exact_mut(width)), tree.answers());
+            for (row, sum) in rows.zip(sums.chunks_exact_mut(n_classes)) {
+                blend.spread((member, tree), row, pending, |node, share| answers.add_proba(node, share, sum));
             }
         } else {
-            tree.route(block, self.width(), nodes);
+            nodes.resize(sums.len() / n_classes, 0);
+            tree.route(block, width, nodes);
             tree.answers().add_probas(nodes, n_classes, sums);
         }
     }

@@ -1,102 +1,35 @@
 //! Turns a column's values into ranks. This is the only place where floats are sorted.
 
+use crate::column::index;
 use crate::radix::RadixSorter;
-use crate::{Code, Codes, Value, with_codes};
+use crate::{Code, Codes, Column, Value, with_codes};
 
 /// Past this many distinct values the hash table leaves the cache and sorting wins.
 const MOST_HASHED_VALUES: usize = 4096;
+/// Past this many rows a sort leaves the cache, and ranking in parts wins.
+const MOST_SORTED_ROWS: usize = 1 << 17;
 
-/// A column as its distinct values and each row's rank among them.
-#[derive(Clone, Debug)]
-pub struct Column {
-    pub(crate) values: Vec<f64>,
-    pub(crate) codes: Codes,
-    pub(crate) has_gaps: bool,
-}
-
-impl Column {
-    /// The distinct values, ascending and without gaps. Categories are `0, 1, ...`.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// Each row's position in [`values`](Self::values), or the [`gap_code`](Self::gap_code).
-    pub fn codes(&self) -> &Codes {
-        &self.codes
-    }
-
-    /// The code of a gap: one above every value's.
-    pub fn gap_code(&self) -> u32 {
-        self.values.len() as u32
-    }
-
-    /// Whether any row has a gap.
-    pub fn has_gaps(&self) -> bool {
-        self.has_gaps
-    }
-
-    /// The value that a code stands for; NaN for a gap.
-    #[inline]
-    pub fn value_of(&self, code: u32) -> f64 {
-        self.values.get(code as usize).copied().unwrap_or(f64::NAN)
-    }
-
-    /// One row's value; NaN for a gap.
-    #[inline]
-    pub fn value(&self, row: usize) -> f64 {
-        self.value_of(self.codes.get(row))
-    }
-
-    pub(crate) fn rank<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Self {
-        rank_by_hashing(cells).unwrap_or_else(|| rank_by_sorting(cells, scratch))
-    }
-
-    /// The column of `rows` alone, with no trace of the other rows' values.
-    pub(crate) fn subset(&self, rows: &[u32]) -> Self {
-        let selected = self.codes.select(rows);
-        let mut renumbered = vec![0; self.values.len() + 1];
-        with_codes!(&selected, codes => codes.iter().for_each(|&code| renumbered[index(code)] = 1));
-        let has_gaps = renumbered[self.values.len()] == 1;
-        let mut values = Vec::with_capacity(rows.len().min(self.values.len()));
-        for (code, slot) in renumbered.iter_mut().enumerate() {
-            if std::mem::replace(slot, values.len() as u32) == 1 {
-                values.extend(self.values.get(code));
-            }
-        }
-        let codes = with_codes!(&selected, codes => {
-            Codes::collect(values.len(), codes.iter().map(|&code| renumbered[index(code)]))
-        });
-        Self { values, codes, has_gaps }
-    }
-
-    /// The column with `change` applied to every value, and to NaN for its gaps.
-    pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
-        let used = self.gap_code() + u32::from(self.has_gaps);
-        let changed: Vec<f64> = (0..used).map(|code| change(self.value_of(code))).collect();
-        let ranked = Self::rank(&changed, &mut RankScratch::default());
-        let codes = with_codes!(&self.codes, codes => {
-            Codes::collect(ranked.values.len(), codes.iter().map(|&code| ranked.codes.get(index(code))))
-        });
-        Self { codes, ..ranked }
-    }
-
-    /// The same categorical column with codes equal to categories, also where some of the `count` have no row.
-    pub(crate) fn with_all_categories(&self, count: usize) -> Self {
-        let category = |code: usize| self.values.get(code).map_or(count as u32, |&value| value as u32);
-        let codes = with_codes!(&self.codes, codes => Codes::collect(count, codes.iter().map(|&c| category(index(c)))));
-        Self { values: (0..count).map(|category| category as f64).collect(), codes, has_gaps: self.has_gaps }
-    }
-}
-
-fn index(code: impl Code) -> usize {
-    code.into() as usize
+/// Buffers kept from column to column, since fresh pages cost as much as the sort does.
+#[derive(Default)]
+pub(crate) struct RankScratch<T> {
+    parts: Vec<u8>,
+    dealt: Vec<T>,
+    ranks: Vec<u32>,
+    sort: SortScratch,
 }
 
 #[derive(Default)]
-pub(crate) struct RankScratch {
+struct SortScratch {
     entries: Vec<u64>,
     spare: Vec<u64>,
     sorter: RadixSorter,
+}
+
+pub(crate) fn rank<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column {
+    rank_by_hashing(cells).unwrap_or_else(|| match cells.len() {
+        ..MOST_SORTED_ROWS => rank_by_sorting(cells, &mut scratch.sort),
+        _ => rank_in_parts(cells, scratch),
+    })
 }
 
 /// Adding zero turns -0 into 0.
@@ -137,19 +70,59 @@ fn rank_by_hashing<T: Value>(cells: &[T]) -> Option<Column> {
     Some(Column { has_gaps: values.len() < distinct.len(), values, codes })
 }
 
+/// Deals the cells into ranges of values, ranks each range alone, and reads the ranks back in the order dealt.
+fn rank_in_parts<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column {
+    const MOST_PARTS: usize = 1 << u8::BITS;
+    let RankScratch { parts, dealt, ranks, sort } = scratch;
+    parts.clear();
+    ranks.clear();
+    dealt.resize(cells.len(), T::default());
+    // No more parts than it takes to fit the cache: each is a stream that the processor must follow.
+    let scale = Scale::fit(cells, (cells.len() >> 13).clamp(16, MOST_PARTS).ilog2());
+    let gaps = scale.gap_key as usize;
+    let mut entries = [0; 1024];
+    for cells in cells.chunks(entries.len()) {
+        pack_keys(cells, scale, &mut entries);
+        parts.extend(entries[..cells.len()].iter().map(|entry| (entry >> 32) as u8));
+    }
+    let mut starts = [0; MOST_PARTS];
+    parts.iter().for_each(|&part| starts[usize::from(part)] += 1);
+    starts.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+    let next_place = |places: &mut [usize; MOST_PARTS], part: u8| {
+        places[usize::from(part)] += 1;
+        places[usize::from(part)] - 1
+    };
+    let (dealt, mut places) = (&mut dealt[..], starts);
+    cells.iter().zip(&*parts).for_each(|(&cell, &part)| dealt[next_place(&mut places, part)] = cell);
+
+    let mut values = Vec::with_capacity(cells.len());
+    for part in
+        starts[..=gaps].windows(2).map(|ends| &dealt[ends[0]..ends[1]]).filter(|part| !part.is_empty())
+    {
+        let (column, below) = (rank_by_sorting(part, sort), values.len() as u32);
+        with_codes!(&column.codes, codes => ranks.extend(codes.iter().map(|&code| below + index(code) as u32)));
+        values.extend(column.values);
+    }
+    ranks.resize(cells.len(), values.len() as u32);
+    values.shrink_to_fit();
+    let has_gaps = starts[gaps] < cells.len();
+    let ranks = &ranks[..];
+    let codes =
+        Codes::collect(values.len(), parts.iter().map(move |&part| ranks[next_place(&mut starts, part)]));
+    Column { values, codes, has_gaps }
+}
+
 /// Radix-sorts by a coarse, order-preserving key, then settles the few rows that share a key.
-fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
-    let RankScratch { entries, spare, sorter } = scratch;
+fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut SortScratch) -> Column {
+    let SortScratch { entries, spare, sorter } = scratch;
     let key_bits = (cells.len().ilog2() + 6).min(31);
-    let gap_key = (1 << key_bits) - 1;
-    let (origin, width) = bulk_of(cells);
-    let scale = (f64::from(gap_key) / width).min(f64::MAX);
+    let scale = Scale::fit(cells, key_bits);
     entries.resize(cells.len(), 0);
-    pack_keys(cells, origin, scale, gap_key, entries);
+    pack_keys(cells, scale, entries);
     spare.resize(cells.len(), 0);
     let entries = sorter.sort(entries, spare, key_bits);
 
-    let present = entries.partition_point(|entry| entry >> 32 < u64::from(gap_key));
+    let present = entries.partition_point(|entry| entry >> 32 < u64::from(scale.gap_key));
     let entries = &mut entries[..present];
     let value_of = |entry: u64| number(cells[entry as u32 as usize]);
     let mut values: Vec<f64> = entries.iter().map(|&entry| value_of(entry)).collect();
@@ -164,11 +137,12 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut RankScratch) -> Column {
 }
 
 crate::vectorized! {
-    fn pack_keys<T: Value>(cells: &[T], origin: f64, scale: f64, gap_key: u32, entries: &mut [u64]) {
+    fn pack_keys<T: Value>(cells: &[T], scale: Scale, entries: &mut [u64]) {
+        let Scale { origin, keys_per_unit, gap_key } = scale;
         /// Adding this leaves a small number's nearest integer in the low bits, and vectorises where a cast does not.
         const INTEGER_BITS: f64 = (1u64 << 52) as f64;
         for (row, (entry, &cell)) in entries.iter_mut().zip(cells).enumerate() {
-            let key = ((cell.into() / 8.0 - origin) * scale).clamp(0.0, f64::from(gap_key) - 1.0);
+            let key = ((cell.into() / 8.0 - origin) * keys_per_unit).clamp(0.0, f64::from(gap_key) - 1.0);
             let key = if key.is_nan() { f64::from(gap_key) } else { key };
             *entry = (key + INTEGER_BITS).to_bits() << 32 | row as u64;
         }
@@ -179,16 +153,31 @@ crate::vectorized! {
     }
 }
 
-/// The start and width of a range that holds most values, in eighths so that nothing overflows.
-/// It comes from a sample, because one outlier would otherwise squeeze all other rows into one key.
-fn bulk_of<T: Value>(cells: &[T]) -> (f64, f64) {
-    let step = cells.len().div_ceil(32);
-    let mut sample: Vec<f64> =
-        cells.iter().step_by(step).map(|&cell| cell.into() / 8.0).filter(|value| value.is_finite()).collect();
-    sample.sort_unstable_by(f64::total_cmp);
-    match sample[..] {
-        [_, low, .., high, _] => (low - (high - low) / 2.0, (high - low).abs() * 2.0),
-        _ => (0.0, 0.0),
+/// A map from values, in eighths so that nothing overflows, to keys in the same order. Gaps get the last key.
+#[derive(Clone, Copy)]
+struct Scale {
+    origin: f64,
+    keys_per_unit: f64,
+    gap_key: u32,
+}
+
+impl Scale {
+    /// It spans the bulk of a sample, because one outlier would otherwise squeeze all other rows into one key.
+    fn fit<T: Value>(cells: &[T], key_bits: u32) -> Self {
+        let step = cells.len().div_ceil(32);
+        let mut sample: Vec<f64> = cells
+            .iter()
+            .step_by(step)
+            .map(|&cell| cell.into() / 8.0)
+            .filter(|value| value.is_finite())
+            .collect();
+        sample.sort_unstable_by(f64::total_cmp);
+        let (origin, width) = match sample[..] {
+            [_, low, .., high, _] => (low - (high - low) / 2.0, (high - low).abs() * 2.0),
+            _ => (0.0, 0.0),
+        };
+        let gap_key = (1 << key_bits) - 1;
+        Self { origin, keys_per_unit: (f64::from(gap_key) / width).min(f64::MAX), gap_key }
     }
 }
 
@@ -253,8 +242,11 @@ mod tests {
             let mut expected: Vec<f64> = cells.iter().copied().filter(|cell| !cell.is_nan()).collect();
             expected.sort_by(f64::total_cmp);
             expected.dedup();
-            let sorted = rank_by_sorting(&cells, &mut RankScratch::default());
-            for column in rank_by_hashing(&cells).into_iter().chain([sorted]) {
+            let scratch = &mut RankScratch::default();
+            for column in rank_by_hashing(&cells)
+                .into_iter()
+                .chain([rank_by_sorting(&cells, &mut scratch.sort), rank_in_parts(&cells, scratch)])
+            {
                 assert_eq!(column.values, expected, "case {case}");
                 assert_eq!(column.has_gaps, cells.iter().any(|cell| cell.is_nan()));
                 for (row, &cell) in cells.iter().enumerate() {

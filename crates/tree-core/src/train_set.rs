@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
-use crate::rank::RankScratch;
+use crate::rank::{RankScratch, rank};
 use crate::{ClassId, Column, Error, Feature, FeatureKind, Result, Schema, Value, limits};
 
 /// Below this many cells, handing work to other threads costs more than it saves.
 const PARALLEL_CELLS: usize = 1 << 16;
 /// Columns copied out of a row-major array in one pass over it.
-const COLUMNS_PER_PASS: usize = 4;
+const COLUMNS_PER_PASS: usize = 5;
 /// Above this, sums of weights could overflow.
 const HEAVIEST_WEIGHT: f64 = 1e100;
 
@@ -186,7 +186,7 @@ fn rank_columns<T: Value>(rows: ArrayView2<'_, T>) -> Vec<Column> {
         let mut columns = Vec::with_capacity(share.ncols());
         for group in share.axis_chunks_iter(Axis(1), COLUMNS_PER_PASS) {
             let cells = group.t().to_slice().unwrap_or_else(|| copy_by_column(group, &mut copies));
-            columns.extend(cells.chunks(n_rows).map(|cells| Column::rank(cells, &mut scratch)));
+            columns.extend(cells.chunks(n_rows).map(|cells| rank(cells, &mut scratch)));
         }
         columns
     };

@@ -60,7 +60,7 @@ impl<'a> Trial<'a> {
         Ok(Some(Self { grown: learner.grow_any(&sample)?, sample, held_back }))
     }
 
-    /// Whether the light finish gives the held-back rows a lower Brier score than the firm one.
+    /// Whether the light finish gives the held-back rows a Brier score no higher than the firm one.
     fn finds_clean_labels(&self, learner: &dyn AnyLearner, whole: &Sample<'_>) -> Result<bool> {
         let set = whole.set();
         let mut cells = Vec::with_capacity(self.held_back.len() * set.n_features());
@@ -79,7 +79,7 @@ impl<'a> Trial<'a> {
             };
             Ok(nodes.iter().zip(&self.held_back).map(row_loss).sum())
         };
-        Ok(loss(true)? < loss(false)?)
+        Ok(loss(true)? <= loss(false)?)
     }
 }
 

@@ -145,9 +145,11 @@ impl Scan<'_> {
         }
     }
 
-    /// The shift that puts the codes into at most `buckets` buckets, and how many that makes.
-    fn bucketing(&self, buckets: usize) -> (u32, usize) {
-        let shift = self.extent.span().div_ceil(buckets).next_power_of_two().ilog2();
+    /// The shift that puts the codes into about `buckets` buckets, and how many that makes. The extent is widened
+    /// to leave the lowest code alone in the first, since in sparse data that one value holds most rows.
+    fn bucketing(&mut self, buckets: usize) -> (u32, usize) {
+        let shift = self.extent.span().div_ceil(buckets - 1).next_power_of_two().ilog2();
+        self.extent.low = self.extent.low.wrapping_sub((1 << shift) - 1);
         (shift, ((self.extent.span() - 1) >> shift) + 1)
     }
 

@@ -169,7 +169,10 @@ impl<'a, S: Splitter> Grower<'a, S> {
             }
             sample.cancel().check()?;
             let has_grandchildren = shared.may_split(depth + 1, f64::INFINITY);
-            if has_grandchildren && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split) {
+            // A copy pays only if several levels will read it.
+            if shared.may_split(depth + 2, f64::INFINITY)
+                && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split)
+            {
                 frame = Arc::new(frame.compact(rows));
             }
             if tables.is_empty() {

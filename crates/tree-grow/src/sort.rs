@@ -28,7 +28,7 @@ pub(crate) fn position(entry: u64) -> usize {
     entry as u32 as usize
 }
 
-/// The least and greatest code in a node.
+/// The least and greatest code in a node. Bucketing may lower the least below 0, where it wraps.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub low: u32,
@@ -45,11 +45,11 @@ impl Extent {
     /// The number of codes from the least to the greatest.
     #[inline]
     pub fn span(self) -> usize {
-        (self.high - self.low) as usize + 1
+        self.high.wrapping_sub(self.low) as usize + 1
     }
 
     fn bits(self) -> u32 {
-        u32::BITS - (self.high - self.low).leading_zeros()
+        u32::BITS - self.high.wrapping_sub(self.low).leading_zeros()
     }
 }
 
@@ -68,7 +68,7 @@ impl Sorter {
         let entries = slots(&mut self.entries, codes.len());
         let mut kept = 0;
         for (&code, position) in codes.iter().zip(0u64..) {
-            let key = code - extent.low;
+            let key = code.wrapping_sub(extent.low);
             entries[kept] = u64::from(key) << 32 | position;
             kept += usize::from(wanted[(key >> shift) as usize]);
         }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::Timing;
 use super::contests::{Contest, Workload};
@@ -83,9 +83,7 @@ impl Peers {
         for variable in ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"] {
             command.env(variable, threads.to_string());
         }
-        let output = command.stderr(Stdio::inherit()).output()?;
-        ensure!(output.status.success(), "{peer} failed ({})", output.status);
-        let answer = String::from_utf8(output.stdout)?;
+        let answer = crate::command::output(&mut command)?;
         self.answers.borrow_mut().insert(arguments, answer.clone());
         Ok(answer)
     }

@@ -2,8 +2,6 @@
 
 use std::ops::{Add, Range, RangeInclusive};
 
-use multiversion::multiversion;
-
 use super::region::{Region, ordered_sum};
 
 /// The softness for which scores are sound in single precision.
@@ -85,34 +83,35 @@ impl Boxes {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn nearest(boxes: &Boxes, among: Range<usize>, row: &[f32]) -> Rival {
-    let mut best = Rival { index: among.start as u32, distance: f32::INFINITY };
-    for group in among.start / LANES..among.end.div_ceil(LANES) {
-        let bounds = &boxes.bounds[group * row.len()..][..row.len()];
-        let Lanes(distances) = ordered_sum(
-            row.len(),
-            #[inline(always)]
-            |feature| squared_excess(&bounds[feature], row[feature]),
-        );
-        let mut nearer = 0u32;
-        for (lane, &distance) in distances.iter().enumerate() {
-            nearer |= u32::from(distance < best.distance) << lane;
-        }
-        while nearer != 0 {
-            let lane = nearer.trailing_zeros() as usize;
-            nearer &= nearer - 1;
-            let (index, distance) = (group * LANES + lane, distances[lane]);
-            if among.contains(&index) && distance < best.distance {
-                let wins = boxes.scoring.beats(distance, best.distance);
-                best = Rival { index: if wins { index as u32 } else { best.index }, distance };
+tree_core::vectorized! {
+    fn nearest(boxes: &Boxes, among: Range<usize>, row: &[f32]) -> Rival {
+        let mut best = Rival { index: among.start as u32, distance: f32::INFINITY };
+        for group in among.start / LANES..among.end.div_ceil(LANES) {
+            let bounds = &boxes.bounds[group * row.len()..][..row.len()];
+            let Lanes(distances) = ordered_sum(
+                row.len(),
+                #[inline(always)]
+                |feature| squared_excess(&bounds[feature], row[feature]),
+            );
+            let mut nearer = 0u32;
+            for (lane, &distance) in distances.iter().enumerate() {
+                nearer |= u32::from(distance < best.distance) << lane;
+            }
+            while nearer != 0 {
+                let lane = nearer.trailing_zeros() as usize;
+                nearer &= nearer - 1;
+                let (index, distance) = (group * LANES + lane, distances[lane]);
+                if among.contains(&index) && distance < best.distance {
+                    let wins = boxes.scoring.beats(distance, best.distance);
+                    best = Rival { index: if wins { index as u32 } else { best.index }, distance };
+                }
+            }
+            if best.distance == 0.0 {
+                break;
             }
         }
-        if best.distance == 0.0 {
-            break;
-        }
+        best
     }
-    best
 }
 
 #[inline(always)]

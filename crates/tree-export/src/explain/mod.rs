@@ -79,7 +79,8 @@ pub struct Share {
 pub fn explain(model: &Model, row: &[f64]) -> Result<Explanation> {
     let encoded = model.encode_row(row)?;
     let answer = model.predict_both(aview1(row).insert_axis(Axis(0)))?;
-    let paths: Vec<Path> = model.trees().iter().map(|tree| path(model, &**tree, row, &encoded)).collect();
+    let paths: Vec<Path> =
+        (0..model.trees().len()).map(|member| path(model, member, row, &encoded)).collect();
     let classes = &model.schema().classes;
     let votes = (paths.len() > 1).then(|| {
         let mut votes = vec![0.0; classes.len()];
@@ -98,7 +99,8 @@ pub fn explain(model: &Model, row: &[f64]) -> Result<Explanation> {
     })
 }
 
-fn path(model: &Model, tree: &dyn AnyTree, row: &[f64], encoded: &[f64]) -> Path {
+fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
+    let tree = &*model.trees()[member];
     let (visited, node) = tree.path(encoded);
     let (mut met, mut outside, mut no_branch) = (Vec::new(), Vec::new(), None);
     for at in visited {
@@ -128,7 +130,7 @@ fn path(model: &Model, tree: &dyn AnyTree, row: &[f64], encoded: &[f64]) -> Path
         Check { column: feature.name.clone(), condition, value: Cell::new(feature, cell), holds }
     };
     let mut shares =
-        Some(model.answering_nodes(tree, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
+        Some(model.answering_nodes(member, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     let share = |(node, share)| Share { node, share, probabilities: Named::probabilities(model, tree, node) };
     Path {

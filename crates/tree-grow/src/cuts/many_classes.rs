@@ -26,6 +26,7 @@ pub(super) fn scan<T: Terms>(scan: &mut Scan<'_>, terms: T, strategy: Strategy, 
         }
         Strategy::Narrow(buckets) => {
             let (shift, n_buckets) = scan.bucketing(buckets);
+            let low = scan.extent.low;
             sum_buckets(scan, terms, shift, n_buckets);
             let bounds = slots(&mut scan.buckets.bounds, n_buckets);
             let floor = floor.max(bound_buckets(terms, whole, scan.cuts, bounds)) - 2.0 * node.tie();
@@ -57,7 +58,7 @@ fn sum_buckets<T: Terms>(scan: &mut Scan<'_>, terms: T, shift: u32, n_buckets: u
     let counts = zeros(&mut scan.buckets.counts, (n_buckets + 1) * n_classes);
     let histogram = &mut counts[n_classes..];
     for ((&code, &class), ticks) in scan.codes.iter().zip(node.classes).zip(node.rows.ticks) {
-        histogram[((code - low) >> shift) as usize * n_classes + class as usize] += ticks;
+        histogram[(code.wrapping_sub(low) >> shift) as usize * n_classes + class as usize] += ticks;
     }
     for (own, all) in histogram
         .chunks_exact_mut(n_classes)
@@ -89,7 +90,7 @@ fn list_sorted<T: Terms>(
         listed += usize::from(key(entry) != previous);
         previous = key(entry);
         sides.shift(classes[position(entry)] as usize, ticks[position(entry)]);
-        codes[listed - 1] = low + previous;
+        codes[listed - 1] = low.wrapping_add(previous);
         left[listed - 1] = sides.left_ticks as f64;
         (left_sums[listed - 1], right_sums[listed - 1]) = sides.sums();
     }
@@ -130,7 +131,8 @@ tree_core::vectorized! {
     /// A side's cost never falls when it gains a row, so a cut inside a bucket gains at most what it would if the
     /// bucket's rows vanished. Returns the best gain at an edge.
     fn bound_buckets<T: Terms>(terms: T, whole: Whole, sums: &Cuts, bounds: &mut [f64]) -> f64 {
-        let (mut reached, mut cost_before) = (Greatest::NONE, 0.0);
+        // The first bucket has no cut inside it.
+        let (mut reached, mut cost_before) = (Greatest::NONE, terms.cost(sums.left[0], sums.gains[0]));
         for (((bound, &left), &left_sum), &right_sum) in bounds.iter_mut().zip(&sums.left).zip(&sums.gains).zip(&sums.right_sums) {
             let (left_cost, right_cost) = (terms.cost(left, left_sum), terms.cost(whole.ticks - left, right_sum));
             reached.include(whole.if_allowed(left, whole.gain(left_cost, right_cost)));

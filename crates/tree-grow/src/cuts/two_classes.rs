@@ -75,6 +75,7 @@ pub(super) fn scan(
         }
         Strategy::Narrow(buckets) => {
             let (shift, n_buckets) = scan.bucketing(buckets);
+            let low = scan.extent.low;
             let padded = n_buckets.next_multiple_of(LANES);
             // `edges[b]` is all that lies left of bucket `b`.
             let edges = zeros(&mut scan.buckets.pairs, padded + 1);
@@ -84,7 +85,10 @@ pub(super) fn scan(
                 *edge
             });
             let bounds = slots(&mut scan.buckets.bounds, padded);
+            // The first bucket has no cut inside it.
+            edges[0] = edges[1];
             let (reached, reachable) = bound_buckets(criterion, whole, all_second, edges, bounds);
+            edges[0] = 0;
             let floor = floor.max(reached) - 2.0 * scan.node.tie();
             if reachable < floor {
                 scan.cuts.len = 0;
@@ -113,7 +117,7 @@ pub(super) fn scan(
 
 #[inline(always)]
 fn fill(histogram: &mut [u64], codes: &[u32], pairs: &[u64], low: u32, shift: u32) {
-    let mut add = |(&code, pair): (&u32, &u64)| histogram[((code - low) >> shift) as usize] += pair;
+    let mut add = |(&code, pair): (&u32, &u64)| histogram[(code.wrapping_sub(low) >> shift) as usize] += pair;
     let ((codes, last_codes), (pairs, last_pairs)) = (codes.as_chunks::<4>(), pairs.as_chunks::<4>());
     for (&codes, pairs) in codes.iter().zip(pairs) {
         codes.iter().zip(pairs).for_each(&mut add);
@@ -130,7 +134,7 @@ fn list_sorted(sorted: &[u64], pairs: &[u64], low: u32, cuts: &mut Cuts, skipped
         listed += usize::from(key(entry) != previous);
         previous = key(entry);
         left += pairs[position(entry)];
-        codes[listed - 1] = low + previous;
+        codes[listed - 1] = low.wrapping_add(previous);
         lefts[listed - 1] = left + skipped(previous);
     }
     cuts.len = listed;
