@@ -202,7 +202,7 @@ def predict_onedal(job: Job) -> Result:
 
 def isodendron(job: Job, predicting: bool) -> Result:
     """The original's C library, called without its Python layer."""
-    native = ctypes.CDLL(str(library("isodendron._ffi").lib_path()))
+    native = ctypes.CDLL(str(library("isodendron._ffi").lib_path))
     rows, test = job.rows.astype("i4"), job.test.astype("i4")
     blob, length = ctypes.c_void_p(), ctypes.c_size_t()
 

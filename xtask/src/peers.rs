@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
             eprintln!("skipped {name}: there is no {}; pass --data", missing.display());
             continue;
         }
-        eprintln!("timing {name}");
+
         peers.prepare(&contest)?;
         let ours = ours::time(&contest, &peers.folder, if args.scaling { 2 } else { args.threads })?;
         let mut rivals = peers.time(&contest, args.threads)?;
@@ -80,6 +80,7 @@ pub fn run(args: Args) -> Result<()> {
         let verdict = if ratio < *target { format!("{target}, missed") } else { target.to_string() };
         let [own_time, peer_time] = [ours, theirs].map(|timing| three_digits(timing.seconds * 1e3));
         rows.push(vec![name.clone(), own_time, peer.to_owned(), peer_time, three_digits(ratio), verdict]);
+        eprintln!("{name}: {} times as fast", three_digits(ratio));
         ratios.push((name.clone(), ratio));
     }
     ensure!(!rows.is_empty(), "no contest was run; check the names given");

@@ -111,7 +111,11 @@ impl Learner for Isodendron {
     }
 
     fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![("max_depth", &["4", "6", "8", "12", "none"]), ("shrink", &["0", "2", "auto", "50"])]
+        vec![
+            ("p_min", &["9/10", "1/1"]),
+            ("max_depth", &["4", "6", "8", "10", "12", "none"]),
+            ("shrink", &["0", "2", "auto", "50"]),
+        ]
     }
 
     fn encoding(&self, intake: Intake) -> Encoding {

@@ -17,7 +17,7 @@ tree_core::choices! {
 tree_core::choices! {
     /// What decides between equally even splits.
     pub enum Ties {
-        /// Of the splits at least half as even as the best, the one whose sides differ most over all columns.
+        /// Of the splits at least 4/5 as even as the best, the one whose sides differ most over all columns.
         Cohesion = "cohesion",
         /// The column whose training quantiles vary most in the node, the lower column, the smaller value.
         Spread = "spread",

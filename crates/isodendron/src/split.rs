@@ -112,7 +112,7 @@ impl Choice {
         if let TieRule::Cohesion(cohesion) = &self.ties
             && offers.len() > 1
         {
-            (least, merits) = ((least + 1) / 2, cohesion.scores(rows, &offers, scratch));
+            (least, merits) = (least - least / 5, cohesion.scores(rows, &offers, scratch));
         }
         least = least.max(rows.least_leaf_ticks());
         let contenders = || offers.iter().zip(&merits).filter(|(offer, _)| offer.evenness() >= least);

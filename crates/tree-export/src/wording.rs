@@ -170,6 +170,9 @@ impl<'a> Wording<'a> {
             Shape::NoneOf(values) if !values.is_empty() => vec![listing(&values, "!=", "not in")],
             _ => set.intervals().into_iter().map(interval).collect(),
         };
+        if set.gap && alternatives == [interval((None, None))] {
+            return vec![format!("{subject} is anything")];
+        }
         alternatives.extend(set.gap.then(|| "missing".to_owned()));
         alternatives
     }

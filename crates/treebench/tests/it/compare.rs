@@ -154,6 +154,11 @@ fn another_study_is_neither_reused_nor_overwritten_unasked() {
     write(2, "7");
     assert!(!folder.ok(&call("--overwrite")).stderr.contains("reusing"));
 
+    folder.write("out/set-mine.svg", "<svg>mine</svg>");
+    assert!(folder.path("out/set-set.svg").exists());
+    folder.ok(&["compare", "iris", "--learner", "cart", "--out", "out", "--overwrite"]);
+    assert!(!folder.path("out/set-set.svg").exists() && folder.path("out/set-mine.svg").exists());
+
     folder.write("scores.csv", "mine");
     folder.fails(&["compare", "iris", "--out", "."], 1, "a scores.csv of unknown origin");
 }

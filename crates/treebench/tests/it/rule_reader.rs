@@ -148,6 +148,8 @@ impl Line<'_> {
             Box::new(move |cell| matches!(*cell, Cell::Number(x) if inside(x)))
         } else if self.eat(" is missing") {
             Box::new(|cell| *cell == Cell::Missing)
+        } else if self.eat(" is anything") {
+            Box::new(|_| true)
         } else if self.eat(" is not missing") {
             listed(Vec::new(), false)
         } else if self.eat(" = ") {
