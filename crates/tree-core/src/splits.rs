@@ -51,19 +51,12 @@ impl SplitNode {
         (self.operand.to_bits() >> 32) as usize
     }
 
-    /// The next node, for any kind but `Listed`. The flags say which kinds and cells can occur, so that callers
-    /// who know pay for no others.
+    /// The next node, for any kind but `Listed`.
     #[inline(always)]
-    fn next<const AT_MOST: bool, const EQUAL: bool, const GAPS: bool>(&self, cell: f64) -> NodeId {
-        let yes = if AT_MOST {
-            // A gap is above nothing, so it stays at a leaf even when the caller wrongly expects none.
-            let refuses_gaps = self.packed >> KIND_SHIFT > Kind::AtMostOrGap as u32;
-            let above = (cell > self.operand) | (GAPS & cell.is_nan() & refuses_gaps);
-            !(above | (EQUAL & self.is(Kind::Equal) & (cell != self.operand)))
-        } else {
-            (cell == self.operand) | self.is(Kind::Leaf)
-        };
-        self.first_child.wrapping_add(NodeId::from(!yes))
+    fn next(&self, cell: f64) -> NodeId {
+        let refuses_gaps = self.packed >> KIND_SHIFT > Kind::AtMostOrGap as u32;
+        let above = (cell > self.operand) | (cell.is_nan() & refuses_gaps);
+        self.first_child + NodeId::from(above | (self.is(Kind::Equal) & (cell != self.operand)))
     }
 }
 
@@ -92,14 +85,16 @@ pub struct Splits {
     kinds: u8,
     /// The greatest feature in any node.
     last_feature: usize,
-    /// Made when a batch first needs it.
+    /// Other forms of the nodes, made when a batch first needs them.
     lookup: OnceLock<lookup::Lookup>,
+    short_nodes: OnceLock<Option<Vec<batch::ShortNode>>>,
 }
 
 impl Splits {
     /// Adds the next node: a leaf if it has no test. Its children are the next nodes that have no parent yet.
     pub fn push(&mut self, test: Option<Test>) {
         self.lookup.take();
+        self.short_nodes.take();
         if self.nodes.len() > self.last_of_level {
             (self.depth, self.last_of_level) = (self.depth + 1, self.n_children);
         }
@@ -170,7 +165,7 @@ impl Router for Splits {
             return Step::Answer(at);
         }
         if !node.is(Kind::Listed) {
-            return Step::Down(node.next::<true, true, true>(row[node.feature()].into()));
+            return Step::Down(node.next(row[node.feature()].into()));
         }
         let test = &self.listed[node.list_index()];
         match (test.branch(|feature| row[feature].into()), test) {

@@ -70,7 +70,7 @@ impl Folder {
             folder.sync()?;
             let stale =
                 folder.read.drain(..).map(|(journal, _)| journal).chain(DERIVED.map(|name| path.join(name)));
-            for file in stale.filter(|file| file.exists()) {
+            for file in stale.chain(figures(path)).filter(|file| file.exists()) {
                 fs::remove_file(&file).map_err(|cause| Error::io(&file, cause))?;
             }
         }
@@ -198,4 +198,14 @@ fn read_records(journals: &[(PathBuf, u64)]) -> Result<Vec<Record>> {
         }
     }
     Ok(records)
+}
+
+/// The drawings that the folder's report holds word for word, and so not a user's own or edited ones.
+fn figures(folder: &Path) -> Vec<PathBuf> {
+    let page = fs::read_to_string(folder.join("report.html")).unwrap_or_default();
+    let is_figure = |file: &PathBuf| {
+        file.extension().is_some_and(|ending| ending == "svg")
+            && fs::read_to_string(file).is_ok_and(|svg| svg.starts_with("<svg") && page.contains(&svg))
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_figure).collect()
 }

@@ -98,7 +98,6 @@ impl<'a> Report<'a> {
     pub fn write(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
         let page = Page::new(self)?;
-        remove_old_figures(folder);
         let texts = [page.to_string(), self.markdown(), self.latex()];
         let figures = page.figures().map(|figure| (figure.file.as_str(), &figure.svg));
         let files: Vec<_> = Self::FILES.into_iter().zip(&texts).chain(figures).collect();
@@ -148,18 +147,4 @@ impl<'a> Report<'a> {
 
 fn filled(tables: Vec<Table>) -> impl Iterator<Item = Table> {
     tables.into_iter().filter(|table| !table.body.is_empty())
-}
-
-/// A figure of a data set that has been dropped would pass for a current one. Only files that the old page holds
-/// word for word are removed, so a user's own, or edited, drawings stay.
-fn remove_old_figures(folder: &Path) {
-    let Ok(page) = std::fs::read_to_string(folder.join("report.html")) else { return };
-    for path in std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let is_figure = |svg: String| svg.starts_with("<svg") && page.contains(&svg);
-        let is_ours =
-            path.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.starts_with("set-"));
-        if is_ours && std::fs::read_to_string(&path).is_ok_and(is_figure) {
-            std::fs::remove_file(path).ok();
-        }
-    }
 }

@@ -159,7 +159,7 @@ fn every_split_is_the_best_by_a_plain_reckoning() {
             let offers = offers(&points.select(Axis(0), &nodes[at]), ties);
             let evenest = offers.iter().map(|offer| offer.0).max().unwrap();
             let (least, rounding) =
-                if ties == Ties::Spread { (evenest, 1e-9) } else { (evenest.div_ceil(2), 0.01) };
+                if ties == Ties::Spread { (evenest, 1e-9) } else { ((4 * evenest).div_ceil(5), 0.01) };
             let (evenness, merit) = offers[test.feature];
             assert!(evenness == low.len().min(high.len()) && evenness >= least);
             assert!(

@@ -175,6 +175,26 @@ fn layout_number_type_and_batching_do_not_alter_predictions() {
 }
 
 #[test]
+fn single_precision_cells_beside_a_threshold_go_the_right_way() {
+    let edges = [0.1f32, -0.1, 1e-40, f32::MAX, f32::MIN].map(f64::from);
+    let values =
+        edges.iter().flat_map(|&edge| [edge * (1.0 - 1e-9), edge * (1.0 + 1e-8)]).chain([1e300, -1e300]);
+    let model = fit(
+        &*registry().parse("cart:preset=published").unwrap(),
+        &numeric(1, values.collect(), (0..12).collect()),
+    );
+    let near = edges.map(|edge| edge as f32).map(|edge| [edge.next_down(), edge, edge.next_up()]);
+    for cell in near.as_flattened() {
+        let rows = Array2::from_elem((8, 1), *cell);
+        assert_eq!(
+            model.apply(rows.view()).unwrap(),
+            model.apply(rows.mapv(f64::from).view()).unwrap(),
+            "{cell}"
+        );
+    }
+}
+
+#[test]
 fn batches_end_where_single_rows_do() {
     let mut rows = mixed(10, 1100).rows().to_owned();
     rows.iter_mut()
