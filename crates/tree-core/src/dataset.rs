@@ -50,7 +50,6 @@ impl Dataset {
     }
 
     /// The cells, with categories numbered as in this set. For a model, see [`rows_for`](Self::rows_for).
-
     pub fn rows(&self) -> ArrayView2<'_, f64> {
         self.rows.view()
     }

@@ -106,7 +106,7 @@ impl dyn AnyLearner {
         Ok(learner)
     }
 
-    /// Like [`with`](Self::with), but passes over the settings that the others leave without effect.
+    /// Like `with`, but passes over the settings that the others leave without effect.
     pub fn with_those_in_effect(&self, settings: &[(String, String)]) -> Result<Box<dyn AnyLearner>> {
         let trial = self.unchecked_with(settings)?;
         let in_effect = settings.iter().filter(|(key, _)| key == "preset" || trial.has_effect(key));
