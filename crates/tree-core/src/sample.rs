@@ -1,10 +1,9 @@
 //! What one tree is grown from.
 
+use std::sync::OnceLock;
+
 use crate::weights::Weights;
 use crate::{Cancel, ClassWeight, Count, Error, Result, Seed, TrainSet, with_codes};
-
-/// So few categories cannot memorise much, and every way of grouping them can be tried.
-pub const FEW_CATEGORIES: usize = 8;
 
 /// Rows of a [`TrainSet`] with their weights, a seed and a way to be stopped.
 ///
@@ -18,6 +17,7 @@ pub struct Sample<'a> {
     class_factors: Vec<f64>,
     draws: Option<Vec<u32>>,
     has_clean_labels: bool,
+    id_like: OnceLock<Vec<bool>>,
     seed: Seed,
     cancel: Cancel,
 }
@@ -35,6 +35,7 @@ impl<'a> Sample<'a> {
             class_factors,
             draws: None,
             has_clean_labels: false,
+            id_like: OnceLock::new(),
             seed,
             cancel,
         };
@@ -53,6 +54,7 @@ impl<'a> Sample<'a> {
     }
 
     fn with_rows_listed(mut self) -> Self {
+        self.id_like.take();
         let ticks = &mut self.weights.ticks;
         for (ticks, &draws) in ticks.iter_mut().zip(self.draws.iter().flatten()) {
             *ticks *= i64::from(draws);
@@ -105,7 +107,7 @@ impl<'a> Sample<'a> {
     /// If `set` has another number of rows.
     pub fn over<'b>(&self, set: &'b TrainSet) -> Sample<'b> {
         assert_eq!(set.n_rows(), self.set.n_rows());
-        Sample { set, ..self.clone() }
+        Sample { set, id_like: OnceLock::new(), ..self.clone() }
     }
 
     /// The columns and labels.
@@ -184,10 +186,7 @@ impl<'a> Sample<'a> {
     /// Whether a column is categorical with many categories that mostly do not repeat. Splitting on it would
     /// memorise rows.
     pub fn is_id_like(&self, feature: usize) -> bool {
-        let many = |count: usize| count > FEW_CATEGORIES && self.total_weight() < 2.0 * count as f64;
-        self.set.is_categorical(feature)
-            && many(self.set.column(feature).values().len())
-            && many(self.ticks_per_code(feature).iter().filter(|&&ticks| ticks > 0).count())
+        self.id_like.get_or_init(|| crate::ids::find(self))[feature]
     }
 
     /// The source of this tree's random choices.

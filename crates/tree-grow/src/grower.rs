@@ -46,7 +46,7 @@ pub(crate) struct Fit<'a> {
     pub impurity: Impurity,
     pub least_leaf: i64,
     pub features_per_split: usize,
-    pub id_like: Vec<bool>,
+
     pub parallel: bool,
     pub layout: Layout,
     pub pool: ScratchPool,
@@ -67,7 +67,7 @@ impl<'a> Fit<'a> {
             impurity: Impurity::new(criterion, sample),
             least_leaf: shared.least_leaf_ticks(sample),
             features_per_split,
-            id_like: (0..n_features).map(|feature| sample.is_id_like(feature)).collect(),
+
             parallel,
             layout: Layout::new(sample, features_per_split == n_features, parallel),
             pool: ScratchPool::default(),

@@ -59,7 +59,7 @@ impl<'a> NodeRows<'a> {
 
     /// See [`Sample::is_id_like`](tree_core::Sample::is_id_like).
     pub fn is_id_like(&self, feature: usize) -> bool {
-        self.fit.id_like[feature]
+        self.fit.sample.is_id_like(feature)
     }
 
     /// The node's rows in order, `len` at a time.

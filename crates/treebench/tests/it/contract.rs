@@ -286,9 +286,13 @@ fn an_id_column_does_no_harm() {
         Dataset::new(schema, Array2::from_shape_fn((900, 6), cell), plain.labels().to_vec(), None).unwrap();
     let (train, test): (Vec<usize>, Vec<usize>) = (0..900).partition(|row| row % 2 == 0);
     for learner in trees().into_iter().chain([registry().parse("forest:trees=20").unwrap()]) {
-        let [before, after] = [&plain, &with_id]
-            .map(|data| accuracy(&fit(&*learner, &data.select(&train)), &data.select(&test)));
-        assert!(after > before - 0.04, "{}: {before} fell to {after}", learner.spec());
+        for weight in [1.0, 50.0] {
+            let [before, after] = [&plain, &with_id].map(|data| {
+                let weighted = changed(&data.select(&train), |cell| cell, Some(vec![weight; 450]));
+                accuracy(&fit(&*learner, &weighted), &data.select(&test))
+            });
+            assert!(after > before - 0.04, "{} at weight {weight}: {before} fell to {after}", learner.spec());
+        }
     }
 }
 
