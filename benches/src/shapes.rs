@@ -6,7 +6,7 @@ use std::time::Instant;
 use isodendron::Update;
 use tree_export::{Format, ShowOptions, explain, show, to_onnx};
 use treebench::registry;
-use treebench::tree_core::ndarray::Array2;
+use treebench::tree_core::ndarray::{Array2, s};
 use treebench::tree_core::{AnyLearner, Dataset, FitOptions, Model, Result, Schema};
 use treebench_benches::Shape;
 
@@ -58,7 +58,7 @@ fn chain() -> Dataset {
         .expect("the parts agree")
 }
 
-/// Prints a dash for what a model cannot do.
+/// Blending answers 100 rows, and explaining one. A dash stands for what a model cannot do.
 fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
     fn timed<T>(line: &mut String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let start = Instant::now();
@@ -72,7 +72,7 @@ fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
     let model = timed(line, || fit(learner))?;
     let (rows, blended) = (data.rows_for(model.schema())?, fit(&*learner.with(&[("blend", "0.03")])?)?);
     timed(line, || model.predict_proba(rows.view()))?;
-    timed(line, || blended.predict_proba(rows.view()))?;
+    timed(line, || blended.predict_proba(rows.slice(s![..100, ..])))?;
     timed(line, || explain(&model, &rows.row(0).to_vec()))?;
     timed(line, || show(&model, Format::Rules, &ShowOptions::default())).ok();
     timed(line, || to_onnx(&model)).ok();

@@ -10,8 +10,8 @@ use crate::{ClassId, Column, Error, Feature, FeatureKind, Result, Schema, Value,
 
 /// Below this many cells, handing work to other threads costs more than it saves.
 const PARALLEL_CELLS: usize = 1 << 16;
-/// Columns copied out of a row-major array in one pass over it.
-const COLUMNS_PER_PASS: usize = 5;
+/// How much of each row is copied out of a row-major array in one pass over it. More would cost memory.
+const BYTES_PER_PASS: usize = 24;
 /// Above this, sums of weights could overflow.
 const HEAVIEST_WEIGHT: f64 = 1e100;
 
@@ -134,7 +134,8 @@ impl TrainSet {
         &self.labels
     }
 
-    pub(crate) fn weights(&self) -> Option<&[f64]> {
+    /// Each row's weight, if rows are weighted.
+    pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
     }
 
@@ -184,7 +185,7 @@ fn rank_columns<T: Value>(rows: ArrayView2<'_, T>) -> Vec<Column> {
         let mut scratch = RankScratch::default();
         let mut copies = Vec::new();
         let mut columns = Vec::with_capacity(share.ncols());
-        for group in share.axis_chunks_iter(Axis(1), COLUMNS_PER_PASS) {
+        for group in share.axis_chunks_iter(Axis(1), BYTES_PER_PASS / size_of::<T>()) {
             let cells = group.t().to_slice().unwrap_or_else(|| copy_by_column(group, &mut copies));
             columns.extend(cells.chunks(n_rows).map(|cells| rank(cells, &mut scratch)));
         }

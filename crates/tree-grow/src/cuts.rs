@@ -109,7 +109,7 @@ impl Scan<'_> {
             return Strategy::Count;
         }
         let (slots_per_code, buckets) = match self.node.pairs {
-            Some(_) => (1, if n_rows > 48 { (n_rows / 4).min(1024) } else { 0 }),
+            Some(_) => (1, if n_rows > 48 { (n_rows / 4).min((n_rows / 256).clamp(1024, 4096)) } else { 0 }),
             // The bound for many classes is looser, and pays only in large nodes.
             None => (
                 n_classes.div_ceil(4) + 2,

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use ndarray::Array2;
 use serde_json::json;
-use tree_core::{Dataset, Encoder, Error, FitOptions, Intake, Model, Result};
+use tree_core::{Encoder, Error, FitOptions, Intake, Model, Result, TrainSet};
 
 use super::data_options::DataOptions;
 use super::output::{self, Format};
@@ -38,23 +39,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let options = args.options.read_options();
     let loaded = output::during("reading", || treebench::load(&args.data, &options))?;
     loaded.notices.iter().for_each(output::notice);
-    let data = &loaded.dataset;
+    let (name, data) = (loaded.name, loaded.dataset);
+    let (n_rows, shape) = (data.n_rows(), output::shape(&data));
 
     let how = FitOptions { intake: Intake::Adapt, out_of_bag: true, ..FitOptions::default() };
     let start = Instant::now();
-    let model = output::during("fitting", || learner.fit(&data.train_set()?, &how))?;
+    let set = output::during("sorting", || data.train_set())?;
+    // The ranks hold all that the values did, and growing needs the room.
+    drop(data);
+    let model = output::during("fitting", || learner.fit(&set, &how))?;
     let fit_seconds = start.elapsed().as_secs_f64();
     let model = model.with_gap_spellings(options.missing);
     model.save(&args.out)?;
 
-    let train_accuracy = output::during("scoring", || accuracy(&model, data))?;
+    let train_accuracy = output::during("scoring", || accuracy(&model, &set))?;
     let (schema, size) = (model.schema(), model.size());
     let encoding = model.encoder().map(Encoder::steps).unwrap_or_default();
     let names = schema.features.iter().map(|feature| &*feature.name);
     let mut importances: Vec<(&str, f64)> = names.zip(model.feature_importances()).collect();
     if args.format == Format::Json {
         return output::print_json(&json!({
-            "dataset": loaded.name, "rows": data.n_rows(), "features": schema.features.len(),
+            "dataset": name, "rows": n_rows, "features": schema.features.len(),
             "target": schema.target, "classes": schema.classes,
             "learner": args.learner, "preset": learner.shared().preset.to_string(),
             "parameters": serde_json::Value::from_iter(learner.full_spec().settings), "encoding": encoding,
@@ -65,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let lines = [
         ("learner", Some(learner.spec().to_string())),
-        ("data", Some(format!("{}: {}", loaded.name, output::shape(data)))),
+        ("data", Some(format!("{name}: {shape}"))),
         ("encoding", Some(encoding.join(", ")).filter(|steps| !steps.is_empty())),
         ("size", Some(format!("nodes {}, leaves {}, depth {}", size.nodes, size.leaves, size.depth))),
         ("training accuracy", Some(format!("{train_accuracy:.4}"))),
@@ -99,13 +104,19 @@ pub fn check_destination(out: &Path, data: &Path) -> Result<()> {
     }
 }
 
-/// The share of rows that `model` gets right, by weight.
-fn accuracy(model: &Model, data: &Dataset) -> Result<f64> {
+/// The share of its training rows that `model` gets right, by weight.
+fn accuracy(model: &Model, set: &TrainSet) -> Result<f64> {
+    const BLOCK_CELLS: usize = 1 << 18;
     let (mut right, mut all) = (0.0, 0.0);
-    let predictions = model.predict(data.rows_for(model.schema())?.view())?;
-    for (row, (predicted, label)) in predictions.iter().zip(data.labels()).enumerate() {
-        let weight = data.weights().map_or(1.0, |weights| weights[row]);
-        (right, all) = (right + weight * f64::from(predicted == label), all + weight);
+    let block_rows = BLOCK_CELLS.div_ceil(set.n_features());
+    for (labels, start) in set.labels().chunks(block_rows).zip((0..).step_by(block_rows)) {
+        let cell = |(row, feature)| set.column(feature).value(start + row);
+        let predicted =
+            model.predict(Array2::from_shape_fn((labels.len(), set.n_features()), cell).view())?;
+        for ((predicted, label), row) in predicted.iter().zip(labels).zip(start..) {
+            let weight = set.weights().map_or(1.0, |weights| weights[row]);
+            (right, all) = (right + weight * f64::from(predicted == label), all + weight);
+        }
     }
     Ok(right / all)
 }
