@@ -58,7 +58,7 @@ fn chain() -> Dataset {
         .expect("the parts agree")
 }
 
-/// Blending answers 100 rows, and explaining one. A dash stands for what a model cannot do.
+/// Blending answers 100 rows and explaining one; rules are those of one tree. A dash stands for what a model cannot do.
 fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
     fn timed<T>(line: &mut String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let start = Instant::now();
@@ -74,7 +74,8 @@ fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
     timed(line, || model.predict_proba(rows.view()))?;
     timed(line, || blended.predict_proba(rows.slice(s![..100, ..])))?;
     timed(line, || explain(&model, &rows.row(0).to_vec()))?;
-    timed(line, || show(&model, Format::Rules, &ShowOptions::default())).ok();
+    timed(line, || show(&model, Format::Rules, &ShowOptions { tree: Some(0), ..ShowOptions::default() }))
+        .ok();
     timed(line, || to_onnx(&model)).ok();
     let bytes = timed(line, || model.to_bytes())?;
     timed(line, || Model::from_bytes(&bytes, registry()))?;

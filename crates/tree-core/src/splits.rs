@@ -15,6 +15,8 @@ use crate::{Condition, Fallback, Node, NodeId, Result, Router, Rule, Schema, Ste
 enum Kind {
     Leaf,
     AtMostOrGap,
+    /// Only gaps take the first child. Its operand is minus infinity, which every finite cell is above.
+    Missing,
     AtMost,
     Equal,
     /// Any other test. It lives in a list beside the nodes.
@@ -54,8 +56,10 @@ impl SplitNode {
     /// The next node, for any kind but `Listed`.
     #[inline(always)]
     fn next(&self, cell: f64) -> NodeId {
-        let refuses_gaps = self.packed >> KIND_SHIFT > Kind::AtMostOrGap as u32;
-        let above = (cell > self.operand) | (cell.is_nan() & refuses_gaps);
+        let refuses_gaps = self.packed >> KIND_SHIFT > Kind::Missing as u32;
+        let above = (cell > self.operand)
+            | (cell.is_nan() & refuses_gaps)
+            | (self.is(Kind::Missing) & !cell.is_nan());
         self.first_child + NodeId::from(above | (self.is(Kind::Equal) & (cell != self.operand)))
     }
 }
@@ -113,6 +117,9 @@ impl Splits {
             Some(Test::If(Condition { feature, values: Values::Equal(value), gap: false })) => {
                 (Kind::Equal, feature, value)
             }
+            Some(Test::If(condition)) if condition == Condition::is_missing(condition.feature) => {
+                (Kind::Missing, condition.feature, f64::NEG_INFINITY)
+            }
             Some(test) => {
                 let bits = (self.listed.len() as u64) << 32 | test.n_branches() as u64;
                 self.listed.push(test);
@@ -137,6 +144,8 @@ impl Splits {
             return None;
         } else if node.is(Kind::Listed) {
             return Some(Cow::Borrowed(&self.listed[node.list_index()]));
+        } else if node.is(Kind::Missing) {
+            Condition::is_missing(node.feature())
         } else if node.is(Kind::Equal) {
             Condition { feature: node.feature(), values: Values::Equal(node.operand), gap: false }
         } else {

@@ -90,7 +90,7 @@ impl Logs {
 
     #[inline(never)]
     fn compute(&self, ticks: i64) -> i64 {
-        (ticks as f64 * libm::log2(ticks.max(1) as f64) / self.quantum) as i64
+        (ticks as f64 * libm::log(ticks.max(1) as f64) * (std::f64::consts::LOG2_E / self.quantum)) as i64
     }
 }
 

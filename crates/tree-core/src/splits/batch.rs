@@ -131,7 +131,7 @@ impl BatchNode for ShortNode {
     }
 }
 
-/// Returns false if a gap may have been met. One shows in the sums of the cells read, at less cost than testing each.
+/// Returns false if a gap or an infinity may have been met. One shows in the sums of the cells read, at less cost than testing each.
 #[inline(never)]
 fn descend_without_gaps<N: BatchNode, T: Copy + Into<N::Number>>(
     splits: &Splits,
@@ -145,7 +145,7 @@ fn descend_without_gaps<N: BatchNode, T: Copy + Into<N::Number>>(
         sums[lane] += cell.into();
         node.past_threshold(cell.into())
     });
-    !sums.into_iter().any(|sum| sum.into().is_nan())
+    sums.into_iter().all(|sum| sum.into().is_finite())
 }
 
 /// `nodes` are those of `splits`, in some form, and `next(node, cell, lane)` is one of that form's steps.

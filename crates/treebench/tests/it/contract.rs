@@ -195,11 +195,20 @@ fn single_precision_cells_beside_a_threshold_go_the_right_way() {
 }
 
 #[test]
+fn infinities_are_not_gaps_in_a_batch() {
+    let table = numeric(1, [f64::NAN, 4.0].repeat(4), [0, 1].repeat(4));
+    for learner in trees() {
+        let rows = Array2::from_elem((8, 1), f64::NEG_INFINITY);
+        assert_eq!(fit(&*learner, &table).predict(rows.view()).unwrap(), [1; 8], "{}", learner.name());
+    }
+}
+
+#[test]
 fn batches_end_where_single_rows_do() {
     let mut rows = mixed(10, 1100).rows().to_owned();
     rows.iter_mut()
         .step_by(13)
-        .zip([-1.0, 0.5, 12.0, f64::INFINITY].into_iter().cycle())
+        .zip([-1.0, 0.5, 12.0, f64::INFINITY, f64::NEG_INFINITY].into_iter().cycle())
         .for_each(|(cell, odd)| *cell = odd);
     for learner in every_form() {
         let model = fit(&*learner, &mixed(9, 400));
