@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -113,15 +116,24 @@ impl Plan {
 
     /// Adds the next few batches to `whole`. Returns whether there were any.
     pub fn scan_more(&self, table: &mut Table<'_>, whole: &mut Part) -> Result<bool> {
-        let wanted = 4 * rayon::current_num_threads().min(16);
-        // Each batch is scanned as soon as it is read, so that reading and scanning overlap.
-        let batches = table.batches.by_ref().take(wanted).enumerate().par_bridge();
-        let mut parts: Vec<_> =
-            batches.map(|(at, batch)| (at, batch.and_then(|batch| self.scan(&*batch)))).collect();
-        parts.sort_unstable_by_key(|&(at, _)| at);
-        let any = !parts.is_empty();
-        parts.into_iter().try_for_each(|(_, part)| self.append(whole, part?))?;
-        Ok(any)
+        let wanted = 12 * rayon::current_num_threads().min(16);
+        // Each batch is scanned as soon as it is read, and appended as soon as those before it are, so that the
+        // work which must be done in order overlaps with scanning.
+        let progress = Mutex::new((whole, BTreeMap::new(), 0, Ok(())));
+        table.batches.by_ref().take(wanted).enumerate().par_bridge().for_each(|(at, batch)| {
+            let part = batch.and_then(|batch| self.scan(&*batch));
+            let (whole, waiting, appended, outcome) =
+                &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(at, part);
+            while outcome.is_ok()
+                && let Some(part) = waiting.remove(appended)
+            {
+                *outcome = part.and_then(|part| self.append(whole, part));
+                *appended += 1;
+            }
+        });
+        let (_, _, appended, outcome) = progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        outcome.map(|()| appended > 0)
     }
 
     /// Whether `text` is a gap in a column of names.
