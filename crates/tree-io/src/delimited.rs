@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{prelude::*, u8x64};
 use tree_core::{Error, Result};
 
 use crate::layout::{self, Layout};
@@ -112,7 +113,7 @@ impl Records {
         if memchr::memchr(b'"', &self.text).is_none() {
             // With no quotes there is no dialect, and cells are read in place, which is much faster.
             let (text, mut start, mut line) = (as_text(&self.text), 0, self.first_line);
-            for end in memchr::memchr2_iter(self.delimiter, b'\n', &self.text).chain([text.len()]) {
+            for end in cell_ends(&self.text, self.delimiter) {
                 spans.push(trimmed(text, start..end));
                 start = end + 1;
                 if self.text.get(end) != Some(&self.delimiter) {
@@ -187,5 +188,24 @@ impl Batch for Body {
                 .at(record.place))
             }
         })
+    }
+}
+
+tree_core::vectorized! {
+    /// Where each delimiter and line end is, and then the end of the text. Cells are too short for a search per cell.
+    fn cell_ends[simd](text: &[u8], delimiter: u8) -> Vec<usize> {
+        let mut ends = Vec::with_capacity(text.len() / 8);
+        let (blocks, rest) = text.as_chunks::<64>();
+        for (block, start) in blocks.iter().zip((0..).step_by(64)) {
+            let block = u8x64::load_array_ref(simd, block);
+            let mut marks = (block.simd_eq(delimiter) | block.simd_eq(b'\n')).to_bitmask();
+            while marks != 0 {
+                ends.push(start + marks.trailing_zeros() as usize);
+                marks &= marks - 1;
+            }
+        }
+        ends.extend(memchr::memchr2_iter(delimiter, b'\n', rest).map(|at| text.len() - rest.len() + at));
+        ends.push(text.len());
+        ends
     }
 }
