@@ -228,11 +228,6 @@ impl Encoder {
         &self.recipes[feature]
     }
 
-    /// Whether the only change is that gaps, if any come, are filled. Then this gives each column's filling.
-    pub fn fillings(&self) -> Option<Vec<Option<f64>>> {
-        self.recipes.iter().map(|recipe| (recipe.change == Change::Keep).then_some(recipe.fill)).collect()
-    }
-
     /// The steps taken, in words.
     pub fn steps(&self) -> Vec<&'static str> {
         let mut steps = Vec::new();
