@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use treebench::registry;
-use treebench::tree_core::{FitOptions, Intake};
+use treebench::tree_core::{data::Preprocessing, train::FitOptions};
 use treebench_benches::Shape;
 
 fn main() {
@@ -17,7 +17,7 @@ fn main() {
     let specs =
         registry().learners().iter().flat_map(|learner| presets(learner.name())).chain(["forest".to_owned()]);
     let data = Shape { rows: 5_000, ..Shape::PLAIN }.table();
-    let options = FitOptions { intake: Intake::Adapt, ..FitOptions::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     for spec in specs {
         let learner = registry().parse(&spec).expect("a listed learner");
         let fit = || data.train_set().and_then(|set| learner.fit(&set, &options)).expect("a plain table");

@@ -14,8 +14,8 @@ pub struct Shape {
     pub classes: usize,
     /// The percentage of cells that are zero.
     pub zeros: usize,
-    /// The percentage of cells that are gaps.
-    pub gaps: usize,
+    /// The percentage of cells that are missing values.
+    pub percent_missing: usize,
     /// The number of categories in the first and the last column; 0 leaves them numeric.
     pub categories: usize,
     /// Whether rows have fractional weights.
@@ -24,8 +24,15 @@ pub struct Shape {
 
 impl Shape {
     /// 20,000 rows of 20 numbers, in two classes.
-    pub const PLAIN: Self =
-        Self { rows: 20_000, columns: 20, classes: 2, zeros: 0, gaps: 0, categories: 0, weighted: false };
+    pub const PLAIN: Self = Self {
+        rows: 20_000,
+        columns: 20,
+        classes: 2,
+        zeros: 0,
+        percent_missing: 0,
+        categories: 0,
+        weighted: false,
+    };
 
     /// The table; the same on every call.
     pub fn table(self) -> Dataset {
@@ -47,7 +54,7 @@ impl Shape {
                 Feature::categorical(format!("c{column}"), (0..self.categories).map(|code| code.to_string()));
             rows.column_mut(column).mapv_inplace(|cell| (cell * self.categories as f64).floor());
         }
-        rows.mapv_inplace(|cell| if random.below(100) < self.gaps { f64::NAN } else { cell });
+        rows.mapv_inplace(|cell| if random.below(100) < self.percent_missing { f64::NAN } else { cell });
         let weights =
             self.weighted.then(|| (0..self.rows).map(|_| 0.5 + random.below(1000) as f64 / 999.0).collect());
         Dataset::new(schema, rows, labels, weights).expect("the parts agree")

@@ -7,7 +7,7 @@ use isodendron::Update;
 use tree_export::{Format, ShowOptions, explain, show, to_onnx};
 use treebench::registry;
 use treebench::tree_core::ndarray::{Array2, s};
-use treebench::tree_core::{AnyLearner, Dataset, FitOptions, Model, Result, Schema};
+use treebench::tree_core::{Dataset, Model, Result, Schema, train::AnyLearner, train::FitOptions};
 use treebench_benches::Shape;
 
 const LEARNERS: [&str; 6] = ["cart", "asymtree", "multiway-id3", "isodendron", "hypothesis-tree", "forest"];
@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         ("200-classes", || Shape { classes: 200, ..PLAIN }.table()),
         ("90%-zeros", || Shape { zeros: 90, ..PLAIN }.table()),
         ("10000-categories", || Shape { categories: 10_000, rows: 50_000, columns: 8, ..PLAIN }.table()),
-        ("30%-gaps", || Shape { gaps: 30, ..PLAIN }.table()),
+        ("30%-missing", || Shape { percent_missing: 30, ..PLAIN }.table()),
         ("weights", || Shape { weighted: true, ..PLAIN }.table()),
         ("500-columns", || Shape { rows: 1_000, columns: 500, ..PLAIN }.table()),
         ("5000-columns", || Shape { rows: 1_000, columns: 5_000, ..PLAIN }.table()),

@@ -22,7 +22,7 @@ macro_rules! bundle {
     };
 }
 
-/// Every built-in set: ten with numeric columns, then seven with categories or gaps.
+/// Every built-in set: ten with numeric columns, then seven with categories or missing values.
 pub const ALL: &[Bundled] = bundle! {
     "iris": "R. A. Fisher; UCI repository (CC BY 4.0, unconfirmed)",
     "wine": "M. Forina et al.; UCI repository (CC BY 4.0, unconfirmed)",

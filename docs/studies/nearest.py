@@ -16,7 +16,7 @@ def rows(name: str) -> list[list[float]]:
 
 
 def distance(a: list[float], b: list[float]) -> float:
-    """The sum of the differences, in which a gap is far from everything."""
+    """The sum of the differences, in which a missing value is far from everything."""
     return sum(1e9 if math.isnan(x - y) else abs(x - y) for x, y in zip(a[:width], b[:width], strict=True))
 
 

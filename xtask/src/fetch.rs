@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 use treebench::download::{Downloader, check_digest};
 use treebench::openml::OpenMl;
-use treebench::tree_core::{Dataset, atomic};
+use treebench::tree_core::{Dataset, file::atomic};
 use treebench::tree_io::{self, ReadOptions};
 
 /// Each set's name and OpenML number, and its rows, features and classes in the published table.

@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(!rows.is_empty(), "no contest was run; check the names given");
     crate::table::print("Work|treebench, ms|Fastest peer|Peer, ms|Ratio|Target", rows);
     let chart = peers.folder.join("ratios.svg");
-    tree_core::atomic::write(
+    tree_core::file::atomic::write(
         &chart,
         tree_report::ratio_chart("times as fast as the fastest peer", &ratios).as_bytes(),
     )?;

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use tree_core::Column;
+use tree_core::data::Column;
 use tree_grow::Cuts;
 
-/// The asymmetry of a 0/1 column, which splits on categories, gaps and infinities are given too.
+/// The asymmetry of a 0/1 column, which splits on categories, missing values and infinities are given too.
 pub(crate) const NEUTRAL: f64 = 0.5;
 
 /// Hands `use_them` the asymmetry of the cut above each value: `max(t - mean left, mean right - t) / range`, over

@@ -1,6 +1,9 @@
 //! The learner and its parameters.
 
-use tree_core::{AnyTree, Draft, Error, Learner, Parameter, Preset, Result, Sample, Shared};
+use tree_core::data::Sample;
+use tree_core::params::{CommonParams, Parameter};
+use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::{Error, Learner, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
 tree_core::choices! {
@@ -19,7 +22,7 @@ tree_core::choices! {
 /// The asymtree learner. More builder methods come from [`Learner`] and [`BinaryLearner`].
 #[derive(Clone, Debug)]
 pub struct AsymTree {
-    shared: Shared,
+    common: CommonParams,
     pub(crate) rules: BinaryRules,
     pub(crate) strategy: Strategy,
     pub(crate) lambda: f64,
@@ -58,12 +61,12 @@ impl BinaryLearner for AsymTree {
 impl Learner for AsymTree {
     const NAME: &'static str = "asymtree";
     const ABOUT: &'static str = "binary splits that reward centroid asymmetry";
-    type Grown = Draft;
+    type Grown = UnprunedTree;
 
     fn preset(preset: Preset) -> Self {
         let strategy = if preset == Preset::Published { Strategy::Additive } else { Strategy::Proportional };
         Self {
-            shared: Shared::new(preset),
+            common: CommonParams::new(preset),
             rules: BinaryRules::new(preset),
             strategy,
             lambda: 1.0,
@@ -71,12 +74,12 @@ impl Learner for AsymTree {
         }
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
@@ -113,11 +116,11 @@ impl Learner for AsymTree {
         ]
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Draft> {
-        self.rules.grow(sample, &self.shared, |node, scratch| self.choose(node, scratch))
+    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
+        self.rules.grow(sample, &self.common, |node, scratch| self.choose(node, scratch))
     }
 
-    fn finish(&self, draft: &Draft, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        self.rules.finish(draft, &self.shared, sample)
+    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        self.rules.finish(unpruned, &self.common, sample)
     }
 }

@@ -69,7 +69,7 @@ impl AsymTree {
             }
         }
         let (mut best, tie): (Option<Candidate>, _) = (None, node.tie());
-        let varies = node.for_all_cuts(feature, scratch, |cuts, gaps| {
+        let varies = node.for_all_cuts(feature, scratch, |cuts, missing_side| {
             with_asymmetries(node.rows.column(feature), cuts, |scores| {
                 let mut greatest = i64::MIN;
                 for (score, &gain) in scores.iter_mut().zip(cuts.gains()) {
@@ -82,7 +82,7 @@ impl AsymTree {
                     && best.as_ref().is_none_or(|best| score > best.score + tie)
                     && let Some(at) = scores.iter().position(|&own| own >= score - tie)
                 {
-                    let split = Split::AtMost { feature, code: cuts.codes()[at], gaps };
+                    let split = Split::AtMost { feature, code: cuts.codes()[at], missing_side };
                     best = Some(Candidate { split, gain: cuts.gains()[at], score });
                 }
             });

@@ -1,14 +1,13 @@
 //! The training rows that stand for clusters.
 
 use rayon::prelude::*;
-use tree_core::{
-    ClassId, Count, Criterion, Error, Exemplar, Frequencies, LeafDistribution, Node, NodeId, Result, Router,
-    Sample, Schema, Splits, TrainSet,
-};
+use tree_core::data::{ClassId, Sample, TrainSet};
+use tree_core::tree::{Count, Exemplar, Frequencies, LeafDistribution, Node, NodeId, Router, Splits};
+use tree_core::{Criterion, Error, Result, Schema};
 
 use crate::PARALLEL_CELLS;
 
-/// The distance between two categories, or a gap and a value, in quantiles.
+/// The distance between two categories, or a missing value and a value, in quantiles.
 const MISMATCH: f64 = 0.5;
 
 /// A copy of one row of `set`.
@@ -57,7 +56,7 @@ impl Exemplified {
                 let code = |row: u32| column.codes().get(row as usize);
                 codes.clear();
                 codes.extend(rows.iter().map(|&row| (code(row), sample.ticks()[row as usize])));
-                let centre = centre(codes, is_numeric, column.gap_code());
+                let centre = centre(codes, is_numeric, column.missing_code());
                 for (distance, &row) in distances.iter_mut().zip(*rows) {
                     *distance += match (place(code(row)), place(centre)) {
                         (Some(own), Some(centre)) => (own - centre).abs(),
@@ -79,17 +78,17 @@ impl Exemplified {
     }
 }
 
-/// The lower median of weighted codes, or the first commonest if they have no order. Gaps win only as a majority.
-fn centre(codes: &mut [(u32, i64)], is_ordered: bool, gap: u32) -> u32 {
+/// The lower median of weighted codes, or the first commonest if they have no order. Missing values win only as a majority.
+fn centre(codes: &mut [(u32, i64)], is_ordered: bool, missing: u32) -> u32 {
     let weigh = |codes: &[(u32, i64)]| codes.iter().map(|code| code.1).sum::<i64>();
     if !is_ordered {
         codes.sort_unstable();
         let commonest = codes.chunk_by(|a, b| a.0 == b.0).min_by_key(|run| -weigh(run));
-        return commonest.map_or(gap, |run| run[0].0);
+        return commonest.map_or(missing, |run| run[0].0);
     }
-    let present: i64 = codes.iter().filter(|code| code.0 != gap).map(|code| code.1).sum();
+    let present: i64 = codes.iter().filter(|code| code.0 != missing).map(|code| code.1).sum();
     if 2 * present < weigh(codes) {
-        return gap;
+        return missing;
     }
     let (mut codes, mut wanted) = (codes, (present + 1) / 2);
     loop {

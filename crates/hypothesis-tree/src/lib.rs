@@ -10,7 +10,7 @@
 //! # Ok::<(), hypothesis_tree::Error>(())
 //! ```
 //!
-//! [`HypothesisTree::default`] carves residuals, and takes categories, gaps and any units.
+//! [`HypothesisTree::default`] carves residuals, and takes categories, missing values and any units.
 //! [`HypothesisTree::published`](Learner::published) reproduces the original program.
 
 mod exemplars;

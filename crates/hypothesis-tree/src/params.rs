@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tree_core::{
-    AnyTree, Draft, Encoding, Error, Intake, Learner, Parameter, Preset, Result, Sample, Shared, Splits,
-    Tree, TreeKind,
-};
+use tree_core::data::{Encoding, Preprocessing, Sample};
+use tree_core::params::{CommonParams, Parameter};
+use tree_core::tree::{AnyTree, Splits, Tree, TreeKind, UnprunedTree};
+use tree_core::{Error, Learner, Preset, Result};
 
 use crate::exemplars::Exemplified;
 use crate::net::{self, Confidences, Contests};
@@ -36,7 +36,7 @@ tree_core::choices! {
 /// The hypothesis tree's parameters. [`Learner`] has the builders of the shared ones, and `fit`.
 #[derive(Clone, Debug)]
 pub struct HypothesisTree {
-    pub(crate) shared: Shared,
+    pub(crate) common: CommonParams,
     carving: Carving,
     pub(crate) bound_penalty: f64,
     pub(crate) max_epochs: usize,
@@ -132,7 +132,7 @@ impl HypothesisTree {
 
 /// A tree as either way of carving leaves it.
 pub enum Grown {
-    Residual(Draft),
+    Residual(UnprunedTree),
     Net(Tree<Contests, Confidences>),
 }
 
@@ -143,7 +143,7 @@ impl Learner for HypothesisTree {
 
     fn preset(preset: Preset) -> Self {
         Self {
-            shared: Shared::new(preset),
+            common: CommonParams::new(preset),
             carving: if preset == Preset::Published { Carving::Net } else { Carving::Residual },
             bound_penalty: 1.0,
             max_epochs: 10,
@@ -157,12 +157,12 @@ impl Learner for HypothesisTree {
         }
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
@@ -222,8 +222,8 @@ impl Learner for HypothesisTree {
         ]
     }
 
-    fn encoding(&self, intake: Intake) -> Encoding {
-        let adapt = self.carving == Carving::Net && intake == Intake::Adapt;
+    fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
+        let adapt = self.carving == Carving::Net && preprocessing == Preprocessing::Adapt;
         Encoding { impute: adapt, one_hot: adapt, standardize: self.standardize, ..Encoding::default() }
     }
 
@@ -243,7 +243,7 @@ impl Learner for HypothesisTree {
 
     fn finish(&self, grown: &Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
         Ok(match grown {
-            Grown::Residual(draft) => Box::new(residual::finish(draft, &self.shared, sample)?),
+            Grown::Residual(unpruned) => Box::new(residual::finish(unpruned, &self.common, sample)?),
             Grown::Net(tree) => Box::new(tree.clone()),
         })
     }

@@ -6,9 +6,11 @@ mod axis;
 mod moves;
 mod search;
 
-use tree_core::{
-    Count, Criterion, Cutback, Draft, Frequencies, Pruning, Result, Router, Sample, Shared, Splits, Tree,
-};
+use tree_core::data::Sample;
+use tree_core::params::CommonParams;
+use tree_core::train::{Pruner, Pruning};
+use tree_core::tree::{Count, Frequencies, Router, Splits, Tree, UnprunedTree};
+use tree_core::{Criterion, Result};
 use tree_grow::{Node, Scratch, Split, Splitter};
 
 use crate::HypothesisTree;
@@ -41,19 +43,19 @@ impl Splitter for Carver {
     }
 }
 
-pub(crate) fn grow(params: &HypothesisTree, sample: &Sample<'_>) -> Result<Draft> {
-    let pruning = Pruning::new(&params.shared, sample);
+pub(crate) fn grow(params: &HypothesisTree, sample: &Sample<'_>) -> Result<UnprunedTree> {
+    let pruning = Pruning::new(&params.common, sample);
     let carver = Carver { bound_penalty: params.bound_penalty, pruning, tick: sample.tick() };
-    tree_grow::grow(sample, &params.shared, Criterion::Entropy, &carver)
+    tree_grow::grow(sample, &params.common, Criterion::Entropy, &carver)
 }
 
 pub(crate) fn finish(
-    draft: &Draft,
-    shared: &Shared,
+    unpruned: &UnprunedTree,
+    common: &CommonParams,
     sample: &Sample<'_>,
 ) -> Result<Tree<Splits, Exemplified>> {
-    let Draft { splits, counts } = Cutback::new(draft, shared)?.prune_as(shared, sample).apply();
-    let (n_classes, shrink) = (sample.set().n_classes(), shared.shrink_for(sample));
+    let UnprunedTree { splits, counts } = Pruner::new(unpruned, common)?.prune_as(common, sample).apply();
+    let (n_classes, shrink) = (sample.set().n_classes(), common.shrink_for(sample));
     let frequencies = Frequencies::new(splits.nodes(), counts, n_classes, shrink, Criterion::Entropy);
     let answers = Exemplified::new(frequencies, &splits, sample)?;
     Tree::new(splits, answers)

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use tree_core::data::ClassId;
 use tree_core::limits::Limit;
-use tree_core::{
-    ClassCounts, ClassId, Count, Criterion, Draft, Error, Frequencies, LeafDistribution, Node, NodeId,
-    Result, Router, Schema, total_weight,
+use tree_core::tree::{
+    ClassCounts, Count, Frequencies, LeafDistribution, Node, NodeId, Router, UnprunedTree, total_weight,
 };
+use tree_core::{Criterion, Error, Result, Schema};
 
 use crate::weighing::Weighing;
 
@@ -106,17 +107,17 @@ impl Answers {
     }
 
     /// The answers of a new tree.
-    pub(crate) fn fit(draft: &Draft, weighing: Weighing, cap: Option<usize>, shrink: f64) -> Self {
-        let mut summaries = vec![Summary::default(); draft.n_nodes()];
+    pub(crate) fn fit(unpruned: &UnprunedTree, weighing: Weighing, cap: Option<usize>, shrink: f64) -> Self {
+        let mut summaries = vec![Summary::default(); unpruned.n_nodes()];
         let mut counts = ClassCounts::default();
-        for at in 0..draft.n_nodes() as NodeId {
-            let (own, children) = (draft.counts.of(at), draft.children(at));
+        for at in 0..unpruned.n_nodes() as NodeId {
+            let (own, children) = (unpruned.counts.of(at), unpruned.children(at));
             let summary = Summary::of(own, summaries[at as usize].mode);
             counts.push(capped(own, cap.filter(|_| children.is_empty())).iter().copied());
             // A child whose classes all weigh nothing answers as its parent does.
             children.chain([at]).for_each(|node| summaries[node as usize] = summary);
         }
-        Self::new(draft.splits.nodes(), counts, summaries, weighing, shrink)
+        Self::new(unpruned.splits.nodes(), counts, summaries, weighing, shrink)
     }
 
     /// One node's summary.

@@ -5,7 +5,8 @@ mod read;
 mod write;
 
 use tree_core::ndarray::ArrayView2;
-use tree_core::{Error, Result, Router};
+use tree_core::tree::Router;
+use tree_core::{Error, Result};
 
 use crate::{Diagnostics, Update};
 

@@ -4,8 +4,9 @@
 //! has variance 1 in the whole sample. The score is the variance between the two sides. Coordinates and their sums
 //! are integers, so the order of rows cannot matter.
 
-use tree_core::{Sample, Seed};
-use tree_grow::{Gaps, NodeRows, Scratch};
+use tree_core::Seed;
+use tree_core::data::Sample;
+use tree_grow::{MissingSide, NodeRows, Scratch};
 
 use crate::offer::{Offer, Pick};
 use crate::spread::Scale;
@@ -35,12 +36,12 @@ struct Axes {
 impl Axes {
     fn new(sample: &Sample<'_>, feature: usize, scale: &Scale, first: usize) -> Self {
         let totals: Vec<_> = (0..).zip(sample.ticks_per_code(feature)).collect();
-        let n_codes = totals.len() - usize::from(!sample.set().column(feature).has_gaps());
+        let n_codes = totals.len() - usize::from(!sample.set().column(feature).has_missing());
         let (mut coordinates, own_axis) = match scale {
             Scale::Unordered(diversity) => (Vec::new(), diversity.sqrt().recip()),
             Scale::Ordered(quantiles) => {
                 let factor = UNIT / scale.spread(&totals).sqrt();
-                // At 2, gaps in half of the rows have variance 1.
+                // At 2, missing values in half of the rows have variance 1.
                 (quantiles.iter().map(|quantile| (quantile * factor) as i16).collect(), 2.0)
             }
         };
@@ -119,14 +120,14 @@ tree_core::vectorized! {
         for (point, &code) in points.chunks_exact_mut(points.len() / codes.len()).zip(codes) {
             point[axes.axis(code) % MOST_AXES] += i64::from(axes.coordinates[code as usize]);
         }
-        let (low, high, gap) = match pick {
+        let (low, high, missing) = match pick {
             Pick::Equal(code) => (code, code, code),
-            Pick::AtMost(code, Gaps::Right) => (0, code, code),
-            Pick::AtMost(code, Gaps::Left) => (0, code, axes.n_ordered),
+            Pick::AtMost(code, MissingSide::Right) => (0, code, code),
+            Pick::AtMost(code, MissingSide::Left) => (0, code, axes.n_ordered),
         };
         let mut yes = 0;
         for (codes, half) in codes.chunks(64).zip([0, 64]) {
-            let bit = |(&code, at): (&u32, u32)| u64::from((low <= code) & (code <= high) | (code == gap)) << at;
+            let bit = |(&code, at): (&u32, u32)| u64::from((low <= code) & (code <= high) | (code == missing)) << at;
             yes |= u128::from(codes.iter().zip(0..).map(bit).fold(0, |all, bit| all | bit)) << half;
         }
         yes

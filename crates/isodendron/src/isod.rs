@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tree_core::{Error, Learner, Model, Result, atomic, limits};
+use tree_core::file::atomic;
+use tree_core::{Error, Learner, Model, Result, limits};
 
 use crate::blob::{VERSION, damaged};
 use crate::update::parts_of;

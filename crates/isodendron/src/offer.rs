@@ -1,17 +1,17 @@
 //! The most even test that one column offers a node.
 
-use tree_grow::Gaps;
+use tree_grow::MissingSide;
 
-/// Each code in a node with its weight, ascending; so a gap comes last.
+/// Each code in a node with its weight, ascending; so a missing value comes last.
 pub(crate) type Totals = [(u32, i64)];
 
 /// A test on a column's codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pick {
-    /// This code, which may be the gap's.
+    /// This code, which may be the missing value's.
     Equal(u32),
     /// Codes up to this one.
-    AtMost(u32, Gaps),
+    AtMost(u32, MissingSide),
 }
 
 /// A test with the weights of its sides.
@@ -39,17 +39,17 @@ impl Offer {
         totals.iter().rev().map(offer).max_by_key(Self::evenness).expect("a node has rows")
     }
 
-    /// The most even cut. On a tie, the test for gaps comes first, then the lower cut, then gaps going right.
-    pub fn threshold(feature: usize, totals: &Totals, total: i64, gap_code: u32) -> Self {
-        let (values, gaps) = match totals {
-            [values @ .., (last, gaps)] if *last == gap_code => (values, *gaps),
+    /// The most even cut. On a tie, the test for missing values comes first, then the lower cut, then missing values going right.
+    pub fn threshold(feature: usize, totals: &Totals, total: i64, missing_code: u32) -> Self {
+        let (values, missing_side) = match totals {
+            [values @ .., (last, missing_side)] if *last == missing_code => (values, *missing_side),
             _ => (totals, 0),
         };
-        let mut best = Self::new(feature, Pick::Equal(gap_code), gaps, total);
+        let mut best = Self::new(feature, Pick::Equal(missing_code), missing_side, total);
         let mut below = 0;
         for &(code, ticks) in values {
             below += ticks;
-            for (left, side) in [(below, Gaps::Right), (below + gaps, Gaps::Left)] {
+            for (left, side) in [(below, MissingSide::Right), (below + missing_side, MissingSide::Left)] {
                 let cut = Self::new(feature, Pick::AtMost(code, side), left, total);
                 best = if cut.evenness() > best.evenness() { cut } else { best };
             }
@@ -60,10 +60,10 @@ impl Offer {
         best
     }
 
-    /// What [`threshold`](Self::threshold) gives for a column without gaps, by halving the range of `codes`.
+    /// What [`threshold`](Self::threshold) gives for a column without missing values, by halving the range of `codes`.
     /// A few vector passes cost less than the sort that totals need.
     pub fn median(feature: usize, codes: &[u32], ticks: &[i64], total: i64) -> Self {
-        let cut = |code, left| Self::new(feature, Pick::AtMost(code, Gaps::Right), left, total);
+        let cut = |code, left| Self::new(feature, Pick::AtMost(code, MissingSide::Right), left, total);
         let (light, heavy) = cuts_around_median(codes, ticks, total);
         let (light, heavy) = (cut(light.0, light.1), cut(heavy.0, heavy.1));
         if heavy.evenness() > light.evenness() { heavy } else { light }

@@ -1,9 +1,10 @@
 //! The learner and its parameters.
 
-use tree_core::{
-    Amount, AnyTree, Binning, Cutback, Draft, Encoding, Error, Intake, Learner, Parameter, Preset, Result,
-    Sample, Shared, TrainSet, Tree, TreeKind,
-};
+use tree_core::data::{Binning, Encoding, Preprocessing, Sample, TrainSet};
+use tree_core::params::{AutoOr, CommonParams, Parameter};
+use tree_core::train::Pruner;
+use tree_core::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
+use tree_core::{Error, Learner, Preset, Result};
 
 use crate::router::integer;
 use crate::weighing::Weighing;
@@ -12,7 +13,7 @@ use crate::{Answers, Decay, Fraction, Numeric, Tests, Ties, split};
 /// The isodendron learner. More builder methods come from [`Learner`].
 #[derive(Clone, Debug)]
 pub struct Isodendron {
-    pub(crate) shared: Shared,
+    pub(crate) common: CommonParams,
     pub(crate) p_min: Fraction,
     pub(crate) max_targets: Option<usize>,
     pub(crate) numeric: Numeric,
@@ -62,24 +63,24 @@ impl Default for Isodendron {
 impl Learner for Isodendron {
     const NAME: &'static str = "isodendron";
     const ABOUT: &'static str = "the most even split, chosen without looking at labels";
-    type Grown = (Draft, Weighing);
+    type Grown = (UnprunedTree, Weighing);
 
     fn preset(preset: Preset) -> Self {
-        let mut shared = Shared::new(preset);
-        (shared.max_depth, shared.prune) = ((preset == Preset::Published).then_some(8), Amount::Fixed(0.0));
+        let mut common = CommonParams::new(preset);
+        (common.max_depth, common.prune) = ((preset == Preset::Published).then_some(8), AutoOr::Fixed(0.0));
         let (max_targets, numeric, ties, decay) = match preset {
             Preset::Default => (None, Numeric::Threshold, Ties::Cohesion, Decay::None),
             Preset::Published => (Some(10), Numeric::Codes, Ties::FirstSeen, Decay::Stored),
         };
-        Self { shared, p_min: Fraction::WHOLE, max_targets, numeric, bins: 4, ties, decay }
+        Self { common, p_min: Fraction::WHOLE, max_targets, numeric, bins: 4, ties, decay }
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
@@ -118,11 +119,11 @@ impl Learner for Isodendron {
         ]
     }
 
-    fn encoding(&self, intake: Intake) -> Encoding {
-        let binned =
-            self.numeric == Numeric::Bins || (self.numeric, intake) == (Numeric::Codes, Intake::Adapt);
+    fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
+        let binned = self.numeric == Numeric::Bins
+            || (self.numeric, preprocessing) == (Numeric::Codes, Preprocessing::Adapt);
         let binning = binned.then_some(Binning::QuantilesUnlessIntegers(self.bins));
-        Encoding { binning, gap_category: binned, ..Encoding::default() }
+        Encoding { binning, missing_category: binned, ..Encoding::default() }
     }
 
     fn tree_kind(&self) -> TreeKind {
@@ -136,16 +137,17 @@ impl Learner for Isodendron {
         split::grow(self, sample)
     }
 
-    fn finish(&self, (draft, weighing): &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+    fn finish(&self, (unpruned, weighing): &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
         // The size limits read rows as growth did, and pruning reads them with class weights.
-        let mut draft = weighing.apply_to_tree(Cutback::new(draft, &self.shared)?.apply());
-        if self.shared.prune_for(sample) > 0.0 {
-            draft =
-                Cutback::new(&draft, &Shared::new(Preset::Default))?.prune_as(&self.shared, sample).apply();
+        let mut unpruned = weighing.apply_to_tree(Pruner::new(unpruned, &self.common)?.apply());
+        if self.common.prune_for(sample) > 0.0 {
+            unpruned = Pruner::new(&unpruned, &CommonParams::new(Preset::Default))?
+                .prune_as(&self.common, sample)
+                .apply();
         }
         let answers =
-            Answers::fit(&draft, weighing.clone(), self.max_targets, self.shared.shrink_for(sample));
-        Ok(Box::new(Tree::new(Tests::new(draft.splits), answers)?))
+            Answers::fit(&unpruned, weighing.clone(), self.max_targets, self.common.shrink_for(sample));
+        Ok(Box::new(Tree::new(Tests::new(unpruned.splits), answers)?))
     }
 }
 
@@ -154,7 +156,7 @@ fn check_codes(set: &TrainSet) -> Result<()> {
         let column = set.column(at);
         let found = match column.values().iter().find(|&&value| integer(value).is_none()) {
             Some(value) => format!("holds {value:?}"),
-            None if column.has_gaps() => "has gaps".to_owned(),
+            None if column.has_missing() => "has missing values".to_owned(),
             None => continue,
         };
         return Err(Error::data(format!(

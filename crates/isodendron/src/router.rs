@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use tree_core::{
-    Condition, Node, NodeId, Result, Router, Rule, Schema, SplitNode, Splits, Step, Test, Value, Values,
-};
+use tree_core::data::Value;
+use tree_core::tree::{Condition, Node, NodeId, Router, Rule, SplitNode, Splits, Step, Test, Values};
+use tree_core::{Result, Schema};
 
 /// Rows that step side by side, so that their memory accesses overlap.
 const LANES: usize = 16;
@@ -37,7 +37,7 @@ pub(crate) fn integer(number: f64) -> Option<i32> {
 /// The column and value of a test of the original's kind.
 pub(crate) fn equality(test: &Test) -> Option<(u32, i32)> {
     match *test {
-        Test::If(Condition { feature, values: Values::Equal(value), gap: false }) => {
+        Test::If(Condition { feature, values: Values::Equal(value), missing: false }) => {
             Some((feature as u32, integer(value)?))
         }
         _ => None,

@@ -1,6 +1,8 @@
 //! The types of the learner's own parameters.
 
-use tree_core::{Count, Error, Result, Setting, total_weight};
+use tree_core::params::Setting;
+use tree_core::tree::{Count, total_weight};
+use tree_core::{Error, Result};
 
 tree_core::choices! {
     /// How numeric columns are tested.

@@ -1,6 +1,8 @@
 //! Choosing the split. The choice is handed [`NodeRows`], which hold no labels.
 
-use tree_core::{Condition, Count, Criterion, Draft, Result, Sample, Test, Values};
+use tree_core::data::Sample;
+use tree_core::tree::{Condition, Count, Test, UnprunedTree, Values};
+use tree_core::{Criterion, Result};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::cohesion::Cohesion;
@@ -11,11 +13,11 @@ use crate::weighing::Weighing;
 use crate::{Fraction, Isodendron, Numeric, Ties};
 
 /// Grows a tree whose counts have no class weights.
-pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<(Draft, Weighing)> {
+pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<(UnprunedTree, Weighing)> {
     let label_free = sample.without_class_weights();
     let weighing = Weighing::between(&label_free, sample);
     let rule = Rule { p_min: learner.p_min, weighing, choice: Choice::new(learner, &label_free) };
-    Ok((tree_grow::grow(&label_free, &learner.shared, Criterion::Gini, &rule)?, rule.weighing))
+    Ok((tree_grow::grow(&label_free, &learner.common, Criterion::Gini, &rule)?, rule.weighing))
 }
 
 /// Where to stop, which labels decide, and how to split, which they cannot.
@@ -71,7 +73,8 @@ impl Choice {
             if self.thresholds && rows.is_id_like(feature) {
                 return None;
             }
-            let needs_totals = !matches!(self.ties, TieRule::Cohesion(_)) || rows.column(feature).has_gaps();
+            let needs_totals =
+                !matches!(self.ties, TieRule::Cohesion(_)) || rows.column(feature).has_missing();
             if self.is_ordered(rows, feature) && !needs_totals {
                 let offer =
                     Offer::median(feature, rows.codes(feature, scratch), rows.ticks(), rows.total_ticks());
@@ -95,7 +98,9 @@ impl Choice {
     /// A column's offer, with its merit under the tie rules that look at one column alone.
     fn offer(&self, rows: &NodeRows<'_>, feature: usize, totals: &Totals) -> Option<(Offer, f64)> {
         let offer = match self.is_ordered(rows, feature) {
-            true => Offer::threshold(feature, totals, rows.total_ticks(), rows.column(feature).gap_code()),
+            true => {
+                Offer::threshold(feature, totals, rows.total_ticks(), rows.column(feature).missing_code())
+            }
             false => Offer::equality(feature, totals, rows.total_ticks()),
         };
         let merit = || match &self.ties {
@@ -123,14 +128,15 @@ impl Choice {
     fn split(&self, rows: &NodeRows<'_>, offer: Offer, scratch: &mut Scratch) -> Split {
         let (feature, column) = (offer.feature, rows.column(offer.feature));
         Split::Test(Test::If(match offer.pick {
-            Pick::AtMost(code, gaps) => return Split::AtMost { feature, code, gaps },
-            Pick::Equal(code) if code == column.gap_code() => Condition::is_missing(feature),
+            Pick::AtMost(code, missing_side) => return Split::AtMost { feature, code, missing_side },
+            Pick::Equal(code) if code == column.missing_code() => Condition::is_missing(feature),
             Pick::Equal(code) => {
-                // Gaps that training never showed take the heavier side, except in the original's form.
-                let gap = self.thresholds
+                // Missing values that training never showed take the heavier side, except in the original's form.
+                let missing = self.thresholds
                     && offer.yes > offer.no
-                    && !(column.has_gaps() && rows.codes(feature, scratch).contains(&column.gap_code()));
-                Condition { feature, values: Values::Equal(column.value_of(code)), gap }
+                    && !(column.has_missing()
+                        && rows.codes(feature, scratch).contains(&column.missing_code()));
+                Condition { feature, values: Values::Equal(column.value_of(code)), missing }
             }
         }))
     }

@@ -1,6 +1,6 @@
 //! How widely a column varies in a node, in units that every column shares.
 
-use tree_core::Sample;
+use tree_core::data::Sample;
 
 use crate::offer::Totals;
 
@@ -25,7 +25,7 @@ impl Scale {
         }
     }
 
-    /// The variance of the quantiles, with gaps at the median; or the diversity, scaled to match.
+    /// The variance of the quantiles, with missing values at the median; or the diversity, scaled to match.
     pub fn spread(&self, totals: &Totals) -> f64 {
         let quantiles = match self {
             Self::Ordered(quantiles) => quantiles,

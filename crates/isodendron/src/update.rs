@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use serde::Serialize;
+use tree_core::data::{ClassId, Value, sort_classes};
 use tree_core::ndarray::{ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
-use tree_core::{
-    AnyTree, ClassCounts, ClassId, Classifier, Count, Dataset, Error, LeafDistribution, Learner, Model, Node,
-    NodeId, Result, Router, Tree, Value, sort_classes, total_weight,
+use tree_core::tree::{
+    AnyTree, ClassCounts, Count, LeafDistribution, Node, NodeId, Router, Tree, total_weight,
 };
+use tree_core::{Classifier, Dataset, Error, Learner, Model, Result};
 
 use crate::answers::{capped, merged, sum_upwards};
 use crate::weighing::Weighing;
@@ -237,7 +238,7 @@ fn absorb(
         summaries.push(after);
     }
     // Automatic shrinkage keeps pace with the number of rows.
-    let [then, now] = [old.summary(0), summaries[0]].map(|root| learner.shared.shrink_for_rows(root.rows));
+    let [then, now] = [old.summary(0), summaries[0]].map(|root| learner.common.shrink_for_rows(root.rows));
     let shrink = if then > 0.0 { old.shrink() * (now / then) } else { now };
     Ok(Answers::new(nodes, all_counts, summaries, weighing, shrink))
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use tree_core::{ClassCounts, ClassId, Count, Draft, NodeId, Sample};
+use tree_core::data::{ClassId, Sample};
+use tree_core::tree::{ClassCounts, Count, NodeId, UnprunedTree};
 
 /// The factors of a fit, kept so that updates can use the same. Model files hold this.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,11 +44,11 @@ impl Weighing {
     }
 
     /// `draft` with class weights.
-    pub(crate) fn apply_to_tree(&self, draft: Draft) -> Draft {
+    pub(crate) fn apply_to_tree(&self, unpruned: UnprunedTree) -> UnprunedTree {
         let mut counts = ClassCounts::default();
-        (0..draft.n_nodes() as NodeId)
-            .for_each(|at| counts.push(self.apply(draft.counts.of(at)).iter().copied()));
-        Draft { counts, ..draft }
+        (0..unpruned.n_nodes() as NodeId)
+            .for_each(|at| counts.push(self.apply(unpruned.counts.of(at)).iter().copied()));
+        UnprunedTree { counts, ..unpruned }
     }
 
     /// `counts` with class weights, less the classes that then weigh nothing.

@@ -2,7 +2,9 @@
 
 use std::f64::consts::LOG2_E;
 
-use tree_core::{Draft, FEW_CATEGORIES, Result, Sample, Test};
+use tree_core::Result;
+use tree_core::data::{FEW_CATEGORIES, Sample};
+use tree_core::tree::{Test, UnprunedTree};
 use tree_grow::{Node, Runs, Scratch, Split, Splitter};
 
 use crate::proposal::{Proposal, choose, multiway};
@@ -11,10 +13,10 @@ use crate::{Criterion, Mode, MultiwayId3};
 /// A tree that will be pruned stops after this many cuts in a row that do not pay; what follows is nearly all noise.
 const PATIENCE: usize = 2;
 
-pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<Draft> {
+pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<UnprunedTree> {
     let two_rows = (2.0 / sample.tick()) as i64;
-    let splitter = C45 { learner, two_rows, is_pruned: learner.shared.prune_for(sample) > 0.0 };
-    tree_grow::grow(sample, &learner.shared, learner.impurity(), &splitter)
+    let splitter = C45 { learner, two_rows, is_pruned: learner.common.prune_for(sample) > 0.0 };
+    tree_grow::grow(sample, &learner.common, learner.impurity(), &splitter)
 }
 
 struct C45<'a> {
@@ -50,7 +52,7 @@ impl Splitter for C45<'_> {
         }
         let &Proposal { feature, cut, .. } = choose(&proposals, criterion, node, scratch)?;
         Some(match cut {
-            Some((code, gaps)) => Split::AtMost { feature, code, gaps },
+            Some((code, missing_side)) => Split::AtMost { feature, code, missing_side },
             None => Split::Test(Test::Multiway(multiway(node, feature, self.learner.fallback(), scratch))),
         })
     }

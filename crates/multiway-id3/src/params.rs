@@ -1,9 +1,10 @@
 //! The learner and its parameters.
 
-use tree_core::{
-    AnyTree, Binning, Cutback, Draft, Encoding, Error, Fallback, Intake, Learner, Parameter, Preset, Result,
-    Sample, Shared, TrainSet, bin_midpoint, equal_width_edges, limits,
-};
+use tree_core::data::{Binning, Encoding, Preprocessing, Sample, TrainSet, bin_midpoint, equal_width_edges};
+use tree_core::params::{CommonParams, Parameter};
+use tree_core::train::Pruner;
+use tree_core::tree::{AnyTree, Fallback, UnprunedTree};
+use tree_core::{Error, Learner, Preset, Result, limits};
 
 use crate::{c45, thesis};
 
@@ -54,7 +55,7 @@ tree_core::choices! {
 /// The multiway ID3 learner. More builder methods come from [`Learner`].
 #[derive(Clone, Debug)]
 pub struct MultiwayId3 {
-    pub(crate) shared: Shared,
+    pub(crate) common: CommonParams,
     growth: Growth,
     pub(crate) mode: Mode,
     pub(crate) bins: usize,
@@ -112,23 +113,23 @@ impl Default for MultiwayId3 {
 impl Learner for MultiwayId3 {
     const NAME: &'static str = "multiway-id3";
     const ABOUT: &'static str = "one branch per category";
-    type Grown = Draft;
+    type Grown = UnprunedTree;
 
     fn preset(preset: Preset) -> Self {
         let (growth, criterion, unseen, max_depth) = match preset {
             Preset::Default => (Growth::C45, Criterion::GainRatio, Unseen::Node, None),
             Preset::Published => (Growth::Thesis, Criterion::Entropy, Unseen::Root, Some(50)),
         };
-        Self { shared: Shared::new(preset), growth, mode: Mode::Classic, bins: 20, criterion, unseen }
+        Self { common: CommonParams::new(preset), growth, mode: Mode::Classic, bins: 20, criterion, unseen }
             .max_depth(max_depth)
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
@@ -169,18 +170,18 @@ impl Learner for MultiwayId3 {
         ]
     }
 
-    fn encoding(&self, intake: Intake) -> Encoding {
+    fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
         let (is_binned, clamp) = (self.mode == Mode::Binned, self.growth == Growth::C45);
-        let closes_gaps = self.growth == Growth::Thesis && intake == Intake::Adapt;
+        let fills_missing = self.growth == Growth::Thesis && preprocessing == Preprocessing::Adapt;
         Encoding {
             binning: is_binned.then_some(Binning::EqualWidth { bins: self.bins, clamp }),
-            impute: closes_gaps && !is_binned,
-            gap_category: closes_gaps,
+            impute: fills_missing && !is_binned,
+            missing_category: fills_missing,
             ..Encoding::default()
         }
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Draft> {
+    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
         let grow = match self.growth {
             Growth::C45 => c45::grow,
             Growth::Thesis => thesis::grow,
@@ -191,13 +192,13 @@ impl Learner for MultiwayId3 {
         }
     }
 
-    fn finish(&self, draft: &Draft, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let mut cutback = Cutback::new(draft, &self.shared)?;
+    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        let mut pruner = Pruner::new(unpruned, &self.common)?;
         if self.growth == Growth::Thesis {
-            let least = self.shared.least_leaf_ticks(sample) as f64 * sample.tick();
-            cutback = cutback.close_where(|at| thesis::lightest_branch(draft, at) < least);
+            let least = self.common.least_leaf_ticks(sample) as f64 * sample.tick();
+            pruner = pruner.close_where(|at| thesis::lightest_branch(unpruned, at) < least);
         }
-        cutback.prune_as(&self.shared, sample).apply().into_tree(&self.shared, sample, self.impurity())
+        pruner.prune_as(&self.common, sample).apply().into_tree(&self.common, sample, self.impurity())
     }
 }
 

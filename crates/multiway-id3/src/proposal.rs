@@ -1,7 +1,7 @@
 //! Each column's best split, and the choice among them.
 
-use tree_core::{Fallback, Multiway};
-use tree_grow::{Gaps, Node, Offer, Scratch, Split};
+use tree_core::tree::{Fallback, Multiway};
+use tree_grow::{MissingSide, Node, Offer, Scratch, Split};
 
 use crate::Criterion;
 
@@ -10,16 +10,16 @@ use crate::Criterion;
 pub(crate) struct Proposal {
     pub feature: usize,
     pub gain: f64,
-    /// A numeric column's last code on the left, and its side for gaps. `None` is a branch per category.
-    pub cut: Option<(u32, Gaps)>,
+    /// A numeric column's last code on the left, and its side for missing values. `None` is a branch per category.
+    pub cut: Option<(u32, MissingSide)>,
 }
 
 impl Proposal {
     /// A numeric column's allowed cut of greatest gain.
     pub fn best_cut(node: &Node<'_>, feature: usize, scratch: &mut Scratch) -> Option<Self> {
         let Offer::Best(best) = node.best_cut(feature, f64::NEG_INFINITY, scratch) else { return None };
-        let Split::AtMost { code, gaps, .. } = best.split else { return None };
-        Some(Self { feature, gain: best.gain, cut: Some((code, gaps)) })
+        let Split::AtMost { code, missing_side, .. } = best.split else { return None };
+        Some(Self { feature, gain: best.gain, cut: Some((code, missing_side)) })
     }
 
     /// The entropy of the branches' sizes.
@@ -29,13 +29,13 @@ impl Proposal {
             let share = ticks as f64 / total as f64;
             -share * libm::log2(share)
         };
-        let Some((last_left, gaps)) = self.cut else {
+        let Some((last_left, missing_side)) = self.cut else {
             return node.rows.totals(self.feature, scratch).iter().map(|&(_, ticks)| term(ticks)).sum();
         };
-        let gap = node.rows.column(self.feature).gap_code();
-        let is_left = |code: u32| match gaps {
-            Gaps::Left => code == gap || last_left != gap && code <= last_left,
-            Gaps::Right => code <= last_left,
+        let missing = node.rows.column(self.feature).missing_code();
+        let is_left = |code: u32| match missing_side {
+            MissingSide::Left => code == missing || last_left != missing && code <= last_left,
+            MissingSide::Right => code <= last_left,
         };
         let rows = node.rows.codes(self.feature, scratch).iter().zip(node.rows.ticks());
         let left: i64 = rows.map(|(&code, ticks)| ticks * i64::from(is_left(code))).sum();
@@ -62,7 +62,7 @@ pub(crate) fn choose<'p>(
     scores.iter().position(|&score| score >= best - tie).map(|at| &proposals[at])
 }
 
-/// A branch for each category in the node, and one for its gaps. If it has none, later gaps take the heaviest branch.
+/// A branch for each category in the node, and one for its missing values. If it has none, later missing values take the heaviest branch.
 pub(crate) fn multiway(
     node: &Node<'_>,
     feature: usize,
@@ -71,9 +71,9 @@ pub(crate) fn multiway(
 ) -> Multiway {
     let totals = node.rows.totals(feature, scratch);
     let mut categories: Vec<u32> = totals.iter().map(|&(code, _)| code).collect();
-    let gap = match categories.pop_if(|code| *code == node.rows.column(feature).gap_code()) {
+    let missing = match categories.pop_if(|code| *code == node.rows.column(feature).missing_code()) {
         Some(_) => Some(categories.len()),
         None => (0..totals.len()).rev().max_by_key(|&branch| totals[branch].1),
     };
-    Multiway { feature, categories, gap, fallback }
+    Multiway { feature, categories, missing, fallback }
 }

@@ -1,32 +1,34 @@
 //! Growth as in the thesis: the greatest gain wins, even if it is zero or all rows go one way.
 
-use tree_core::{Condition, Draft, Error, Fallback, Multiway, NodeId, Result, Sample, Test, total_weight};
+use tree_core::data::Sample;
+use tree_core::tree::{Condition, Fallback, Multiway, NodeId, Test, UnprunedTree, total_weight};
+use tree_core::{Error, Result};
 use tree_grow::{Node, Scratch, Split, Splitter};
 
 use crate::MultiwayId3;
 use crate::proposal::{Proposal, choose, multiway};
 
-pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<Draft> {
+pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<UnprunedTree> {
     let set = sample.set();
-    if let Some(feature) = (0..set.n_features()).find(|&feature| set.column(feature).has_gaps()) {
+    if let Some(feature) = (0..set.n_features()).find(|&feature| set.column(feature).has_missing()) {
         return Err(Error::data(format!(
-            "column {:?} has gaps, which multiway-id3 cannot take with growth=thesis; \
+            "column {:?} has missing values, which multiway-id3 cannot take with growth=thesis; \
              fill them, or use growth=c45",
             set.schema().features[feature].name
         )));
     }
     // A small branch does not change which split wins: it makes the node a leaf, which is left to the finish.
-    let mut shared = learner.shared.clone();
-    shared.min_samples_leaf = 1;
-    tree_grow::grow(sample, &shared, learner.impurity(), &Thesis(learner))
+    let mut common = learner.common.clone();
+    common.min_samples_leaf = 1;
+    tree_grow::grow(sample, &common, learner.impurity(), &Thesis(learner))
 }
 
 /// The weight that `min_samples_leaf` is held against. A test that stops all its rows has them in one branch.
-pub(crate) fn lightest_branch(draft: &Draft, at: NodeId) -> f64 {
-    draft
+pub(crate) fn lightest_branch(unpruned: &UnprunedTree, at: NodeId) -> f64 {
+    unpruned
         .children(at)
         .chain([at])
-        .map(|node| total_weight(draft.counts.of(node)))
+        .map(|node| total_weight(unpruned.counts.of(node)))
         .fold(f64::INFINITY, f64::min)
 }
 
@@ -54,7 +56,7 @@ impl Splitter for Thesis<'_> {
         if node.rows.is_categorical(feature) {
             used.push((feature, None));
             return Some(Split::Test(Test::Multiway(Multiway {
-                gap: None,
+                missing: None,
                 ..multiway(node, feature, fallback, scratch)
             })));
         }
@@ -72,7 +74,7 @@ impl Splitter for Thesis<'_> {
             return Some(Split::Test(Test::If(Condition::at_most(feature, threshold, left > right))));
         }
         // The original never follows a threshold test that has one branch, so nothing below it needs growing.
-        let dead_end = Multiway { feature, categories: Vec::new(), gap: None, fallback };
+        let dead_end = Multiway { feature, categories: Vec::new(), missing: None, fallback };
         (fallback == Fallback::Root).then_some(Split::Test(Test::Multiway(dead_end)))
     }
 }

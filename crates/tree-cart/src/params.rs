@@ -1,12 +1,15 @@
 //! The learner and its parameters.
 
-use tree_core::{AnyTree, Draft, Learner, Parameter, Preset, Result, Sample, Shared};
+use tree_core::data::Sample;
+use tree_core::params::{CommonParams, Parameter};
+use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::{Learner, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
 /// The CART learner. Its builder methods come from [`Learner`] and [`BinaryLearner`].
 #[derive(Clone, Debug)]
 pub struct Cart {
-    shared: Shared,
+    common: CommonParams,
     rules: BinaryRules,
 }
 
@@ -25,18 +28,18 @@ impl BinaryLearner for Cart {
 impl Learner for Cart {
     const NAME: &'static str = "cart";
     const ABOUT: &'static str = "the binary split that lowers impurity most";
-    type Grown = Draft;
+    type Grown = UnprunedTree;
 
     fn preset(preset: Preset) -> Self {
-        Self { shared: Shared::new(preset), rules: BinaryRules::new(preset) }
+        Self { common: CommonParams::new(preset), rules: BinaryRules::new(preset) }
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
@@ -51,11 +54,11 @@ impl Learner for Cart {
         BinaryRules::FINISHING
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Draft> {
-        self.rules.grow(sample, &self.shared, |node, scratch| self.rules.best_split(node, scratch))
+    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
+        self.rules.grow(sample, &self.common, |node, scratch| self.rules.best_split(node, scratch))
     }
 
-    fn finish(&self, draft: &Draft, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        self.rules.finish(draft, &self.shared, sample)
+    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        self.rules.finish(unpruned, &self.common, sample)
     }
 }

@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tree_core::{AnyLearner, Cancel, Dataset, Error, Result};
+use tree_core::train::AnyLearner;
+use tree_core::{Cancel, Dataset, Error, Result};
 
 use crate::grid::{combinations, fit_options};
 use crate::judge::{describe, judge_model};
@@ -32,7 +33,7 @@ enum Kind {
 impl Entrant {
     /// One of our learners.
     pub fn new(name: &str, learner: Box<dyn AnyLearner>) -> Self {
-        let preset = Some(learner.shared().preset.to_string());
+        let preset = Some(learner.common().preset.to_string());
         Self { info: info(name, learner.full_spec().to_string(), preset, ""), kind: Kind::Fixed(learner) }
     }
 

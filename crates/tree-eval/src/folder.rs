@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
-use tree_core::{Error, Result, atomic, limits};
+use tree_core::file::atomic;
+use tree_core::{Error, Result, limits};
 
 use crate::{Manifest, Record, Results};
 

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use rand_mt::Mt;
 use serde::{Deserialize, Serialize};
-use tree_core::{ClassId, Dataset, Error, Result, inert};
+use tree_core::data::ClassId;
+use tree_core::{Dataset, Error, Result};
+use tree_io::escape_formula;
 
 use crate::splitters::{self, UNTESTED, count_distinct};
 use crate::{Resampling, limits};
@@ -96,11 +98,11 @@ impl Folds {
         if lines[0].row.is_none() && listed.iter().any(|&count| count <= last_row) {
             return fault(format!("{name:?} has more rows than there are lines; add a row column"));
         }
-        let is_sound = |own: &Vec<u32>| {
+        let is_valid = |own: &Vec<u32>| {
             let untested = usize::from(own.contains(&UNTESTED));
             count_distinct(own) == folds.len() + untested && folds.len() + untested > 1
         };
-        if !tested.iter().all(is_sound) {
+        if !tested.iter().all(is_valid) {
             return fault(format!("a fold of {name:?} has no test row or no training row; each needs both"));
         }
         Ok(Self { n_folds: folds.len(), repeats: tested })
@@ -148,7 +150,7 @@ fn read_lines(path: &Path, name: &str) -> Result<Vec<Line>> {
         let line: Line = line.map_err(|cause| {
             Error::data(format!("{}: {cause}; the columns are dataset,repeat,fold,row", path.display()))
         })?;
-        if line.dataset.as_ref().is_none_or(|dataset| *dataset == name || *dataset == inert(name)) {
+        if line.dataset.as_ref().is_none_or(|dataset| *dataset == name || *dataset == escape_formula(name)) {
             lines.push(Line { dataset: None, ..line });
         }
     }

@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use tree_core::{
-    AnyLearner, Cancel, Dataset, Error, FitOptions, GrowthGroup, Intake, Model, Result, TrainSet,
-    growth_groups,
-};
+use tree_core::data::{Preprocessing, TrainSet};
+use tree_core::train::{AnyLearner, FitOptions, GrowthGroup, growth_groups};
+use tree_core::{Cancel, Dataset, Error, Model, Result};
 
 use crate::judge::{describe, judge_model};
 use crate::{Measure, Scores, Truth, Tuning, limits};
@@ -32,7 +31,7 @@ pub(crate) fn combinations(axes: &Axes) -> Result<Vec<Settings>> {
 
 /// How the harness fits.
 pub(crate) fn fit_options(cancel: &Cancel) -> FitOptions {
-    FitOptions { intake: Intake::Adapt, out_of_bag: false, cancel: cancel.clone() }
+    FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: false, cancel: cancel.clone() }
 }
 
 /// A list of learners, of which those that only cut back or finish one tree differently share a fit.

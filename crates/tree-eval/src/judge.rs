@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::time::Instant;
 
 use ndarray::{ArrayView2, Axis};
-use tree_core::{AnyTree, Dataset, Model, NodeId, Prediction, Result, Rule, Step};
+use tree_core::model::Prediction;
+use tree_core::tree::{AnyTree, NodeId, Rule, Step};
+use tree_core::{Dataset, Model, Result};
 
 use crate::quality::Losses;
 use crate::{MOST_CLASSES_KEPT, Measure, Predictions, Scores, Truth};

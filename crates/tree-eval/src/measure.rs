@@ -5,7 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use tree_core::{Error, Result, suggestion};
+use tree_core::params::suggestion;
+use tree_core::{Error, Result};
 
 macro_rules! measures {
     ($($variant:ident $name:literal $title:literal $direction:ident $low:literal $high:expr, $about:literal;)+) => {

@@ -7,7 +7,9 @@ use std::time::Instant;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 pub use program::Program;
 use serde::Deserialize;
-use tree_core::{Cancel, ClassId, Dataset, Error, Prediction, Result, Schema};
+use tree_core::data::ClassId;
+use tree_core::model::Prediction;
+use tree_core::{Cancel, Dataset, Error, Result, Schema};
 
 use crate::judge::judge;
 use crate::{Measure, Record};
@@ -33,13 +35,13 @@ pub trait Outside: Send + Sync {
 pub struct Job<'a> {
     /// The columns, with the training rows' categories, and all of the data set's classes.
     pub schema: &'a Schema,
-    /// The training cells. A gap is NaN, and a category is its position in the schema.
+    /// The training cells. A missing value is NaN, and a category is its position in the schema.
     pub train: ArrayView2<'a, f64>,
     /// Each training row's class.
     pub labels: &'a [ClassId],
     /// Each training row's weight, if rows are weighted.
     pub weights: Option<&'a [f64]>,
-    /// The test cells, in which a new category is [`UNSEEN`](tree_core::UNSEEN).
+    /// The test cells, in which a new category is [`UNSEEN`](tree_core::data::UNSEEN).
     pub test: ArrayView2<'a, f64>,
     /// The values that tuning is trying, if any.
     pub settings: &'a [(String, String)],
@@ -106,17 +108,17 @@ pub(crate) fn fit(
 }
 
 fn most_probable(row: ArrayView1<'_, f64>) -> ClassId {
-    tree_core::most_probable(&row.to_vec())
+    tree_core::tree::most_probable(&row.to_vec())
 }
 
 fn check(probabilities: ArrayView2<'_, f64>, (n_rows, n_classes): (usize, usize)) -> Result<()> {
-    let is_sound = |row: &ArrayView1<'_, f64>| {
+    let is_valid = |row: &ArrayView1<'_, f64>| {
         row.iter().all(|&probability| probability >= 0.0) && (row.sum() - 1.0).abs() <= SUM_TOLERANCE
     };
     let fault = if probabilities.dim() != (n_rows, n_classes) {
         let (rows, columns) = probabilities.dim();
         format!("it gave {rows} rows of {columns} probabilities; give {n_rows} rows of {n_classes}")
-    } else if let Some((at, row)) = probabilities.outer_iter().enumerate().find(|(_, row)| !is_sound(row)) {
+    } else if let Some((at, row)) = probabilities.outer_iter().enumerate().find(|(_, row)| !is_valid(row)) {
         format!("it gave {row} for test row {at}; give probabilities that sum to 1")
     } else {
         return Ok(());

@@ -1,7 +1,9 @@
 //! The measures that judge predictions.
 
 use ndarray::{ArrayView1, ArrayView2};
-use tree_core::{ClassId, Dataset, Prediction};
+use tree_core::Dataset;
+use tree_core::data::ClassId;
+use tree_core::model::Prediction;
 
 use crate::{Measure, Scores};
 

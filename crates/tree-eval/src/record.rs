@@ -1,7 +1,7 @@
 //! The result of one learner on one fold. These types are part of the saved format.
 
 use serde::{Deserialize, Serialize};
-use tree_core::ClassId;
+use tree_core::data::ClassId;
 
 use crate::{DatasetInfo, Scores};
 

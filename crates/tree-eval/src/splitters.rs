@@ -1,7 +1,7 @@
 //! The ways of dividing rows. Each draws as its namesake in scikit-learn does, and gives every row's test fold.
 
 use rand_mt::Mt;
-use tree_core::ClassId;
+use tree_core::data::ClassId;
 
 /// The fold of a row that is never tested.
 pub(crate) const UNTESTED: u32 = u32::MAX;

@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use tree_core::{ClassId, Result, atomic, inert};
+use tree_core::Result;
+use tree_core::data::ClassId;
+use tree_core::file::atomic;
+use tree_io::escape_formula;
 
 use crate::splitters::UNTESTED;
 use crate::{MOST_CLASSES_KEPT, Measure, Results, Status, Task};
@@ -22,7 +25,7 @@ pub(crate) fn write_folds(folder: &Path, tasks: &[Task]) -> Result<()> {
     atomic::write_with(&folder.join("folds.csv"), |file| {
         let mut table = table(file, "dataset,repeat,fold,row".split(','))?;
         for task in tasks {
-            let name = inert(&task.info.name);
+            let name = escape_formula(&task.info.name);
             for (repeat, folds) in task.folds.assignments().iter().enumerate() {
                 for (row, fold) in folds.iter().enumerate().filter(|(_, fold)| **fold != UNTESTED) {
                     table.serialize((&name, repeat, fold, task.data.row_number(row)))?;
@@ -53,12 +56,24 @@ impl Results {
                 Status::Failed(_) | Status::TimedOut(_) => "failed",
             };
             let (error, encoding) = (record.status.failure(), record.encoding.join("; "));
-            let notes =
-                [&error, presets[&record.learner], &record.chosen].map(|note| note.as_deref().map(inert));
+            let notes = [&error, presets[&record.learner], &record.chosen]
+                .map(|note| note.as_deref().map(escape_formula));
             table.serialize((
-                (inert(&record.dataset), inert(&record.learner), record.repeat, record.fold),
+                (
+                    escape_formula(&record.dataset),
+                    escape_formula(&record.learner),
+                    record.repeat,
+                    record.fold,
+                ),
                 Measure::ALL.map(|measure| record.scores.get(measure).map(|value| value.to_string())),
-                (status, notes, inert(&encoding), record.train_rows, record.test_rows, record.absent_classes),
+                (
+                    status,
+                    notes,
+                    escape_formula(&encoding),
+                    record.train_rows,
+                    record.test_rows,
+                    record.absent_classes,
+                ),
             ))?;
         }
         table.flush()
@@ -78,14 +93,20 @@ impl Results {
             "dataset,learner,repeat,fold,row,truth,prediction,confidence,truth_probability".split(',');
         let mut table = table(out, header.chain(names.iter().map(String::as_str)))?;
         for dataset in &self.manifest.datasets {
-            let labels: Vec<Cow<'_, str>> = dataset.classes.iter().map(|class| inert(class)).collect();
+            let labels: Vec<Cow<'_, str>> =
+                dataset.classes.iter().map(|class| escape_formula(class)).collect();
             let kept = if labels.len() <= MOST_CLASSES_KEPT { &dataset.classes[..] } else { &[] };
             let classes: Vec<Option<ClassId>> = columns
                 .iter()
                 .map(|name| kept.iter().position(|own| own == *name).map(|at| at as ClassId))
                 .collect();
             for record in self.records.iter().filter(|record| record.dataset == dataset.name) {
-                let piece = (inert(&record.dataset), inert(&record.learner), record.repeat, record.fold);
+                let piece = (
+                    escape_formula(&record.dataset),
+                    escape_formula(&record.learner),
+                    record.repeat,
+                    record.fold,
+                );
                 let own = &record.predictions;
                 for (at, row) in own.rows.iter().enumerate() {
                     let probability = |class| own.probability(at, class, labels.len());

@@ -3,7 +3,8 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tree_core::{ClassId, Dataset, Error, Feature, FeatureKind, Result, Schema};
+use tree_core::data::ClassId;
+use tree_core::{Dataset, Error, Feature, FeatureKind, Result, Schema};
 
 use crate::manifest::digest;
 use crate::{DatasetInfo, Folds, Resampling};
@@ -172,7 +173,7 @@ fn hash_data(data: &Dataset, groups: Option<&[u32]>) -> String {
     let column = |feature: &Feature| {
         digest([&feature.name].into_iter().chain(feature.categories().unwrap_or_default()))
     };
-    // Gaps may have any of NaN's bit patterns.
+    // Missing values may have any of NaN's bit patterns.
     let bits = |cell: &f64| if cell.is_nan() { u64::MAX } else { cell.to_bits() };
     digest([
         digest(schema.features.iter().map(column)).into_bytes(),

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
 
-use tree_core::{Change, Condition, Model, Multiway, Recipe, Values};
+use tree_core::Model;
+use tree_core::data::{Change, Recipe};
+use tree_core::tree::{Condition, Multiway, Values};
 
 use crate::value_set::ValueSet;
 use crate::wording::rounded;
@@ -28,24 +30,26 @@ impl Clause {
 
     /// The condition for each branch of a multiway split.
     pub fn branches(model: &Model, split: &Multiway) -> impl Iterator<Item = Self> {
-        let own_gap = (split.gap == Some(split.categories.len())).then(Vec::new);
-        split.categories.iter().map(|&code| vec![code]).chain(own_gap).enumerate().map(|(branch, codes)| {
-            let gap = split.gap == Some(branch);
-            Self::of(model, &Condition { feature: split.feature, values: Values::OneOf(codes), gap })
-        })
+        let own_missing = (split.missing == Some(split.categories.len())).then(Vec::new);
+        split.categories.iter().map(|&code| vec![code]).chain(own_missing).enumerate().map(
+            |(branch, codes)| {
+                let missing = split.missing == Some(branch);
+                Self::of(model, &Condition { feature: split.feature, values: Values::OneOf(codes), missing })
+            },
+        )
     }
 
     /// The condition for having no branch in a multiway split.
     pub fn no_branch(model: &Model, split: &Multiway) -> Self {
         let values = Values::NoneOf(split.categories.clone());
-        Self::of(model, &Condition { feature: split.feature, values, gap: split.gap.is_none() })
+        Self::of(model, &Condition { feature: split.feature, values, missing: split.missing.is_none() })
     }
 
     /// The sides of a box that competes by nearness.
     pub fn sides(model: &Model, sides: &[(usize, RangeInclusive<f64>)]) -> Vec<Self> {
         merge(sides.iter().map(|(feature, side)| {
             let side = shortest(*side.start())..=shortest(*side.end());
-            // An unbounded side says nothing, about gaps either.
+            // An unbounded side says nothing, about missing values either.
             let open = side.contains(&f64::NEG_INFINITY) && side.contains(&f64::INFINITY);
             Self::decode(model, *feature, vec![*side.start(), *side.end()], |cell| {
                 open || side.contains(&cell)
@@ -72,7 +76,9 @@ impl Clause {
                 let around = points.iter().flat_map(|&bin| [bin as usize, (bin + 1.0) as usize]);
                 around.chain([0, edges.len() - 1]).filter_map(|edge| edges.get(edge).copied()).collect()
             }
-            Change::GapCategory(gap) => points.into_iter().filter(|&code| code != f64::from(*gap)).collect(),
+            Change::MissingCategory(missing) => {
+                points.into_iter().filter(|&code| code != f64::from(*missing)).collect()
+            }
             Change::Indicate(code) => vec![f64::from(*code)],
         };
         Self { column, set: ValueSet::probe(points, |cell| holds(recipe.apply(cell))) }
@@ -152,7 +158,7 @@ impl Conjunction {
     }
 }
 
-/// An encoded row as input cells, as nearly as the encoding allows. What a bin hides is left as a gap.
+/// An encoded row as input cells, as nearly as the encoding allows. What a bin hides is left as a missing value.
 pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
     let Some(encoder) = model.encoder() else { return encoded.to_vec() };
     let mut row = vec![f64::NAN; model.schema().features.len()];
@@ -160,7 +166,7 @@ pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
         let recipe = encoder.recipe(feature);
         row[encoder.source(feature)] = match *recipe.change() {
             Change::Keep => cell,
-            Change::GapCategory(gap) if cell != f64::from(gap) => cell,
+            Change::MissingCategory(missing) if cell != f64::from(missing) => cell,
             Change::Indicate(code) if cell == 1.0 => code.into(),
             Change::Standardize { mean, deviation } => {
                 // The shortest number with this encoding.

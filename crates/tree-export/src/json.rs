@@ -1,7 +1,8 @@
 //! Every node as JSON. Nodes form a flat list, one to a line, so that no parser has to recurse on depth.
 
 use serde::Serialize;
-use tree_core::{FeatureKind, Model, NodeId};
+use tree_core::tree::NodeId;
+use tree_core::{FeatureKind, Model};
 
 use crate::decode::Clause;
 use crate::notes;
@@ -116,7 +117,7 @@ fn condition<'a>(clause: &Clause, wording: &Wording<'a>) -> Condition<'a> {
         Shape::NoneOf(values) => Values::NotIn(values.into_iter().map(cell).collect()),
         Shape::Intervals(intervals) => Values::Intervals(intervals.into_iter().map(bounds).collect()),
     };
-    Condition { column: &feature.name, values, missing: clause.set.gap, text: wording.clause(clause) }
+    Condition { column: &feature.name, values, missing: clause.set.missing, text: wording.clause(clause) }
 }
 
 fn list(items: impl Iterator<Item = String>, indent: &str) -> String {

@@ -1,6 +1,7 @@
 //! What a reader has to know about a model to read its trees rightly.
 
-use tree_core::{AnyTree, ClassWeight, Model};
+use tree_core::tree::AnyTree;
+use tree_core::{ClassWeight, Model};
 
 use crate::outline::{Outline, Routing};
 use crate::wording::{counted, escaped, rough};
@@ -13,7 +14,7 @@ pub fn learner(model: &Model) -> String {
 }
 
 pub fn blends(model: &Model) -> bool {
-    model.learner().shared().blend > 0.0
+    model.learner().common().blend > 0.0
 }
 
 /// Notes that hold for every row and every tree.
@@ -24,7 +25,7 @@ pub fn on_model(model: &Model) -> Vec<String> {
             encoder.steps().join(", ")
         )
     });
-    let weights = (model.learner().shared().class_weight != ClassWeight::None)
+    let weights = (model.learner().common().class_weight != ClassWeight::None)
         .then(|| "Counts of rows include the class weights.".to_owned());
     encoding.into_iter().chain(weights).collect()
 }

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use tree_core::{AnyTree, Fallback, Model, NodeId, Rule, Test, total_weight};
+use tree_core::Model;
+use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test, total_weight};
 
 use crate::decode::{Clause, merge};
 

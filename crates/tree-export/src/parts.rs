@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
-use tree_core::{AnyTree, Feature, FeatureKind, Model, NodeId};
+use tree_core::tree::{AnyTree, NodeId};
+use tree_core::{Feature, FeatureKind, Model};
 
 use crate::decode::input_row;
 use crate::wording::{self, joined, label, name, number};
@@ -69,7 +70,7 @@ pub fn class<'a>(model: &'a Model, tree: &dyn AnyTree, at: NodeId) -> &'a str {
 /// One value of a row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
-    /// A gap; `null` in JSON.
+    /// A missing value; `null` in JSON.
     Missing,
     /// A number. JSON has no infinities, so they are the strings `"inf"` and `"-inf"` there.
     Number(f64),

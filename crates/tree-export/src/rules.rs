@@ -21,7 +21,7 @@ pub fn write<'a>(outlines: impl Iterator<Item = Outline<'a>>) -> Result<String> 
         if text.is_empty() {
             let mut lines = vec![
                 notes::learner(outline.model),
-                "The first rule that holds answers. A gap meets a condition only where it says \"missing\"."
+                "The first rule that holds answers. A missing value meets a condition only where it says \"missing\"."
                     .into(),
             ];
             lines.extend(

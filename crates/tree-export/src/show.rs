@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use tree_core::{Error, Model, Result, Setting};
+use tree_core::params::Setting;
+use tree_core::{Error, Model, Result};
 
 use crate::outline::Outline;
 use crate::{draw, json, rules, text};

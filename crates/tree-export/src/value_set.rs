@@ -17,17 +17,17 @@ impl Cut {
 /// The values between two cuts. An absent cut leaves that side unbounded.
 pub type Interval = (Option<Cut>, Option<Cut>);
 
-/// Any set of numbers, with or without the gap. Categories are their codes, so an unseen one is in the set
+/// Any set of numbers, with or without the missing value. Categories are their codes, so an unseen one is in the set
 /// exactly if the numbers between the codes are.
 #[derive(Clone, Debug)]
 pub struct ValueSet {
     /// Whether values before the first cut are in the set. Each cut flips that.
     starts_inside: bool,
     cuts: Vec<Cut>,
-    pub gap: bool,
+    pub missing: bool,
 }
 
-/// The plainest description of a set, its gap aside.
+/// The plainest description of a set, its missing value aside.
 pub enum Shape {
     OneOf(Vec<f64>),
     NoneOf(Vec<f64>),
@@ -50,12 +50,12 @@ impl ValueSet {
                 }
             }
         }
-        Self { starts_inside, cuts, gap: holds(f64::NAN) }
+        Self { starts_inside, cuts, missing: holds(f64::NAN) }
     }
 
     pub fn contains(&self, cell: f64) -> bool {
         if cell.is_nan() {
-            return self.gap;
+            return self.missing;
         }
         let passed = self.cuts.partition_point(|cut| cut.value < cell || (cut.value == cell && !cut.after));
         self.starts_inside == (passed % 2 == 0)
@@ -67,7 +67,7 @@ impl ValueSet {
     }
 
     pub fn complement(&self) -> Self {
-        Self { starts_inside: !self.starts_inside, cuts: self.cuts.clone(), gap: !self.gap }
+        Self { starts_inside: !self.starts_inside, cuts: self.cuts.clone(), missing: !self.missing }
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
@@ -81,8 +81,11 @@ impl ValueSet {
 
     fn combine(&self, other: &Self, holds: fn(bool, bool) -> bool) -> Self {
         let (mut in_a, mut in_b) = (self.starts_inside, other.starts_inside);
-        let mut set =
-            Self { starts_inside: holds(in_a, in_b), cuts: Vec::new(), gap: holds(self.gap, other.gap) };
+        let mut set = Self {
+            starts_inside: holds(in_a, in_b),
+            cuts: Vec::new(),
+            missing: holds(self.missing, other.missing),
+        };
         let (mut a, mut b) = (self.cuts.iter().peekable(), other.cuts.iter().peekable());
         loop {
             let was_inside = holds(in_a, in_b);
@@ -97,11 +100,11 @@ impl ValueSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.cuts.is_empty() && !self.starts_inside && !self.gap
+        self.cuts.is_empty() && !self.starts_inside && !self.missing
     }
 
     pub fn is_everything(&self) -> bool {
-        self.cuts.is_empty() && self.starts_inside && self.gap
+        self.cuts.is_empty() && self.starts_inside && self.missing
     }
 
     /// The set's stretches of the number line, ascending.
@@ -133,9 +136,10 @@ mod tests {
         let mut random = Seed::new(1);
         for _ in 0..2000 {
             let mut draw = || {
-                let (point, kind, gap) = (edges[random.below(edges.len())], random.below(3), random.below(2));
+                let (point, kind, missing) =
+                    (edges[random.below(edges.len())], random.below(3), random.below(2));
                 let holds = move |x: f64| {
-                    if x.is_nan() { gap == 1 } else { [x <= point, x == point, x >= point][kind] }
+                    if x.is_nan() { missing == 1 } else { [x <= point, x == point, x >= point][kind] }
                 };
                 (ValueSet::probe(vec![point], holds), holds)
             };

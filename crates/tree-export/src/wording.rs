@@ -163,17 +163,17 @@ impl<'a> Wording<'a> {
             (None, None) => format!("{subject} is not missing"),
         };
         let mut alternatives = match set.shape() {
-            Shape::OneOf(values) if values.is_empty() && set.gap => {
+            Shape::OneOf(values) if values.is_empty() && set.missing => {
                 return vec![format!("{subject} is missing")];
             }
             Shape::OneOf(values) => vec![listing(&values, "=", "in")],
             Shape::NoneOf(values) if !values.is_empty() => vec![listing(&values, "!=", "not in")],
             _ => set.intervals().into_iter().map(interval).collect(),
         };
-        if set.gap && alternatives == [interval((None, None))] {
+        if set.missing && alternatives == [interval((None, None))] {
             return vec![format!("{subject} is anything")];
         }
-        alternatives.extend(set.gap.then(|| "missing".to_owned()));
+        alternatives.extend(set.missing.then(|| "missing".to_owned()));
         alternatives
     }
 }

@@ -1,8 +1,10 @@
 //! What learners that grow and stop as CART does have in common.
 
-use tree_core::{
-    Amount, AnyTree, Criterion, Cutback, Draft, Error, Learner, Parameter, Preset, Result, Sample, Shared,
-};
+use tree_core::data::Sample;
+use tree_core::params::{AutoOr, CommonParams, Parameter};
+use tree_core::train::Pruner;
+use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::{Criterion, Error, Learner, Preset, Result};
 
 use crate::{Candidate, Node, Offer, Scratch, Split, Splitter, grow};
 
@@ -86,7 +88,7 @@ impl BinaryRules {
         if !node.rows.is_categorical(feature) {
             return node.best_cut(feature, floor, scratch);
         }
-        let in_forest = node.rows.fit.shared.trees.is_some();
+        let in_forest = node.rows.fit.common.trees.is_some();
         let guard = self.guard_ids == GuardIds::Always || self.guard_ids == GuardIds::Forests && in_forest;
         node.best_subset(feature, floor, guard, scratch)
     }
@@ -101,30 +103,35 @@ impl BinaryRules {
     pub fn grow(
         &self,
         sample: &Sample<'_>,
-        shared: &Shared,
+        common: &CommonParams,
         choose: impl Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync,
-    ) -> Result<Draft> {
-        let mut shared = shared.clone();
+    ) -> Result<UnprunedTree> {
+        let mut common = common.clone();
         // Best first, no leaf can lie deeper than there are splits.
-        shared.max_depth =
-            shared.max_depth.into_iter().chain(self.max_leaf_nodes.map(|leaves| leaves - 1)).min();
-        grow(sample, &shared, self.criterion, &Binary { least_decrease: self.min_impurity_decrease, choose })
+        common.max_depth =
+            common.max_depth.into_iter().chain(self.max_leaf_nodes.map(|leaves| leaves - 1)).min();
+        grow(sample, &common, self.criterion, &Binary { least_decrease: self.min_impurity_decrease, choose })
     }
 
     /// For [`Learner::finish`].
-    pub fn finish(&self, draft: &Draft, shared: &Shared, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let mut cutback = Cutback::new(draft, shared)?;
+    pub fn finish(
+        &self,
+        unpruned: &UnprunedTree,
+        common: &CommonParams,
+        sample: &Sample<'_>,
+    ) -> Result<Box<dyn AnyTree>> {
+        let mut pruner = Pruner::new(unpruned, common)?;
         if let Some(max_leaves) = self.max_leaf_nodes {
-            cutback = cutback.best_first(max_leaves, self.criterion);
+            pruner = pruner.best_first(max_leaves, self.criterion);
         }
         if self.ccp_alpha > 0.0 {
-            cutback = cutback
-                .prune_by(|counts| self.criterion.cost(counts), self.ccp_alpha * sample.total_weight());
+            pruner =
+                pruner.prune_by(|counts| self.criterion.cost(counts), self.ccp_alpha * sample.total_weight());
         }
-        if self.ccp_alpha == 0.0 || shared.prune != Amount::Auto {
-            cutback = cutback.prune_as(shared, sample);
+        if self.ccp_alpha == 0.0 || common.prune != AutoOr::Auto {
+            pruner = pruner.prune_as(common, sample);
         }
-        cutback.apply().into_tree(shared, sample, self.criterion)
+        pruner.apply().into_tree(common, sample, self.criterion)
     }
 }
 

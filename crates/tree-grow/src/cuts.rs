@@ -15,16 +15,16 @@ const FORBIDDEN: f64 = -1.0;
 /// Lists are padded to a multiple of this, which spares vector loops their slow remainders.
 const LANES: usize = 8;
 
-/// The side that a node's gaps take.
+/// The side that a node's missing values take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gaps {
+pub enum MissingSide {
     /// With the low values.
     Left,
     /// With the high values.
     Right,
 }
 
-/// A node's distinct values in one column, ascending, each with the cut just above it. Gaps count as one more
+/// A node's distinct values in one column, ascending, each with the cut just above it. Missing values count as one more
 /// value, the first or the last.
 #[derive(Debug, Default)]
 pub struct Cuts {
@@ -167,28 +167,32 @@ impl Scan<'_> {
 }
 
 impl Node<'_> {
-    /// A numeric column's cut of greatest gain, if it reaches `floor`. Ties go to gaps on the right, then to the
-    /// lower cut. Parting the gaps from all values is a cut too.
+    /// A numeric column's cut of greatest gain, if it reaches `floor`. Ties go to missing values on the right, then to the
+    /// lower cut. Parting the missing values from all values is a cut too.
     pub fn best_cut(&self, feature: usize, floor: f64, scratch: &mut Scratch) -> Offer {
         let mut best: Option<Candidate> = None;
         let tie = self.tie();
-        let varies = self.scan(feature, Some(floor), scratch, |cuts, gaps| {
+        let varies = self.scan(feature, Some(floor), scratch, |cuts, missing_side| {
             if let Some((code, gain)) = cuts.best(floor, tie)
                 && best.as_ref().is_none_or(|best| gain > best.gain + tie)
             {
-                best = Some(Candidate { split: Split::AtMost { feature, code, gaps }, gain, score: gain });
+                best = Some(Candidate {
+                    split: Split::AtMost { feature, code, missing_side },
+                    gain,
+                    score: gain,
+                });
             }
         });
         if varies { best.map_or(Offer::Beaten, Offer::Best) } else { Offer::Unusable }
     }
 
-    /// Shows `visit` every cut of a numeric column with gaps on the right and then, if the node has gaps, again with
+    /// Shows `visit` every cut of a numeric column with missing values on the right and then, if the node has missing values, again with
     /// them on the left. Returns false, and shows nothing, if the column is constant here.
     pub fn for_all_cuts(
         &self,
         feature: usize,
         scratch: &mut Scratch,
-        visit: impl FnMut(&Cuts, Gaps),
+        visit: impl FnMut(&Cuts, MissingSide),
     ) -> bool {
         self.scan(feature, None, scratch, visit)
     }
@@ -198,16 +202,20 @@ impl Node<'_> {
         feature: usize,
         floor: Option<f64>,
         scratch: &mut Scratch,
-        mut visit: impl FnMut(&Cuts, Gaps),
+        mut visit: impl FnMut(&Cuts, MissingSide),
     ) -> bool {
         let Scratch { codes, sorter, buckets, cuts, .. } = scratch;
-        let gap = self.rows.column(feature).gap_code();
-        let table =
-            self.rows.table(feature).map(|table| table.split_at(gap as usize * self.rows.n_task_classes()));
-        if let Some((values, _)) = table.filter(|(_, gaps)| gaps.iter().all(|&ticks| ticks == 0)) {
-            let extent = Extent { low: 0, high: gap - 1 };
+        let missing = self.rows.column(feature).missing_code();
+        let table = self
+            .rows
+            .table(feature)
+            .map(|table| table.split_at(missing as usize * self.rows.n_task_classes()));
+        if let Some((values, _)) =
+            table.filter(|(_, missing_side)| missing_side.iter().all(|&ticks| ticks == 0))
+        {
+            let extent = Extent { low: 0, high: missing - 1 };
             Scan { node: self, codes: &[], table: Some(values), extent, sorter, buckets, cuts }.run(floor);
-            return (cuts.len > 1).then(|| visit(cuts, Gaps::Right)).is_some();
+            return (cuts.len > 1).then(|| visit(cuts, MissingSide::Right)).is_some();
         }
         let codes = self.rows.gather(feature, codes);
         let extent = Extent::of(codes);
@@ -215,17 +223,17 @@ impl Node<'_> {
             return false;
         }
         Scan { node: self, codes, table: None, extent, sorter, buckets, cuts }.run(floor);
-        visit(cuts, Gaps::Right);
+        visit(cuts, MissingSide::Right);
 
-        if extent.high == gap {
-            // For this scan gaps take the code below the lowest value's, and all codes rise by one to make room.
-            codes.iter_mut().for_each(|code| *code = if *code == gap { extent.low } else { *code + 1 });
+        if extent.high == missing {
+            // For this scan missing values take the code below the lowest value's, and all codes rise by one to make room.
+            codes.iter_mut().for_each(|code| *code = if *code == missing { extent.low } else { *code + 1 });
             Scan { node: self, codes, table: None, extent: Extent::of(codes), sorter, buckets, cuts }
                 .run(floor);
             cuts.codes[..cuts.len]
                 .iter_mut()
-                .for_each(|code| *code = if *code == extent.low { gap } else { *code - 1 });
-            visit(cuts, Gaps::Left);
+                .for_each(|code| *code = if *code == extent.low { missing } else { *code - 1 });
+            visit(cuts, MissingSide::Left);
         }
         true
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tree_core::{ClassId, Codes, Sample};
+use tree_core::data::{ClassId, Codes, Sample};
 
 /// Smaller frames stay in the cache anyway.
 const CACHED_CELLS: usize = 1 << 18;

@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tree_core::{Count, Criterion, Draft, Result, Sample, Seed, Shared};
+use tree_core::data::Sample;
+use tree_core::params::CommonParams;
+use tree_core::tree::{Count, UnprunedTree};
+use tree_core::{Criterion, Result, Seed};
 
 use crate::frame::Frame;
 use crate::impurity::Impurity;
@@ -42,7 +45,7 @@ pub trait Splitter: Sync {
 /// What stays the same for all nodes of one tree.
 pub(crate) struct Fit<'a> {
     pub sample: &'a Sample<'a>,
-    pub shared: &'a Shared,
+    pub common: &'a CommonParams,
     pub impurity: Impurity,
     pub least_leaf: i64,
     pub features_per_split: usize,
@@ -55,17 +58,17 @@ pub(crate) struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(sample: &'a Sample<'a>, shared: &'a Shared, criterion: Criterion) -> Self {
+    pub fn new(sample: &'a Sample<'a>, common: &'a CommonParams, criterion: Criterion) -> Self {
         let (n_features, threads) = (sample.set().n_features(), rayon::current_num_threads());
-        let features_per_split = shared.max_features.of(n_features);
+        let features_per_split = common.max_features.of(n_features);
         // A forest with enough members already keeps every thread busy.
         let parallel =
-            threads > shared.trees.unwrap_or(1) && sample.rows().len() * n_features >= PARALLEL_CELLS;
+            threads > common.trees.unwrap_or(1) && sample.rows().len() * n_features >= PARALLEL_CELLS;
         Self {
             sample,
-            shared,
+            common,
             impurity: Impurity::new(criterion, sample),
-            least_leaf: shared.least_leaf_ticks(sample),
+            least_leaf: common.least_leaf_ticks(sample),
             features_per_split,
 
             parallel,
@@ -76,7 +79,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    pub fn grow<S: Splitter>(&self, splitter: &S) -> Result<Draft> {
+    pub fn grow<S: Splitter>(&self, splitter: &S) -> Result<UnprunedTree> {
         let grower = Grower { fit: self, splitter, n_pieces: AtomicU32::new(1), pieces: Mutex::default() };
         let rows = self.sample.rows().to_vec();
         let frame = Arc::new(Frame::new(self.sample));
@@ -103,11 +106,11 @@ impl<'a> Fit<'a> {
 /// Gains are measured in `criterion`.
 pub fn grow(
     sample: &Sample<'_>,
-    shared: &Shared,
+    common: &CommonParams,
     criterion: Criterion,
     splitter: &impl Splitter,
-) -> Result<Draft> {
-    Fit::new(sample, shared, criterion).grow(splitter)
+) -> Result<UnprunedTree> {
+    Fit::new(sample, common, criterion).grow(splitter)
 }
 
 struct Pending<'a, P> {
@@ -147,7 +150,7 @@ impl<'a, S: Splitter> Grower<'a, S> {
         scope: Option<&rayon::Scope<'s>>,
         scratch: &mut Scratch,
     ) -> Result<Piece> {
-        let Fit { sample, shared, layout, .. } = self.fit;
+        let Fit { sample, common, layout, .. } = self.fit;
         let (mut piece, mut labels) = (Piece::default(), Labels::default());
         let (mut partition, mut pairs) = (Partition::default(), Vec::new());
         let mut stack = vec![(None, root)];
@@ -159,7 +162,7 @@ impl<'a, S: Splitter> Grower<'a, S> {
             let total = labels.total_ticks();
             let (at, counts) = piece.add(labels.counts(sample.tick()));
             let is_leaf = counts.len() < 2
-                || !shared.may_split(depth, total as f64 * sample.tick())
+                || !common.may_split(depth, total as f64 * sample.tick())
                 || self.splitter.stop(counts);
             if let Some(link) = link {
                 piece.links[link] = Address { piece: number, node: at };
@@ -168,9 +171,9 @@ impl<'a, S: Splitter> Grower<'a, S> {
                 continue;
             }
             sample.cancel().check()?;
-            let has_grandchildren = shared.may_split(depth + 1, f64::INFINITY);
+            let has_grandchildren = common.may_split(depth + 1, f64::INFINITY);
             // A copy pays only if several levels will read it.
-            if shared.may_split(depth + 2, f64::INFINITY)
+            if common.may_split(depth + 2, f64::INFINITY)
                 && frame.is_too_sparse_for(rows.len(), self.fit.features_per_split)
             {
                 frame = Arc::new(frame.compact(rows));

@@ -3,7 +3,8 @@
 
 use std::ops::{Add, Sub};
 
-use tree_core::{Criterion, Sample};
+use tree_core::Criterion;
+use tree_core::data::Sample;
 
 /// Nodes lighter than this have squares that fit 64 bits, and two class counts that fit one word.
 pub(crate) const LIGHT_NODE: i64 = 1 << 31;

@@ -5,7 +5,7 @@
 //! the tie rule. [`grow`] does the rest: limits, partitioning, threads and the order of nodes.
 //!
 //! Gains are falls in impurity per unit of the node's weight. Weights are in
-//! [ticks](tree_core::Sample::ticks), whose sums are exact, so neither threads nor row order can change a tree.
+//! [ticks](tree_core::data::Sample::ticks), whose sums are exact, so neither threads nor row order can change a tree.
 
 mod binary;
 mod cuts;
@@ -27,7 +27,7 @@ mod tables;
 mod tests;
 
 pub use binary::{BinaryLearner, BinaryRules, GuardIds};
-pub use cuts::{Cuts, Gaps};
+pub use cuts::{Cuts, MissingSide};
 pub use grower::{Splitter, grow};
 pub use node::Node;
 pub use node_rows::NodeRows;

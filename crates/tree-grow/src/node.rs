@@ -1,6 +1,7 @@
 //! A node's rows with their labels.
 
-use tree_core::{ClassId, Count};
+use tree_core::data::ClassId;
+use tree_core::tree::Count;
 
 use crate::frame::Frame;
 use crate::impurity::{LIGHT_NODE, Terms, with_terms};

@@ -1,6 +1,7 @@
 //! A node's rows, without their labels.
 
-use tree_core::{Code, Column, Seed, with_codes};
+use tree_core::data::{Code, Column};
+use tree_core::{Seed, with_codes};
 
 use crate::Scratch;
 use crate::frame::Frame;
@@ -57,7 +58,7 @@ impl<'a> NodeRows<'a> {
         self.fit.sample.set().is_categorical(feature)
     }
 
-    /// See [`Sample::is_id_like`](tree_core::Sample::is_id_like).
+    /// See [`Sample::is_id_like`](tree_core::data::Sample::is_id_like).
     pub fn is_id_like(&self, feature: usize) -> bool {
         self.fit.sample.is_id_like(feature)
     }
@@ -108,7 +109,7 @@ impl<'a> NodeRows<'a> {
         codes
     }
 
-    /// Each row's code in a column with its position in the node, by ascending code; so gaps come last.
+    /// Each row's code in a column with its position in the node, by ascending code; so missing values come last.
     pub fn sorted<'s>(
         &self,
         feature: usize,
@@ -123,7 +124,7 @@ impl<'a> NodeRows<'a> {
             .map(move |&entry| (extent.low + key(entry), position(entry)))
     }
 
-    /// Each code that occurs in a column with its weight, ascending; so a gap comes last.
+    /// Each code that occurs in a column with its weight, ascending; so a missing value comes last.
     pub fn totals<'s>(&self, feature: usize, scratch: &'s mut Scratch) -> &'s [(u32, i64)] {
         let totals = slots(&mut scratch.totals, self.rows.len() + 1);
         if let Some(table) = self.table(feature) {

@@ -1,22 +1,22 @@
 //! Moving a node's rows to its children.
 
-use tree_core::{Condition, Test, cut_between};
+use tree_core::tree::{Condition, Test, cut_between};
 
 use crate::scratch::slots;
-use crate::{Gaps, NodeRows, Scratch};
+use crate::{MissingSide, NodeRows, Scratch};
 
 /// How a learner wants a node divided.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Split {
     /// The cut above a code that occurs in the node, as in [`Cuts`](crate::Cuts). The threshold will lie midway to
-    /// the node's next value. If the node has no gaps, later gaps will take the heavier side.
+    /// the node's next value. If the node has no missing values, later missing values will take the heavier side.
     AtMost {
         /// The numeric column.
         feature: usize,
         /// The last code on the left.
         code: u32,
-        /// The side for gaps.
-        gaps: Gaps,
+        /// The side for missing values.
+        missing_side: MissingSide,
     },
     /// Any test. Each of its branches must get a row; rows that have no branch stay behind.
     Test(Test),
@@ -44,10 +44,12 @@ impl Partition {
     pub fn assign(&mut self, node: &NodeRows<'_>, split: Split, scratch: &mut Scratch) -> Test {
         let test = match split {
             Split::Test(test) => test,
-            Split::AtMost { feature, code, gaps } => match self.assign_cut(node, feature, code, gaps) {
-                Some(condition) => return Test::If(condition),
-                None => Test::If(Condition::is_missing(feature)),
-            },
+            Split::AtMost { feature, code, missing_side } => {
+                match self.assign_cut(node, feature, code, missing_side) {
+                    Some(condition) => return Test::If(condition),
+                    None => Test::If(Condition::is_missing(feature)),
+                }
+            }
         };
         let branch = |cell: &dyn Fn(usize) -> f64| test.branch(cell).unwrap_or(test.n_branches()) as u32;
         let mut features = test.features();
@@ -72,20 +74,25 @@ impl Partition {
         test
     }
 
-    /// `None` if the cut parts gaps from all values.
+    /// `None` if the cut parts missing values from all values.
     fn assign_cut(
         &mut self,
         node: &NodeRows<'_>,
         feature: usize,
         code: u32,
-        gaps: Gaps,
+        missing_side: MissingSide,
     ) -> Option<Condition> {
         let (column, codes) = (node.column(feature), node.gather(feature, &mut self.branches));
-        let gap = column.gap_code();
-        let (next, greatest, right_ticks) = codes_to_sides(codes, node.ticks, code, gap, gaps == Gaps::Left);
-        let gap_goes_left = if greatest == gap { gaps == Gaps::Left } else { 2 * right_ticks < node.total };
+        let missing = column.missing_code();
+        let (next, greatest, right_ticks) =
+            codes_to_sides(codes, node.ticks, code, missing, missing_side == MissingSide::Left);
+        let missing_goes_left = if greatest == missing {
+            missing_side == MissingSide::Left
+        } else {
+            2 * right_ticks < node.total
+        };
         let threshold = || cut_between(column.value_of(code), column.value_of(next));
-        (next < gap).then(|| Condition::at_most(feature, threshold(), gap_goes_left))
+        (next < missing).then(|| Condition::at_most(feature, threshold(), missing_goes_left))
     }
 
     /// Groups `rows` by their branches.
@@ -126,10 +133,10 @@ impl Partition {
 
 tree_core::vectorized! {
     /// Replaces codes by sides. Returns the least code above `last_left`, the greatest, and the right side's weight.
-    fn codes_to_sides(codes: &mut [u32], ticks: &[i64], last_left: u32, gap: u32, gap_left: bool) -> (u32, u32, i64) {
+    fn codes_to_sides(codes: &mut [u32], ticks: &[i64], last_left: u32, missing: u32, missing_left: bool) -> (u32, u32, i64) {
         let (mut next, mut greatest, mut right_ticks) = (u32::MAX, 0, 0);
         for (code, &ticks) in codes.iter_mut().zip(ticks) {
-            let right = (*code > last_left) & !(gap_left & (*code == gap));
+            let right = (*code > last_left) & !(missing_left & (*code == missing));
             next = next.min(*code | u32::from(right).wrapping_sub(1));
             greatest = greatest.max(*code);
             right_ticks += ticks & -i64::from(right);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tree_core::{Count, Draft, Test};
+use tree_core::tree::{Count, Test, UnprunedTree};
 
 /// A node's record: its piece, and its position there.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,15 +46,15 @@ impl Piece {
 }
 
 /// The order depends on the tree alone, and not on which task grew what.
-pub(crate) fn assemble(mut pieces: Vec<Piece>) -> Draft {
-    let mut draft = Draft::default();
+pub(crate) fn assemble(mut pieces: Vec<Piece>) -> UnprunedTree {
+    let mut unpruned = UnprunedTree::default();
     let mut queue = Vec::with_capacity(pieces.iter().map(|piece| piece.records.len()).sum());
     queue.push(Address::default());
-    while let Some(&Address { piece, node }) = queue.get(draft.n_nodes()) {
+    while let Some(&Address { piece, node }) = queue.get(unpruned.n_nodes()) {
         let Piece { records, counts, links } = &mut pieces[piece as usize];
         let record = &mut records[node as usize];
         queue.extend(&links[record.first_link..][..record.test.as_ref().map_or(0, Test::n_branches)]);
-        draft.push(counts[record.counts.clone()].iter().copied(), record.test.take());
+        unpruned.push(counts[record.counts.clone()].iter().copied(), record.test.take());
     }
-    draft
+    unpruned
 }

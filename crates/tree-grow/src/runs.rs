@@ -5,7 +5,7 @@ use crate::scratch::{slots, zeros};
 use crate::sort::{Extent, key, position};
 use crate::{Node, Scratch};
 
-/// The codes that occur in a node, ascending, each with the weights of its classes. A gap comes last.
+/// The codes that occur in a node, ascending, each with the weights of its classes. A missing value comes last.
 #[derive(Debug, Default)]
 pub struct Runs {
     codes: Vec<u32>,

@@ -1,7 +1,7 @@
 //! Sorting a node's rows by one column.
 
 use fearless_simd::{i32x16, prelude::*, u32x16};
-use tree_core::radix::RadixSorter;
+use tree_core::internal::radix::RadixSorter;
 
 use crate::scratch::slots;
 

@@ -1,8 +1,9 @@
-//! Dividing a column's categories into two groups. Gaps count as one more category.
+//! Dividing a column's categories into two groups. Missing values count as one more category.
 
 use std::cmp::Reverse;
 
-use tree_core::{Condition, FEW_CATEGORIES, Test, Values};
+use tree_core::data::FEW_CATEGORIES;
+use tree_core::tree::{Condition, Test, Values};
 
 use crate::impurity::{Sides, Terms, with_terms};
 use crate::scratch::zeros;
@@ -63,7 +64,7 @@ impl Node<'_> {
         (self.impurity() - gain) * freedom / (effective_classes - 1.0).max(1.0)
     }
 
-    /// The test lists the lighter group, so that unseen categories, and gaps if there were none, take the heavier.
+    /// The test lists the lighter group, so that unseen categories, and missing values if there were none, take the heavier.
     fn subset_test(&self, feature: usize, runs: &Runs, group: &[usize]) -> Test {
         let mut in_group = vec![false; runs.codes().len()];
         group.iter().for_each(|&run| in_group[run] = true);
@@ -72,8 +73,8 @@ impl Node<'_> {
             if twice_group == self.rows.total { in_group[0] } else { twice_group < self.rows.total };
         let mut listed: Vec<u32> =
             runs.codes().iter().zip(in_group).filter(|run| run.1 == lighter).map(|run| *run.0).collect();
-        let gap = listed.pop_if(|code| *code == self.rows.column(feature).gap_code()).is_some();
-        Test::If(Condition { feature, values: Values::OneOf(listed), gap })
+        let missing = listed.pop_if(|code| *code == self.rows.column(feature).missing_code()).is_some();
+        Test::If(Condition { feature, values: Values::OneOf(listed), missing })
     }
 }
 

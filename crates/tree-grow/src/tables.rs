@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use tree_core::{Code, Codes, Sample, with_codes};
+use tree_core::data::{Code, Codes, Sample};
+use tree_core::with_codes;
 
 use crate::frame::Frame;
 use crate::search::PARALLEL_CELLS;

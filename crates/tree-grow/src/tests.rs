@@ -1,10 +1,10 @@
 //! The engine against a slow, obvious twin, on seeded tables full of ties.
 
+use tree_core::data::Sample;
 use tree_core::ndarray::Array2;
-use tree_core::{
-    ClassWeight, Condition, Count, Criterion, Dataset, Draft, Feature, Preset, Sample, Schema, Seed, Shared,
-    Test, Values, cut_between, total_weight,
-};
+use tree_core::params::CommonParams;
+use tree_core::tree::{Condition, Count, Test, UnprunedTree, Values, cut_between, total_weight};
+use tree_core::{ClassWeight, Criterion, Dataset, Feature, Preset, Schema, Seed};
 
 use crate::cuts::Strategy;
 use crate::grower::Fit;
@@ -22,7 +22,7 @@ impl Splitter for BestGain {
 
 struct Case {
     data: Dataset,
-    shared: Shared,
+    common: CommonParams,
     criterion: Criterion,
 }
 
@@ -32,9 +32,9 @@ impl Case {
         let (n_rows, n_classes) = (2 + random.below(most_rows), [2, 2, 3, 9][random.below(4)]);
         let spreads: Vec<usize> =
             (0..3).map(|_| [1, 2, 5, 7, 40, 9999][random.below(if categorical { 4 } else { 6 })]).collect();
-        let gaps = random.below(3);
+        let n_missing = random.below(3);
         let rows = Array2::from_shape_fn((n_rows, 3), |(_, feature)| {
-            if random.below(8) < gaps { f64::NAN } else { random.below(spreads[feature]) as f64 }
+            if random.below(8) < n_missing { f64::NAN } else { random.below(spreads[feature]) as f64 }
         });
         let label = |row| {
             if random.below(2) == 0 {
@@ -48,21 +48,21 @@ impl Case {
         let weights =
             (step > 0.0).then(|| (0..n_rows).map(|_| 1.0 + step * random.below(4) as f64).collect());
         let mut schema = Schema::numeric(3, (0..n_classes).map(|class| class.to_string()).collect());
-        let mut shared = Shared::new(Preset::Published);
+        let mut common = CommonParams::new(Preset::Published);
         if categorical {
             schema.features =
                 ["a", "b", "c"].map(|name| Feature::categorical(name, "0123456".chars())).into();
         } else {
-            shared.min_samples_leaf = [1, 1, 4][random.below(3)];
+            common.min_samples_leaf = [1, 1, 4][random.below(3)];
         }
         let criterion = [Criterion::Gini, Criterion::Entropy][random.below(2)];
-        Self { data: Dataset::new(schema, rows, labels, weights).unwrap(), shared, criterion }
+        Self { data: Dataset::new(schema, rows, labels, weights).unwrap(), common, criterion }
     }
 
-    fn grow(&self, forced: Option<Strategy>) -> Draft {
+    fn grow(&self, forced: Option<Strategy>) -> UnprunedTree {
         let set = self.data.train_set().unwrap();
         let sample = Sample::new(&set, &ClassWeight::None, Seed::new(0), Default::default()).unwrap();
-        Fit { forced, ..Fit::new(&sample, &self.shared, self.criterion) }.grow(&BestGain).unwrap()
+        Fit { forced, ..Fit::new(&sample, &self.common, self.criterion) }.grow(&BestGain).unwrap()
     }
 
     fn counts(&self, rows: &[usize]) -> Vec<Count> {
@@ -85,7 +85,7 @@ impl Case {
         let (left, right) = self.divide(rows, condition);
         let [all, left, right] = [rows, &left, &right].map(|rows| self.counts(rows));
         let cost = |counts| self.criterion.cost(counts);
-        let allowed = total_weight(&left).min(total_weight(&right)) >= self.shared.min_samples_leaf as f64;
+        let allowed = total_weight(&left).min(total_weight(&right)) >= self.common.min_samples_leaf as f64;
         allowed.then(|| (cost(&all) - cost(&left) - cost(&right)) / total_weight(&all))
     }
 
@@ -93,19 +93,21 @@ impl Case {
     fn cuts(&self, rows: &[usize], feature: usize) -> Vec<Condition> {
         let mut values: Vec<f64> =
             rows.iter().map(|&row| self.data.rows()[(row, feature)]).filter(|v| !v.is_nan()).collect();
-        let has_gaps = values.len() < rows.len();
+        let has_missing = values.len() < rows.len();
         values.sort_by(f64::total_cmp);
         values.dedup();
-        let cuts = |gap| {
-            values.windows(2).map(move |pair| Condition::at_most(feature, cut_between(pair[0], pair[1]), gap))
+        let cuts = |missing| {
+            values
+                .windows(2)
+                .map(move |pair| Condition::at_most(feature, cut_between(pair[0], pair[1]), missing))
         };
-        if has_gaps {
+        if has_missing {
             return cuts(false).chain([Condition::is_missing(feature)]).chain(cuts(true)).collect();
         }
         let heavier = |cut: Condition| {
             let (left, right) = self.divide(rows, &cut);
             Condition {
-                gap: total_weight(&self.counts(&left)) > total_weight(&self.counts(&right)) + 1e-9,
+                missing: total_weight(&self.counts(&left)) > total_weight(&self.counts(&right)) + 1e-9,
                 ..cut
             }
         };
@@ -118,10 +120,10 @@ impl Case {
         options: impl Fn(&[usize], usize) -> Vec<Condition>,
         check: impl Fn(&[usize], &Condition, f64, &Condition),
     ) {
-        let draft = self.grow(None);
+        let unpruned = self.grow(None);
         let mut pending = vec![(0, (0..self.data.n_rows()).collect::<Vec<_>>())];
         while let Some((at, rows)) = pending.pop() {
-            assert!((total_weight(draft.counts.of(at)) - total_weight(&self.counts(&rows))).abs() < 1e-6);
+            assert!((total_weight(unpruned.counts.of(at)) - total_weight(&self.counts(&rows))).abs() < 1e-6);
             let all = (0..3).flat_map(|feature| options(&rows, feature));
             let scored: Vec<_> =
                 all.filter_map(|condition| Some((self.gain(&rows, &condition)?, condition))).collect();
@@ -130,12 +132,12 @@ impl Case {
                 .iter()
                 .find(|option| option.0 >= best - 1e-12)
                 .filter(|_| self.counts(&rows).len() > 1);
-            match (draft.splits.test(at).as_deref(), first) {
+            match (unpruned.splits.test(at).as_deref(), first) {
                 (None, None) => {}
                 (Some(Test::If(condition)), Some((_, first))) => {
                     check(&rows, condition, best, first);
                     let (left, right) = self.divide(&rows, condition);
-                    pending.extend(draft.children(at).zip([left, right]));
+                    pending.extend(unpruned.children(at).zip([left, right]));
                 }
                 (ours, expected) => panic!("{ours:?} instead of {expected:?}"),
             }
@@ -166,7 +168,7 @@ fn groups_of_few_categories_gain_as_much_as_any() {
             Case { data: Dataset::new(Schema::clone(set.schema()), rows, labels, weights).unwrap(), ..case };
         let groups = |_: &[usize], feature| {
             let listed = |mask: u32| Values::OneOf((0..7).filter(|code| mask >> code & 1 == 1).collect());
-            (1..128).map(|mask| Condition { feature, values: listed(mask), gap: false }).collect()
+            (1..128).map(|mask| Condition { feature, values: listed(mask), missing: false }).collect()
         };
         case.compare(groups, |rows, ours, best, _| {
             assert!(case.gain(rows, ours).unwrap() > best - 1e-9, "seed {seed}")
@@ -176,9 +178,9 @@ fn groups_of_few_categories_gain_as_much_as_any() {
 
 #[test]
 fn every_strategy_grows_the_same_tree() {
-    let tests = |draft: Draft| {
-        (0..draft.n_nodes() as u32)
-            .map(|at| draft.splits.test(at).map(|t| t.into_owned()))
+    let tests = |unpruned: UnprunedTree| {
+        (0..unpruned.n_nodes() as u32)
+            .map(|at| unpruned.splits.test(at).map(|t| t.into_owned()))
             .collect::<Vec<_>>()
     };
     for seed in 0..40 {

@@ -104,7 +104,7 @@ impl Sample {
             }
             if odd_distinct * 2 < distinct && distinct >= 5 {
                 let (name, first) = (quoted(&column.name), quoted(first));
-                notices.push(format!("column {name} is read as categories because of cells such as {first}; if those are gaps, pass --missing {first}"));
+                notices.push(format!("column {name} is read as categories because of cells such as {first}; if those are missing values, pass --missing {first}"));
             }
         }
         Ok(None)

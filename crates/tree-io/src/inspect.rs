@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hasher};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use tree_core::{ClassId, Dataset, FeatureKind, Result};
+use tree_core::data::ClassId;
+use tree_core::{Dataset, FeatureKind, Result};
 
 use crate::read::Job;
 use crate::{Loaded, ReadOptions, Source};
@@ -31,8 +32,8 @@ pub struct Inspection {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColumnSummary {
     /// Cells with no value.
-    pub gaps: usize,
-    /// Different values, gaps aside.
+    pub n_missing: usize,
+    /// Different values, missing values aside.
     pub distinct: usize,
     /// The least and the greatest value of a numeric or date column.
     pub range: Option<(f64, f64)>,
@@ -57,7 +58,7 @@ pub fn inspect(source: &Source, options: &ReadOptions) -> Result<Inspection> {
     Ok(Inspection { loaded, columns, class_counts, duplicates, conflicts })
 }
 
-/// One bit pattern for equal cells: all gaps are alike, and so are both zeros.
+/// One bit pattern for equal cells: all missing values are alike, and so are both zeros.
 fn canonical(cell: f64) -> f64 {
     if cell.is_nan() { f64::NAN.abs() } else { cell + 0.0 }
 }
@@ -95,7 +96,7 @@ fn summarize(data: &Dataset, at: usize, baseline_errors: usize) -> ColumnSummary
     }
     let errors = errors + rules.saturating_sub(data.schema().classes.len());
     ColumnSummary {
-        gaps: cells.len() - values.len(),
+        n_missing: cells.len() - values.len(),
         distinct,
         range: values
             .first()

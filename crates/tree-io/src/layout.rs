@@ -124,7 +124,7 @@ fn title_rows(rows: &[Row], expected_in: impl Fn(&Row) -> usize) -> usize {
     let is_title = |row: &&Row| row.filled().count() * 2 <= width || row.cells[0].starts_with('#');
     let titles = rows.iter().take_while(is_title).count();
     let Some(next) = rows.get(titles).filter(|_| count * 2 > rows.len() - titles) else { return 0 };
-    // Rows with many gaps are sparse too, but no header follows them.
+    // Rows with many missing values are sparse too, but no header follows them.
     let header_follows = expected_in(next) > 0
         || (!next.filled().any(|cell| is_value(cell))
             && rows[..titles].iter().all(|row| expected_in(row) == 0));

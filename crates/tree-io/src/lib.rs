@@ -17,6 +17,7 @@ mod arff;
 mod cells;
 mod date;
 mod delimited;
+mod formula;
 mod infer;
 mod inspect;
 mod layout;
@@ -35,6 +36,7 @@ mod table;
 mod text;
 
 pub use cells::read_cells;
+pub use formula::escape_formula;
 
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use options::ReadOptions;

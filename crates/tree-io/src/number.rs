@@ -8,7 +8,7 @@ const GAP_WORDS: [&str; 16] = [
 ];
 const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
 
-/// Whether `text` is a gap when it stands among numbers or dates.
+/// Whether `text` is a missing value when it stands among numbers or dates.
 pub(crate) fn is_gap_word(text: &str) -> bool {
     GAP_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }

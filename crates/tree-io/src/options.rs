@@ -17,7 +17,7 @@ pub struct ReadOptions {
     pub weight: Option<String>,
     /// The column that names each row's group. It is not a feature.
     pub group: Option<String>,
-    /// More spellings of a gap.
+    /// More spellings of a missing value.
     pub missing: Vec<String>,
     /// The character between cells.
     pub delimiter: Option<u8>,
@@ -34,8 +34,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// These options, with the spellings of a gap that `model` was trained with.
+    /// These options, with the spellings of a missing value that `model` was trained with.
     pub(crate) fn for_model(&self, model: &tree_core::Model) -> Self {
-        Self { missing: [&self.missing, model.gap_spellings()].concat(), ..self.clone() }
+        Self { missing: [&self.missing, model.missing_spellings()].concat(), ..self.clone() }
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use ndarray::Array2;
-use tree_core::{Dataset, Error, Feature, FeatureKind, Model, Result, Schema, sort_classes};
+use tree_core::data::sort_classes;
+use tree_core::{Dataset, Error, Feature, FeatureKind, Model, Result, Schema};
 
 use crate::infer::{self, Sample};
 use crate::roles::Roles;
@@ -55,7 +56,7 @@ struct Pass {
 #[derive(Default)]
 struct Corrections {
     not_numeric: HashSet<usize>,
-    label_has_gap_words: bool,
+    label_has_missing_value_words: bool,
 }
 
 impl Job<'_> {
@@ -69,7 +70,7 @@ impl Job<'_> {
         let source = source.rewindable()?;
         let mut pass = self.pass(&source, &Corrections::default())?;
         let corrections = self.corrections(&pass)?;
-        if corrections.label_has_gap_words || !corrections.not_numeric.is_empty() {
+        if corrections.label_has_missing_value_words || !corrections.not_numeric.is_empty() {
             drop(pass);
             pass = self.pass(&source, &corrections)?;
         }
@@ -112,7 +113,7 @@ impl Job<'_> {
             columns.push(column(at, reading));
         }
         columns.push(Column {
-            has_gap_words: corrections.label_has_gap_words,
+            has_gap_words: corrections.label_has_missing_value_words,
             ..column(roles.label, Reading::Names)
         });
         if let Some(at) = roles.weight {
@@ -143,11 +144,11 @@ impl Job<'_> {
                 corrections.not_numeric.insert(column.at);
             }
         }
-        let (gaps, labels): (Vec<_>, Vec<_>) =
+        let (missing_words, labels): (Vec<_>, Vec<_>) =
             whole.tallies[plan.n_features].names.keys().partition(|label| number::is_gap_word(label));
-        // One number beside a word such as `none` or `-` is two classes, and not one with gaps.
-        corrections.label_has_gap_words = plan.columns[plan.n_features].declared != Declared::Names
-            && !gaps.is_empty()
+        // One number beside a word such as `none` or `-` is two classes, and not one with missing values.
+        corrections.label_has_missing_value_words = plan.columns[plan.n_features].declared != Declared::Names
+            && !missing_words.is_empty()
             && labels.len() > 1
             && labels.iter().all(|label| number::is_number(label));
         Ok(corrections)
@@ -202,7 +203,9 @@ impl Job<'_> {
         let label = features.split_off(n_features).swap_remove(0);
         let classes = label.categories().unwrap_or_default().to_vec();
         if classes.iter().any(|class| class == "NA") {
-            notices.push("the label \"NA\" is read as a class; if it is a gap, pass --missing NA".to_owned());
+            notices.push(
+                "the label \"NA\" is read as a class; if it is a missing value, pass --missing NA".to_owned(),
+            );
         }
         let n_others = plan.columns.len() - n_features;
         let other = |at| whole.others.iter().copied().skip(at).step_by(n_others);

@@ -1,7 +1,8 @@
 //! Which column is which.
 
 use foldhash::HashMap;
-use tree_core::{Error, Result, Schema, suggestion};
+use tree_core::params::suggestion;
+use tree_core::{Error, Result, Schema};
 
 use crate::ReadOptions;
 use crate::scan::composed;

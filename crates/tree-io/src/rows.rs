@@ -78,7 +78,7 @@ fn codes(names: &[String]) -> HashMap<String, f64> {
         let others = match name.as_str() {
             "true" | "True" | "TRUE" => ["true", "True", "TRUE"].map(String::from).into(),
             "false" | "False" | "FALSE" => ["false", "False", "FALSE"].map(String::from).into(),
-            // pandas writes integers as floats once their column has a gap.
+            // pandas writes integers as floats once their column has a missing value.
             _ if name.parse::<i32>().is_ok() => vec![format!("{name}.0")],
             _ => match name.strip_suffix(".0").filter(|whole| whole.parse::<i32>().is_ok()) {
                 Some(whole) => vec![whole.to_owned()],

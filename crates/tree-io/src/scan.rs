@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use tree_core::{Error, Result, UNSEEN};
+use tree_core::data::UNSEEN;
+use tree_core::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::notation::Notation;
@@ -20,7 +21,7 @@ use crate::{ReadOptions, limits, number};
 pub(crate) enum Reading {
     /// As values. Any other text is an error.
     Values(Notation),
-    /// As values, while the type is a guess. Any other text is a gap, and is tallied.
+    /// As values, while the type is a guess. Any other text is a missing value, and is tallied.
     Trial(Notation),
     /// As positions in the tally's list of names.
     Names,
@@ -34,7 +35,7 @@ pub(crate) struct Column {
     pub name: String,
     pub declared: Declared,
     pub reading: Reading,
-    /// Whether words such as `NA` are gaps although the cells are read as names.
+    /// Whether words such as `NA` are missing values although the cells are read as names.
     pub has_gap_words: bool,
 }
 
@@ -75,7 +76,7 @@ pub(crate) struct Plan {
     pub n_features: usize,
     missing: Vec<String>,
     missing_numbers: Vec<f64>,
-    /// Empty rows are padding, unless the table holds only features: then they are rows of gaps.
+    /// Empty rows are padding, unless the table holds only features: then they are rows of missing values.
     skips_empty_rows: bool,
 }
 
@@ -136,10 +137,10 @@ impl Plan {
         outcome.map(|()| appended > 0)
     }
 
-    /// Whether `text` is a gap in a column of names.
-    pub fn is_gap(&self, text: &str, column: &Column) -> bool {
+    /// Whether `text` is a missing value in a column of names.
+    pub fn is_missing(&self, text: &str, column: &Column) -> bool {
         (text == "?" && column.declared != Declared::Names)
-            || self.missing.iter().any(|gap| gap == text)
+            || self.missing.iter().any(|missing| missing == text)
             || (column.has_gap_words && number::is_gap_word(text))
     }
 
@@ -161,7 +162,7 @@ impl Plan {
                 if value.is_nan() {
                     let name = quoted(&column.name);
                     return Err(Error::data(format!(
-                        "column {name} has a gap; every row needs its weight or group"
+                        "column {name} has a missing value; every row needs its weight or group"
                     ))
                     .at(record.place));
                 }
@@ -202,7 +203,7 @@ impl Plan {
                 return self.text_value(&number.to_string(), record.place, column, tally);
             }
             (Cell::Text(text), Reading::Values(notation) | Reading::Trial(notation))
-                if self.missing.iter().all(|gap| gap != text) =>
+                if self.missing.iter().all(|missing| missing != text) =>
             {
                 let Some(number) = notation.read(text) else {
                     return self.text_value(text, record.place, column, tally);
@@ -219,7 +220,7 @@ impl Plan {
     fn text_value(&self, text: &str, place: Place, column: &Column, tally: &mut Tally) -> Result<f64> {
         let seen = Seen { count: 1, first: place };
         Ok(match &column.reading {
-            _ if self.is_gap(text, column) => f64::NAN,
+            _ if self.is_missing(text, column) => f64::NAN,
             Reading::Values(_) | Reading::Trial(_) if number::is_gap_word(text) => f64::NAN,
             // A model that was fitted on an array has its booleans as numbers.
             Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("true") => 1.0,

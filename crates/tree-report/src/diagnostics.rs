@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tree_core::ClassId;
+use tree_core::data::ClassId;
 use tree_eval::{MOST_CLASSES_KEPT, Predictions, Record};
 
 /// A ROC curve is sampled at this many steps, about one per two pixels.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tree_core::limits::Limit;
-use tree_core::{Error, Result, suggestion};
+use tree_core::params::suggestion;
+use tree_core::{Error, Result};
 use tree_eval::Measure;
 
 use crate::{Cell, ScoreTable};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use rayon::prelude::*;
-use tree_core::{ClassId, Result};
+use tree_core::Result;
+use tree_core::data::ClassId;
 
 use crate::diagnostics::Diagnostics;
 use crate::plot::{self, Point};

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use tree_core::{Error, Result, atomic};
+use tree_core::file::atomic;
+use tree_core::{Error, Result};
 use tree_eval::{Record, Results};
 
 use crate::page::Page;

@@ -1,8 +1,8 @@
 //! The results for programs to read: a row per data set and learner, as CSV or JSON.
 
 use serde_json::{Map, Value, json};
-use tree_core::inert;
 use tree_eval::Measure;
+use tree_io::escape_formula;
 
 use crate::stats::deviation;
 use crate::{Cell, Report, ScoreTable};
@@ -62,7 +62,7 @@ impl Report<'_> {
     pub(crate) fn csv(&self) -> String {
         let (header, rows) = self.summary();
         let cell = |value: Value| match value {
-            Value::String(text) => inert(&text).into_owned(),
+            Value::String(text) => escape_formula(&text).into_owned(),
             Value::Null => String::new(),
             number => number.to_string(),
         };

@@ -6,7 +6,8 @@ use hypothesis_tree::{Epoch, FeatureOrdering, HypothesisTree};
 use numpy::ToPyArray;
 use pyo3::prelude::*;
 use tree_core::ndarray::ArrayView2;
-use tree_core::{AnyLearner, Error, Result};
+use tree_core::train::AnyLearner;
+use tree_core::{Error, Result};
 
 pub type Hooks = (Option<Py<PyAny>>, Option<Py<PyAny>>);
 /// The first exception that a hook raised, kept so that the caller gets it with its own type and traceback.

@@ -2,9 +2,10 @@
 
 use isodendron::{Decay, Update};
 use pyo3::prelude::*;
-use tree_core::{
-    AnyLearner, Cancel, Error, FitOptions, Intake, ParameterInfo, Sample, Seed, Setting, Spec, TrainSet,
-};
+use tree_core::data::{Preprocessing, Sample, TrainSet};
+use tree_core::params::{ParameterInfo, Setting, Spec};
+use tree_core::train::{AnyLearner, FitOptions};
+use tree_core::{Cancel, Error, Seed};
 
 use crate::error::Result;
 use crate::hooks::{self, Hooks, Raised};
@@ -54,13 +55,14 @@ impl Learner {
         least_leaf_share: f64,
         hooks: Hooks,
     ) -> Result<Model> {
-        if out_of_bag && self.0.shared().trees.is_none() {
+        if out_of_bag && self.0.common().trees.is_none() {
             return Err(Error::usage("oob_score needs a forest; set trees").into());
         }
         let (table, raised) = (table.labelled(), Raised::default());
         let learner = hooks::attach(&*self.0, hooks, &raised).unwrap_or_else(|| self.0.clone());
         let model = threads::run(py, n_jobs, |cancel| {
-            let options = FitOptions { intake: Intake::Adapt, out_of_bag, cancel: cancel.clone() };
+            let options =
+                FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag, cancel: cancel.clone() };
             let set = table.train_set()?;
             with_least_leaf(learner, least_leaf_share, &set)?.fit(&set, &options)
         });
@@ -102,7 +104,7 @@ fn with_least_leaf(
     } else if !(0.0..=0.5).contains(&share) {
         return Err(Error::usage(format!("min_weight_fraction_leaf={share}: use a share from 0 to 0.5")));
     }
-    let shared = learner.shared();
+    let shared = learner.common();
     let total = Sample::new(set, &shared.class_weight, Seed::new(0), Cancel::default())?.total_weight();
     let least = shared.min_samples_leaf.max((share * total).ceil() as usize);
     learner

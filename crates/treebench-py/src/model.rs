@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use tree_core::data::ClassId;
 use tree_core::ndarray::{Array2, Axis};
-use tree_core::{ClassId, NodeId};
+use tree_core::tree::NodeId;
 use tree_export::ShowOptions;
 
 use crate::error::Result;
@@ -68,8 +69,8 @@ impl Model {
     }
 
     #[getter]
-    fn gap_spellings(&self) -> Vec<String> {
-        self.0.gap_spellings().to_vec()
+    fn missing_spellings(&self) -> Vec<String> {
+        self.0.missing_spellings().to_vec()
     }
 
     #[getter]

@@ -2,8 +2,9 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use tree_core::data::{ClassId, TrainSet, sort_classes};
 use tree_core::ndarray::ArrayView2;
-use tree_core::{ClassId, Dataset, Feature, FeatureKind, Result, Schema, TrainSet, sort_classes};
+use tree_core::{Dataset, Feature, FeatureKind, Result, Schema};
 
 /// A NumPy matrix, in any layout.
 #[derive(FromPyObject)]

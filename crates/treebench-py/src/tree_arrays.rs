@@ -1,7 +1,8 @@
 //! A binary tree of cuts, as scikit-learn lays one out.
 
 use pyo3::IntoPyObject;
-use tree_core::{Condition, Model, NodeId, Rule, Test, Values, total_weight};
+use tree_core::Model;
+use tree_core::tree::{Condition, NodeId, Rule, Test, Values, total_weight};
 
 /// scikit-learn's marks for the children of a leaf, and for its feature and threshold.
 const NO_CHILD: i64 = -1;
@@ -25,14 +26,14 @@ pub fn of(model: &Model) -> Option<TreeArrays> {
     let ([tree], None) = (model.trees(), model.encoder()) else { return None };
     let (answers, mut arrays) = (tree.answers(), TreeArrays::default());
     for at in 0..tree.n_nodes() as NodeId {
-        let (left, right, feature, threshold, gaps_go_left) = match tree.rule(at) {
+        let (left, right, feature, threshold, missing_goes_left) = match tree.rule(at) {
             Rule::Leaf => (NO_CHILD, NO_CHILD, UNDEFINED, UNDEFINED as f64, false),
             Rule::Test(test) => {
                 let Test::If(condition) = &*test else { return None };
                 let (threshold, yes_is_left) = as_cut(model, condition)?;
                 let yes = i64::from(tree.children(at).start);
                 let (left, right) = if yes_is_left { (yes, yes + 1) } else { (yes + 1, yes) };
-                (left, right, condition.feature as i64, threshold, condition.gap == yes_is_left)
+                (left, right, condition.feature as i64, threshold, condition.missing == yes_is_left)
             }
             Rule::Contest(_) => return None,
         };
@@ -42,7 +43,7 @@ pub fn of(model: &Model) -> Option<TreeArrays> {
         arrays.right_child.push(right);
         arrays.feature.push(feature);
         arrays.threshold.push(threshold);
-        arrays.missing_go_to_left.push(gaps_go_left);
+        arrays.missing_go_to_left.push(missing_goes_left);
         arrays.impurity.push(answers.criterion().impurity(answers.counts(at)));
         arrays.weighted_n_node_samples.push(total_weight(answers.counts(at)));
         arrays.value.push(probabilities);

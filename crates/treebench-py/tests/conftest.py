@@ -34,7 +34,7 @@ def penguins_file() -> Path:
 
 @pytest.fixture
 def penguins(penguins_file: Path) -> Any:
-    """Numbers, text and gaps."""
+    """Numbers, text and missing values."""
     frame = pd.read_csv(penguins_file, na_values="?")
     return frame.drop(columns="class"), frame["class"]
 

@@ -67,7 +67,7 @@ def test_frames_are_matched_by_name(penguins: Any) -> None:
         model.predict(X[:3].assign(island="Atlantis"))
 
 
-def test_a_gap_does_not_rename_integer_categories() -> None:
+def test_a_missing_value_does_not_rename_integer_categories() -> None:
     model = CartClassifier(preset="published").fit(
         pd.DataFrame({"zip": pd.Categorical([10, 20, 30])}), [0, 1, 0]
     )

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use tree_core::{Error, Result, suggestion};
+use tree_core::params::suggestion;
+use tree_core::{Error, Result};
 use tree_io::{Loaded, ReadOptions, Source};
 
 /// A table that has been found, and how to read it.

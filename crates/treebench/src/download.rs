@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tree_core::{Error, ErrorKind, Result, atomic};
+use tree_core::file::atomic;
+use tree_core::{Error, ErrorKind, Result};
 use ureq::tls::TlsConfig;
 
 const ATTEMPTS: usize = 4;

@@ -1,41 +1,44 @@
 //! The baseline that every learner has to beat.
 
-use tree_core::{AnyTree, Criterion, Draft, Learner, Preset, Result, Sample, Shared};
+use tree_core::data::Sample;
+use tree_core::params::CommonParams;
+use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::{Criterion, Learner, Preset, Result};
 
 /// Answers every row with the training set's class frequencies.
 #[derive(Clone, Debug)]
 pub struct Majority {
-    shared: Shared,
+    common: CommonParams,
 }
 
 impl Learner for Majority {
     const NAME: &'static str = "majority";
     const ABOUT: &'static str = "the training set's class frequencies, whatever the row";
-    type Grown = Draft;
+    type Grown = UnprunedTree;
 
     fn preset(preset: Preset) -> Self {
-        Self { shared: Shared::new(preset) }
+        Self { common: CommonParams::new(preset) }
     }
 
-    fn shared(&self) -> &Shared {
-        &self.shared
+    fn common(&self) -> &CommonParams {
+        &self.common
     }
 
-    fn shared_mut(&mut self) -> &mut Shared {
-        &mut self.shared
+    fn common_mut(&mut self) -> &mut CommonParams {
+        &mut self.common
     }
 
     fn honours(&self, parameter: &str) -> bool {
         parameter == "class_weight"
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Draft> {
-        let mut draft = Draft::default();
-        draft.push(sample.class_counts(), None);
-        Ok(draft)
+    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
+        let mut unpruned = UnprunedTree::default();
+        unpruned.push(sample.class_counts(), None);
+        Ok(unpruned)
     }
 
-    fn finish(&self, draft: &Draft, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        draft.finish(&self.shared, sample, Criterion::Gini)
+    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        unpruned.finish(&self.common, sample, Criterion::Gini)
     }
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use tree_core::data::{ClassId, TrainSet, Value};
 use tree_core::ndarray::{Array2, ArrayView2};
-use tree_core::{AnyLearner, Cancel, ClassId, Dataset, FitOptions, Model, Schema, TrainSet, Value};
+use tree_core::train::{AnyLearner, FitOptions};
+use tree_core::{Cancel, Dataset, Model, Schema};
 use tree_eval::{Entrant, Folds, Grid, Resampling, Study, Task, Tuning};
 use treebench::registry;
 

@@ -1,7 +1,10 @@
 //! isodendron published no table. It claims that labels never influence a split.
 
 use anyhow::Result;
-use tree_core::{AnyTree, Dataset, FitOptions, Intake, Rule, Seed};
+use tree_core::data::Preprocessing;
+use tree_core::train::FitOptions;
+use tree_core::tree::{AnyTree, Rule};
+use tree_core::{Dataset, Seed};
 use tree_eval::{Measure, Task};
 
 use super::suite::Outcome;
@@ -46,7 +49,7 @@ impl Effect {
         let labels = data.labels().iter().map(|_| random.below(data.schema().classes.len()) as u32).collect();
         let relabelled = Dataset::new(data.schema().clone(), data.rows().to_owned(), labels, None)?;
         let learner = treebench::registry().parse(spec)?;
-        let options = FitOptions { intake: Intake::Adapt, ..FitOptions::default() };
+        let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
         let fit = |data: &Dataset| learner.fit(&data.train_set()?, &options);
         self.add_trees(&*fit(data)?.trees()[0], &*fit(&relabelled)?.trees()[0]);
         Ok(())

@@ -84,7 +84,7 @@ fn save(trials: &[Trial<'_>], out: &Path) -> Result<String> {
     }
     std::fs::create_dir_all(out).with_context(|| out.display().to_string())?;
     let path = out.join("thesis.csv");
-    tree_core::atomic::write(&path, text.as_bytes())?;
+    tree_core::file::atomic::write(&path, text.as_bytes())?;
     Ok(path.display().to_string())
 }
 

@@ -1,8 +1,9 @@
 //! A slow twin that scores every cut from its rows.
 
 use asymtree::ndarray::Array2;
-use asymtree::tree_core::{Condition, Rule, Seed};
 use asymtree::{AsymTree, Learner, Strategy};
+use tree_core::Seed;
+use tree_core::tree::{Condition, Rule};
 
 const ROWS: usize = 160;
 
@@ -59,7 +60,7 @@ fn every_split_scores_as_well_as_any_cut() {
             let Rule::Test(test) = tree.rule(at) else { continue };
             let cuts = (0..2).flat_map(|feature| {
                 (0..30).flat_map(move |root| {
-                    [false, true].map(|gap| Condition::at_most(feature, f64::from(root * root), gap))
+                    [false, true].map(|missing| Condition::at_most(feature, f64::from(root * root), missing))
                 })
             });
             let options: Vec<_> = cuts.filter_map(|cut| measure(&cells, &labels, &rows, &cut)).collect();

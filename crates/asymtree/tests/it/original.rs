@@ -1,9 +1,9 @@
 //! The 74 trees that the original grew on bundled sets.
 
 use approx::assert_relative_eq;
-use asymtree::tree_core::{Rule, Values, total_weight};
 use asymtree::{AsymTree, Learner, Strategy};
 use serde_json::Value;
+use tree_core::tree::{Rule, Values, total_weight};
 
 #[test]
 fn all_74_trees_are_reproduced() {

@@ -1,9 +1,9 @@
 //! The answers of a published tree: each cluster's label, with its confidence.
 
 use serde::{Deserialize, Serialize};
-use tree_core::{
-    ClassCounts, ClassId, Count, Error, Exemplar, LeafDistribution, Node, NodeId, Result, Schema,
-};
+use tree_core::data::ClassId;
+use tree_core::tree::{ClassCounts, Count, Exemplar, LeafDistribution, Node, NodeId};
+use tree_core::{Error, Result, Schema};
 
 use crate::exemplars::fits;
 

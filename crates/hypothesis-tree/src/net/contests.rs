@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tree_core::{Error, Node, NodeId, Result, Router, Rule, Schema, Step, Value};
+use tree_core::data::Value;
+use tree_core::tree::{Node, NodeId, Router, Rule, Step};
+use tree_core::{Error, Result, Schema};
 
 use super::matcher::{Boxes, Closer, SOFTNESS, Scoring};
 use super::region::{Region, narrow};
@@ -115,7 +117,7 @@ impl Router for Contests {
     fn restore(stored: StoredContests, schema: &Schema) -> Result<Self> {
         let sound = stored.softness.is_none_or(|softness| SOFTNESS.contains(&softness))
             && !schema.features.iter().any(|feature| feature.is_categorical())
-            && stored.clusters.iter().all(|(region, _)| region.is_sound(schema.features.len()));
+            && stored.clusters.iter().all(|(region, _)| region.is_valid(schema.features.len()));
         sound.then(|| Self::new(stored)).ok_or_else(|| Error::model("a box does not fit the model's columns"))
     }
 }

@@ -76,7 +76,7 @@ impl Boxes {
         Self { bounds, scoring }
     }
 
-    /// The first box of highest score `among` these. A gap is at no distance from any box.
+    /// The first box of highest score `among` these. A missing value is at no distance from any box.
     #[inline]
     pub fn nearest(&self, among: Range<u32>, row: &[f32]) -> Option<Rival> {
         (!among.is_empty()).then(|| nearest(self, among.start as usize..among.end as usize, row))

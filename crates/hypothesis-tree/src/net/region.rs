@@ -79,7 +79,7 @@ impl Region {
     }
 
     /// Whether a region from a file suits rows of `width` cells.
-    pub(super) fn is_sound(&self, width: usize) -> bool {
+    pub(super) fn is_valid(&self, width: usize) -> bool {
         self.anchor.len() == width
             && self.anchor.iter().all(|cell| cell.abs() <= LARGEST_CELL)
             && !self.sides.is_empty()

@@ -1,6 +1,7 @@
 //! The training rows in single precision, by row and in each feature's order.
 
-use tree_core::{ClassId, Error, Result, Sample};
+use tree_core::data::{ClassId, Sample};
+use tree_core::{Error, Result};
 
 use super::region::narrow;
 
@@ -31,8 +32,8 @@ impl Table {
         let mut sorted = Vec::with_capacity(width);
         for (at, feature) in set.schema().features.iter().enumerate() {
             let column = set.column(at);
-            if feature.is_categorical() || column.has_gaps() {
-                let fault = if feature.is_categorical() { "is categorical" } else { "has gaps" };
+            if feature.is_categorical() || column.has_missing() {
+                let fault = if feature.is_categorical() { "is categorical" } else { "has missing values" };
                 return Err(Error::data(format!(
                     "column {:?} {fault}, and the published hypothesis tree (carving=net) takes only numbers; \
                      encode the column, or use preset=default",

@@ -1,7 +1,9 @@
 //! The epochs: routing the training rows, and letting each cluster learn from those that it answers.
 
 use rayon::prelude::*;
-use tree_core::{Cancel, ClassCounts, Count, Result, Sample, Seed, Tree};
+use tree_core::data::Sample;
+use tree_core::tree::{ClassCounts, Count, Tree};
+use tree_core::{Cancel, Result, Seed};
 
 use super::Epoch;
 use super::carve::{Carver, Child};
@@ -120,7 +122,7 @@ impl Trainer<'_> {
             return Ok(children);
         }
         let (mut right, mut wrong) = (table.weigh(&good), table.weigh(&bad));
-        let n_drawn = self.params.shared.max_features.of(table.width);
+        let n_drawn = self.params.common.max_features.of(table.width);
         let ordering = self.params.hooks.ordering.as_deref();
         let mut carver = Carver::new(table, &cluster.region, &good, bad);
         while children.len() < budget {

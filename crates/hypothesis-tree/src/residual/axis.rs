@@ -1,6 +1,7 @@
 //! One column of a node as a row of bins, with the edges between them where a bound can lie.
 
-use tree_core::{Condition, FEW_CATEGORIES, Values, cut_between};
+use tree_core::data::FEW_CATEGORIES;
+use tree_core::tree::{Condition, Values, cut_between};
 use tree_grow::{NodeRows, Scratch};
 
 /// A numeric column with no more distinct values than this is a scale of steps, and is not blurred.
@@ -16,7 +17,7 @@ const CLEARANCE_REWARD: f64 = 0.3;
 /// The empty space that earns half of it, in interquartile ranges.
 const HALF_CLEARANCE: f64 = 0.25;
 
-/// Neighbouring values, one category, or the gaps.
+/// Neighbouring values, one category, or the missing values.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Bin {
     low: f64,
@@ -36,8 +37,8 @@ pub(super) struct Edge {
 /// The bins that one side of a box keeps.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Keep {
-    /// The numbers between two edges, and perhaps the gaps.
-    Range { from: usize, to: usize, gap: bool },
+    /// The numbers between two edges, and perhaps the missing values.
+    Range { from: usize, to: usize, missing: bool },
     /// These bins of a categorical column.
     Set(Vec<bool>),
 }
@@ -48,7 +49,7 @@ pub(super) struct Axis {
     pub feature: usize,
     /// Each row's bin.
     pub rows: Vec<u32>,
-    /// Ascending; the gaps come last.
+    /// Ascending; the missing values come last.
     pub bins: Vec<Bin>,
     /// The number of bins that hold values.
     pub n_values: usize,
@@ -109,7 +110,9 @@ impl Axis {
     #[inline]
     pub fn keeps(&self, keep: &Keep, bin: usize) -> bool {
         match keep {
-            Keep::Range { from, to, gap } => (*from..*to).contains(&bin) || (*gap && bin == self.n_values),
+            Keep::Range { from, to, missing } => {
+                (*from..*to).contains(&bin) || (*missing && bin == self.n_values)
+            }
             Keep::Set(kept) => kept[bin],
         }
     }
@@ -124,7 +127,7 @@ impl Axis {
         if from > 0 && to < self.n_values { 2.0 } else { 1.0 }
     }
 
-    /// The side as a test on values. A category or gap that the node has not seen joins its heavier part.
+    /// The side as a test on values. A category or missing value that the node has not seen joins its heavier part.
     pub fn condition(&self, keep: &Keep) -> Condition {
         let signed = |(at, bin): (usize, &Bin)| if self.keeps(keep, at) { bin.ticks } else { -bin.ticks };
         let is_heavier = self.bins.iter().enumerate().map(signed).sum::<i64>() > 0;
@@ -142,8 +145,9 @@ impl Axis {
                 if is_heavier { Values::NoneOf(listed) } else { Values::OneOf(listed) }
             }
         };
-        let gap = if self.n_values < self.bins.len() { self.keeps(keep, self.n_values) } else { is_heavier };
-        Condition { feature: self.feature, values, gap }
+        let missing =
+            if self.n_values < self.bins.len() { self.keeps(keep, self.n_values) } else { is_heavier };
+        Condition { feature: self.feature, values, missing }
     }
 }
 
@@ -154,10 +158,10 @@ fn quartile_range(
     sorted: impl DoubleEndedIterator<Item = (u32, usize)> + Clone,
 ) -> f64 {
     let (column, ticks) = (node.column(feature), node.ticks());
-    let is_gap = |&(code, _): &(u32, usize)| code == column.gap_code();
-    let gaps: i64 = sorted.clone().rev().take_while(is_gap).map(|(_, row)| ticks[row]).sum();
+    let is_missing = |&(code, _): &(u32, usize)| code == column.missing_code();
+    let missing_part: i64 = sorted.clone().rev().take_while(is_missing).map(|(_, row)| ticks[row]).sum();
     let passes_quarter = || {
-        let mut left = (node.total_ticks() - gaps) / 4;
+        let mut left = (node.total_ticks() - missing_part) / 4;
         move |&(_, row): &(u32, usize)| {
             left -= ticks[row];
             left < 0
@@ -165,7 +169,7 @@ fn quartile_range(
     };
     let value = |found: Option<(u32, usize)>| found.map_or(f64::NAN, |(code, _)| column.value_of(code));
     let lower = value(sorted.clone().find(passes_quarter()));
-    let spread = value(sorted.rev().skip_while(is_gap).find(passes_quarter())) - lower;
+    let spread = value(sorted.rev().skip_while(is_missing).find(passes_quarter())) - lower;
     if spread.is_normal() { spread } else { 0.0 }
 }
 

@@ -102,7 +102,7 @@ impl Profile {
     }
 
     /// The worthiest change to the side `present`. A bound costs `penalty` times `deviation`. Of equal moves the
-    /// first wins: no side, open below, open above, two-sided, values alone, gaps alone.
+    /// first wins: no side, open below, open above, two-sided, values alone, missing values alone.
     pub fn best_move(
         &self,
         axis: &Axis,
@@ -135,29 +135,31 @@ impl Profile {
             }
             return best;
         }
-        let gaps = self.gaps(axis);
-        let gap = residuals.sum(gaps) > 0.0;
-        for (from, to) in self.best_ranges(axis, residuals, deviation, if gap { gaps[1] } else { 0 }) {
+        let missing_part = self.missing_part(axis);
+        let missing = residuals.sum(missing_part) > 0.0;
+        for (from, to) in
+            self.best_ranges(axis, residuals, deviation, if missing { missing_part[1] } else { 0 })
+        {
             if from < to {
-                offer(Some(Keep::Range { from, to, gap }));
+                offer(Some(Keep::Range { from, to, missing }));
             }
         }
-        if gaps[1] > 0 {
-            offer(Some(Keep::Range { from: 0, to: axis.n_values, gap: false }));
-            offer(Some(Keep::Range { from: 0, to: 0, gap: true }));
+        if missing_part[1] > 0 {
+            offer(Some(Keep::Range { from: 0, to: axis.n_values, missing: false }));
+            offer(Some(Keep::Range { from: 0, to: 0, missing: true }));
         }
         best
     }
 
-    fn gaps(&self, axis: &Axis) -> Tally {
+    fn missing_part(&self, axis: &Axis) -> Tally {
         self.tallies.get(axis.n_values).copied().unwrap_or_default()
     }
 
     /// The residuals that a side keeps, rewards included, and the ticks.
     #[inline]
     fn measure(&self, axis: &Axis, keep: Option<&Keep>, residuals: &Residuals, deviation: f64) -> (f64, i64) {
-        let (from, to, gap) = match keep {
-            Some(&Keep::Range { from, to, gap }) => (from, to, gap),
+        let (from, to, missing) = match keep {
+            Some(&Keep::Range { from, to, missing }) => (from, to, missing),
             None if !axis.is_categorical() => (0, axis.n_values, true),
             _ => {
                 let kept =
@@ -166,10 +168,10 @@ impl Profile {
                 return (residuals.sum(kept), kept[1]);
             }
         };
-        let gaps = if gap { self.gaps(axis) } else { [0; 2] };
+        let missing_part = if missing { self.missing_part(axis) } else { [0; 2] };
         let rewards = (axis.edges[from].reward + axis.edges[to].reward) * deviation;
-        let sum = self.below[to] - self.below[from] + rewards + residuals.sum(gaps);
-        (sum, self.ticks_below[to] - self.ticks_below[from] + gaps[1])
+        let sum = self.below[to] - self.below[from] + rewards + residuals.sum(missing_part);
+        (sum, self.ticks_below[to] - self.ticks_below[from] + missing_part[1])
     }
 
     /// The best range open below, open above, and closed; an empty one where there is none.
@@ -178,7 +180,7 @@ impl Profile {
         axis: &Axis,
         residuals: &Residuals,
         deviation: f64,
-        gaps: i64,
+        missing_part: i64,
     ) -> [(usize, usize); 3] {
         let (end, mut closed) = (axis.n_values, Kadane::new(f64::NEG_INFINITY, f64::INFINITY));
         let (mut to, mut from) = ((f64::NEG_INFINITY, 0), (f64::INFINITY, end));
@@ -186,8 +188,12 @@ impl Profile {
         let inner = self.below[1..end].iter().zip(&self.ticks_below[1..]).zip(&axis.edges[1..]);
         for (((below, ticks), edge), at) in inner.zip(1..) {
             let (opening, closing) = (below - edge.reward * deviation, below + edge.reward * deviation);
-            to = select((closing > to.0) & residuals.allows(ticks + gaps), (closing, at), to);
-            from = select((opening < from.0) & residuals.allows(all - ticks + gaps), (opening, at), from);
+            to = select((closing > to.0) & residuals.allows(ticks + missing_part), (closing, at), to);
+            from = select(
+                (opening < from.0) & residuals.allows(all - ticks + missing_part),
+                (opening, at),
+                from,
+            );
             closed.offer(at as u32 - 1, std::mem::replace(&mut last_opening, opening), closing);
         }
         let run = closed.best;

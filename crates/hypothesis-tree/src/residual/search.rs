@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use tree_core::{Count, Criterion, Test};
+use tree_core::Criterion;
+use tree_core::tree::{Count, Test};
 use tree_grow::{Node, Scratch};
 
 use super::axis::{Axis, Keep};

@@ -6,8 +6,8 @@ mod residual;
 use std::path::{Path, PathBuf};
 
 use hypothesis_tree::ndarray::Array2;
-use hypothesis_tree::tree_core::{Dataset, Model, Registry, Schema, Seed};
 use hypothesis_tree::{HypothesisTree, Learner};
+use tree_core::{Dataset, Model, Registry, Schema, Seed};
 use tree_eval::{Folds, Measure, Resampling, Truth};
 use tree_io::{ReadOptions, Source};
 
@@ -96,7 +96,7 @@ fn every_training_row_is_counted_where_it_is_routed() {
             let exemplar = tree.answers().exemplar(end).unwrap();
             assert_eq!(exemplar.values, data.rows().row(exemplar.row as usize).to_vec());
         }
-        let counted = |at| hypothesis_tree::tree_core::total_weight(tree.answers().counts(at));
+        let counted = |at| hypothesis_tree::tree_core::tree::total_weight(tree.answers().counts(at));
         assert_eq!((0..tree.n_nodes() as u32).map(counted).collect::<Vec<_>>(), visits);
     }
 }

@@ -3,8 +3,10 @@
 use std::sync::mpsc;
 
 use hypothesis_tree::ndarray::{ArrayView2, array};
-use hypothesis_tree::tree_core::{AnyLearner, FitOptions, Intake, MaxFeatures, Result};
 use hypothesis_tree::{Error, FeatureOrdering, MatchStrategy, epochs};
+use tree_core::data::Preprocessing;
+use tree_core::train::{AnyLearner, FitOptions};
+use tree_core::{MaxFeatures, Result};
 
 use super::*;
 
@@ -60,15 +62,15 @@ fn standardizing_lifts_wine_as_published() {
 }
 
 #[test]
-fn gaps_and_categories_are_refused_or_encoded() {
+fn missing_values_and_categories_are_refused_or_encoded() {
     let (learner, penguins) = (HypothesisTree::published(), read(&bundled("data/penguins.csv")));
     assert!(learner.fit_dataset(&penguins).unwrap_err().to_string().contains("is categorical"));
-    let gaps = learner.fit(&array![[1.0], [f64::NAN]], &[0, 1]).unwrap_err();
-    assert!(gaps.to_string().contains("\"x0\" has gaps"));
+    let incomplete = learner.fit(&array![[1.0], [f64::NAN]], &[0, 1]).unwrap_err();
+    assert!(incomplete.to_string().contains("\"x0\" has missing values"));
 
-    let options = FitOptions { intake: Intake::Adapt, ..FitOptions::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     let model = (&learner as &dyn AnyLearner).fit(&penguins.train_set().unwrap(), &options).unwrap();
-    assert_eq!(model.encoder().unwrap().steps(), ["median for numeric gaps", "one-hot categories"]);
+    assert_eq!(model.encoder().unwrap().steps(), ["median for missing numbers", "one-hot categories"]);
 }
 
 #[test]

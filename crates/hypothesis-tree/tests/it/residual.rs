@@ -1,7 +1,8 @@
 //! Residual carving. What it promises in common with other learners is tested over the registry.
 
 use hypothesis_tree::ndarray::{Array1, array};
-use hypothesis_tree::tree_core::{Condition, Feature, Rule, Values, total_weight};
+use tree_core::Feature;
+use tree_core::tree::{Condition, Rule, Values, total_weight};
 
 use super::*;
 
@@ -51,7 +52,7 @@ fn what_training_never_saw_joins_the_heavier_side() {
         let labels = (0..30).map(|row| heavier ^ u32::from(row % 3 == 1)).collect();
         let data = Dataset::new(schema.clone(), rows.clone(), labels, None).unwrap();
         let model = HypothesisTree::default().fit_dataset(&data).unwrap();
-        let unseen = array![[f64::NAN], [hypothesis_tree::tree_core::UNSEEN], [1.0]];
+        let unseen = array![[f64::NAN], [hypothesis_tree::tree_core::data::UNSEEN], [1.0]];
         assert_eq!(model.predict(unseen.view()).unwrap(), [heavier, heavier, 1 - heavier]);
     }
 }

@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use tree_core::{
-    ClassCounts, ClassId, Classifier, Condition, Count, Error, Learner, Model, Result, Router, Schema,
-    Splits, Test, Tree, Values, limits,
-};
+use tree_core::data::ClassId;
+use tree_core::tree::{ClassCounts, Condition, Count, Router, Splits, Test, Tree, Values};
+use tree_core::{Classifier, Error, Learner, Model, Result, Schema, limits};
 
 use super::{Blob, BlobNode, FIELDS, MAGIC, PAIR_BYTES, RECORD_BYTES, VERSION};
 use crate::answers::sum_upwards;
@@ -127,7 +126,7 @@ impl<'a> Blob<'a> {
             splits.push(match record.kind {
                 Kind::Inner { feature, value, unequal } if unequal < end => {
                     subtrees.extend([(index + 1, unequal), (unequal, end)]);
-                    Some(Test::If(Condition { feature, values: Values::Equal(value.into()), gap: false }))
+                    Some(Test::If(Condition { feature, values: Values::Equal(value.into()), missing: false }))
                 }
                 Kind::Leaf { ref pairs } if index + 1 == end && pairs.len() <= unclaimed_pairs => {
                     unclaimed_pairs -= pairs.len();

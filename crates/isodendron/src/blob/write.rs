@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use tree_core::{AnyTree, Error, LeafDistribution, Model, NodeId, Result, Rule, Tree};
+use tree_core::tree::{AnyTree, LeafDistribution, NodeId, Rule, Tree};
+use tree_core::{Error, Model, Result};
 
 use super::{Blob, FIELDS, MAGIC, RECORD_BYTES, VERSION};
 use crate::answers::heaviest;
@@ -14,7 +15,7 @@ fn unfit(what: impl Display, remedy: &str) -> Error {
     Error::model(format!("isodendron's own format cannot hold {what}; {remedy}"))
 }
 
-const USE_PUBLISHED: &str = "fit isodendron:preset=published on whole numbers without gaps";
+const USE_PUBLISHED: &str = "fit isodendron:preset=published on whole numbers without missing values";
 
 impl Blob<'_> {
     /// The blob of one isodendron tree that tests integers for equality and has integer labels and counts.
@@ -66,7 +67,7 @@ impl Blob<'_> {
             VERSION,
             model.schema().features.len() as u32,
             tree.n_nodes() as u32,
-            learner.shared.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
+            learner.common.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
             learner.p_min.numerator,
             learner.p_min.denominator,
             4 * payload.len() as u32,
@@ -84,7 +85,7 @@ fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Tests, Answers>)> {
             unfit(format_args!("the categories or bins of column {:?}", column.name), USE_PUBLISHED)
         }
         ([tree], _) if tree.distribution().shrink() > 0.0 => unfit("shrinkage", USE_PUBLISHED),
-        _ if learner.shared.blend > 0.0 => unfit("blending", "fit with blend=0"),
+        _ if learner.common.blend > 0.0 => unfit("blending", "fit with blend=0"),
         ([tree], _) => return Ok((learner, tree)),
         _ => unfit("a forest", "fit with trees=none"),
     })

@@ -1,8 +1,9 @@
 //! What the default form promises, under both of its tie rules.
 
 use isodendron::ndarray::{Array1, Array2, ArrayView1, Axis, array};
-use isodendron::tree_core::{ClassWeight, Condition, Dataset, Feature, Model, Schema, Seed, Test, Values};
 use isodendron::{Fraction, Isodendron, Learner, MaxFeatures, Ties};
+use tree_core::tree::{Condition, Test, Values};
+use tree_core::{ClassWeight, Dataset, Feature, Model, Schema, Seed};
 
 use crate::{on_threads, test_at, tests};
 
@@ -10,7 +11,7 @@ fn learners() -> [Isodendron; 2] {
     [Isodendron::default(), Isodendron::default().ties(Ties::Spread)]
 }
 
-/// Numbers with few and many values, and two categorical columns; all with gaps.
+/// Numbers with few and many values, and two categorical columns; all with missing values.
 pub fn table(seed: u64, n_rows: usize) -> Dataset {
     let mut random = Seed::new(seed);
     let cell = |(_, at): (_, usize)| match random.below(12) {
@@ -75,10 +76,10 @@ fn units_change_nothing() {
 }
 
 #[test]
-fn gaps_are_tested_and_otherwise_take_the_heavier_side() {
-    let gaps =
+fn missing_values_are_tested_and_otherwise_take_the_heavier_side() {
+    let incomplete =
         Isodendron::default().fit(&array![[1.0], [2.0], [f64::NAN], [f64::NAN]], &[0, 0, 1, 1]).unwrap();
-    assert_eq!(tests(gaps.model()), [Some(Test::If(Condition::is_missing(0))), None, None]);
+    assert_eq!(tests(incomplete.model()), [Some(Test::If(Condition::is_missing(0))), None, None]);
 
     let schema =
         Schema { features: vec![Feature::categorical("c", ["p", "q"])], ..table(0, 1).schema().clone() };

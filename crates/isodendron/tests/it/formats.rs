@@ -1,8 +1,8 @@
 //! Blobs and `.isod` files.
 
 use isodendron::ndarray::{Array2, Axis, array};
-use isodendron::tree_core::Seed;
 use isodendron::{Blob, Isodendron, Learner, Numeric, Update, isod};
+use tree_core::Seed;
 
 use crate::in_datasets;
 

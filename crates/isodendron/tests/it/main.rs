@@ -5,7 +5,8 @@ mod formats;
 mod published;
 mod update;
 
-use isodendron::tree_core::{Model, NodeId, Rule, Test};
+use tree_core::Model;
+use tree_core::tree::{NodeId, Rule, Test};
 
 fn in_datasets(path: &str) -> String {
     format!("{}/../../datasets/{path}", env!("CARGO_MANIFEST_DIR"))

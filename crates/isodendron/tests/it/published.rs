@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use isodendron::ndarray::{Array2, array};
-use isodendron::tree_core::{AnyLearner, Condition, Seed, Test, Values};
 use isodendron::{Blob, Fraction, Isodendron, Learner, Numeric, Update};
 use serde_json::{Value, from_value, json};
+use tree_core::Seed;
+use tree_core::train::AnyLearner;
+use tree_core::tree::{Condition, Test, Values};
 
 use crate::{in_datasets, on_threads, tests};
 
@@ -86,7 +88,11 @@ fn literal_tree(cells: &Array2<i32>, labels: &[i32], max_depth: usize) -> Vec<Op
             }
         }
         nodes.extend([(equal, depth + 1), (unequal.into(), depth + 1)]);
-        tests.push(Some(Test::If(Condition { feature, values: Values::Equal(value.into()), gap: false })));
+        tests.push(Some(Test::If(Condition {
+            feature,
+            values: Values::Equal(value.into()),
+            missing: false,
+        })));
     }
     tests
 }

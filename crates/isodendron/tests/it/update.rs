@@ -1,8 +1,8 @@
 //! Incremental learning.
 
 use isodendron::ndarray::{Array2, array};
-use isodendron::tree_core::{ClassWeight, Classifier, Model, Registry};
 use isodendron::{Decay, Isodendron, Learner, Update};
+use tree_core::{ClassWeight, Classifier, Model, Registry};
 
 use crate::default::{table, weighted};
 

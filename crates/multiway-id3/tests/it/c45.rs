@@ -1,6 +1,7 @@
 use multiway_id3::ndarray::{Array2, array};
-use multiway_id3::tree_core::{Dataset, Model, Rule, Seed, total_weight};
 use multiway_id3::{Criterion, Learner, MaxFeatures, Mode, MultiwayId3};
+use tree_core::tree::{Rule, total_weight};
+use tree_core::{Dataset, Model, Seed};
 
 use crate::{predict, random_table, table};
 
@@ -63,12 +64,12 @@ fn branches_of_single_rows_are_a_last_resort() {
 }
 
 #[test]
-fn a_gap_has_its_own_branch_or_else_takes_the_heaviest() {
-    let (gap, labels) = (f64::NAN, vec![0, 0, 1, 1, 1, 2, 2]);
-    for (last, expected) in [(gap, 2), (2.0, 1)] {
+fn a_missing_value_has_its_own_branch_or_else_takes_the_heaviest() {
+    let (missing, labels) = (f64::NAN, vec![0, 0, 1, 1, 1, 2, 2]);
+    for (last, expected) in [(missing, 2), (2.0, 1)] {
         let rows = array![[0.0], [0.0], [1.0], [1.0], [1.0], [last], [last]];
         let model = fit(&table(&[3], rows, labels.clone(), None));
-        assert_eq!(model.predict(array![[gap]].view()).unwrap(), [expected]);
+        assert_eq!(model.predict(array![[missing]].view()).unwrap(), [expected]);
     }
 }
 

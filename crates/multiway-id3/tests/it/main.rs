@@ -4,7 +4,7 @@ mod c45;
 mod thesis;
 
 use multiway_id3::ndarray::Array2;
-use multiway_id3::tree_core::{Dataset, Feature, Model, Schema, Seed};
+use tree_core::{Dataset, Feature, Model, Schema, Seed};
 
 /// A table of numbered classes. Each column has the given number of categories, or is numeric if that is 0.
 fn table(categories: &[usize], rows: Array2<f64>, labels: Vec<u32>, weights: Option<Vec<f64>>) -> Dataset {

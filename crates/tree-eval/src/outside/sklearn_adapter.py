@@ -40,17 +40,17 @@ def encode(
         raise ValueError(
             f"one-hot cells are past the limit of {MOST_ONE_HOT_CELLS}; leave id-like columns out"
         )
-    takes_gaps = False
+    takes_missing = False
     with suppress(AttributeError):
-        takes_gaps = estimator.__sklearn_tags__().input_tags.allow_nan
+        takes_missing = estimator.__sklearn_tags__().input_tags.allow_nan
     columns, steps = [], set()
     for count, column in zip(n_categories, np.vstack([train, test]).T, strict=True):
         if count is not None:
             steps.add("one-hot categories")
             columns.append(column[:, None] == np.arange(count))
             continue
-        if not takes_gaps and np.isnan(column).any():
-            steps.add("median for numeric gaps")
+        if not takes_missing and np.isnan(column).any():
+            steps.add("median for missing numbers")
             known = column[: len(train)][~np.isnan(column[: len(train)])]
             column = np.where(np.isnan(column), np.median(known) if len(known) else 0.0, column)
         columns.append(column[:, None])

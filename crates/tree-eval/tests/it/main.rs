@@ -5,7 +5,8 @@ mod measures;
 mod outside;
 
 use ndarray::Array2;
-use tree_core::{ClassId, Dataset, Schema};
+use tree_core::data::ClassId;
+use tree_core::{Dataset, Schema};
 
 /// The cases of a file that `fixtures/make.py` wrote.
 fn cases<T: serde::de::DeserializeOwned>(lines: &str) -> Vec<T> {

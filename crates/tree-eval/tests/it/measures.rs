@@ -1,6 +1,7 @@
 use ndarray::Array2;
 use serde::Deserialize;
-use tree_core::{Prediction, most_probable};
+use tree_core::model::Prediction;
+use tree_core::tree::most_probable;
 use tree_eval::{Measure, Scores, Truth};
 
 use crate::{cases, labelled};

@@ -2,7 +2,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ndarray::Array2;
-use tree_core::{Dataset, Error, Feature, Prediction, Result, Schema, Seed, UNSEEN, most_probable};
+use tree_core::data::UNSEEN;
+use tree_core::model::Prediction;
+use tree_core::tree::most_probable;
+use tree_core::{Dataset, Error, Feature, Result, Schema, Seed};
 use tree_eval::{
     Answer, Entrant, Job, Measure, Outside, Resampling, Results, Status, Study, Task, Truth, Tuning,
 };

@@ -1,6 +1,6 @@
 //! What a drawing says at each node.
 
-use tree_core::{Count, total_weight};
+use tree_core::tree::{Count, total_weight};
 
 use super::colour;
 use crate::decode::Clause;
@@ -22,7 +22,7 @@ pub struct Card<'a> {
     pub parent: Option<usize>,
     /// The label of the branch that leads here.
     pub branch: Vec<String>,
-    /// Whether gaps take that branch too.
+    /// Whether missing values take that branch too.
     pub or_missing: bool,
     /// The column that the node asks about, or else its class.
     pub title: String,
@@ -50,12 +50,12 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
     let answer = item.answer.filter(|_| !is_split || item.children.is_empty()).unwrap_or(item.id);
     let (mut branch, mut bounds, mut or_missing) = (Vec::new(), Vec::new(), false);
     for clause in &item.when {
-        let (mut values, gap) = values(clause, wording);
+        let (mut values, missing) = values(clause, wording);
         if is_split {
-            (branch, or_missing) = (wrap(values, BRANCH_LINE), gap);
+            (branch, or_missing) = (wrap(values, BRANCH_LINE), missing);
         } else {
             values[0] = format!("{}: {}", column(clause), values[0]);
-            if let Some(last) = values.last_mut().filter(|_| gap) {
+            if let Some(last) = values.last_mut().filter(|_| missing) {
                 *last += ", or missing";
             }
             bounds.extend(wrap(values, CARD_LINE));
@@ -135,7 +135,7 @@ fn values(&Clause { column, ref set }: &Clause, wording: &Wording<'_>) -> (Vec<S
     };
     let list = match set.shape() {
         Shape::OneOf(values) if values.is_empty() => {
-            return (vec![if set.gap { "is missing" } else { "no value" }.to_owned()], false);
+            return (vec![if set.missing { "is missing" } else { "no value" }.to_owned()], false);
         }
         Shape::OneOf(values) => values.into_iter().map(value).collect(),
         Shape::NoneOf(values) if !values.is_empty() => {
@@ -143,7 +143,7 @@ fn values(&Clause { column, ref set }: &Clause, wording: &Wording<'_>) -> (Vec<S
         }
         _ => set.intervals().into_iter().map(interval).collect(),
     };
-    (list, set.gap)
+    (list, set.missing)
 }
 
 /// Breaks a list into lines, but only between its items, so that names stay whole.

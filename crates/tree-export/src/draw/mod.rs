@@ -32,7 +32,7 @@ const PALETTE: [[u8; 3]; 20] = [
 ];
 
 /// A class's colour, mixed with white down to `strength`.
-fn colour(class: tree_core::ClassId, strength: f64) -> String {
+fn colour(class: tree_core::data::ClassId, strength: f64) -> String {
     let [red, green, blue] =
         PALETTE[class as usize % PALETTE.len()].map(|full| 255 - (f64::from(255 - full) * strength) as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")

@@ -224,7 +224,7 @@ impl Drawing {
     }
 
     fn add_bar(&mut self, card: &Card<'_>, x: usize, y: usize, width: usize, classes: &[String]) {
-        let (mut x, total) = (x as f64, tree_core::total_weight(card.counts));
+        let (mut x, total) = (x as f64, tree_core::tree::total_weight(card.counts));
         for count in card.counts {
             let tooltip = format!("{}: {}", line(&classes[count.class as usize]), rough(count.weight));
             let width = width as f64 * (count.weight / total);

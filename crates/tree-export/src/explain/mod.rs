@@ -4,7 +4,8 @@ mod display;
 
 use serde::Serialize;
 use tree_core::ndarray::{Axis, aview1};
-use tree_core::{AnyTree, Model, NodeId, Result, Rule, Test};
+use tree_core::tree::{AnyTree, NodeId, Rule, Test};
+use tree_core::{Model, Result};
 
 use crate::decode::{Clause, merge};
 use crate::notes;
@@ -166,7 +167,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
         );
     }
     if paths.iter().any(|path| !path.blend.is_empty()) {
-        let width = model.learner().shared().blend;
+        let width = model.learner().common().blend;
         reasons.push(format!(
             "The row is near a threshold, so nodes on both sides share the answer (blend={width})."
         ));
@@ -177,7 +178,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
 
 fn answers_with_shares(model: &Model, tree: &dyn AnyTree, at: NodeId) -> bool {
     let (counts, probabilities) = (tree.answers().counts(at), crate::parts::probabilities(model, tree, at));
-    let total = tree_core::total_weight(counts);
+    let total = tree_core::tree::total_weight(counts);
     total > 0.0
         && counts
             .iter()

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use tree_core::{Error, Feature, FeatureKind, Result, UNSEEN};
+use tree_core::data::UNSEEN;
+use tree_core::{Error, Feature, FeatureKind, Result};
 
 use super::proto::{self, Attribute, DOUBLE, Graph, INT64, ML, STRING, Tensor, ValueInfo};
 
@@ -75,7 +76,7 @@ impl<'a> Builder<'a> {
             if let FeatureKind::Categorical(categories) = kind {
                 if categories.iter().any(String::is_empty) {
                     return Err(Error::model(format!(
-                        "column {name:?} has the empty string as a category, which ONNX inputs use for a gap; rename it"
+                        "column {name:?} has the empty string as a category, which ONNX inputs use for a missing value; rename it"
                     )));
                 }
                 let attributes = [

@@ -3,7 +3,8 @@
 //! A set of values becomes a binary search over its intervals. Several nodes may then lead to one subtree, which
 //! is shared and not copied: copies would grow exponentially with depth.
 
-use tree_core::{AnyTree, Error, Fallback, Model, NodeId, Result, Rule, Test};
+use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test};
+use tree_core::{Error, Model, Result};
 
 use crate::decode::Clause;
 use crate::notes;
@@ -19,7 +20,7 @@ pub enum Node {
     Compare {
         column: usize,
         at_most: f64,
-        gap: bool,
+        missing: bool,
         yes: usize,
         no: usize,
     },
@@ -109,26 +110,37 @@ impl Graph<'_> {
                 _ => pieces.push((end, target)),
             }
         }
-        let gap_target = branches.iter().find(|(clause, _)| clause.set.gap).map_or(rest, |branch| branch.1);
-        let gap_piece = pieces.iter().position(|piece| piece.1 == gap_target);
-        let yes = self.search(column, &pieces, gap_piece);
-        match gap_piece {
+        let missing_target =
+            branches.iter().find(|(clause, _)| clause.set.missing).map_or(rest, |branch| branch.1);
+        let missing_interval = pieces.iter().position(|piece| piece.1 == missing_target);
+        let yes = self.search(column, &pieces, missing_interval);
+        match missing_interval {
             Some(_) => yes,
-            None => {
-                self.add(Node::Compare { column, at_most: f64::INFINITY, gap: false, yes, no: gap_target })
-            }
+            None => self.add(Node::Compare {
+                column,
+                at_most: f64::INFINITY,
+                missing: false,
+                yes,
+                no: missing_target,
+            }),
         }
     }
 
-    fn search(&mut self, column: usize, pieces: &[(f64, usize)], gap_piece: Option<usize>) -> usize {
+    fn search(&mut self, column: usize, pieces: &[(f64, usize)], missing_interval: Option<usize>) -> usize {
         if let [(_, target)] = pieces {
             return *target;
         }
         let (low, high) = pieces.split_at(pieces.len() / 2);
-        let gap_below = gap_piece.filter(|&piece| piece < low.len());
-        let yes = self.search(column, low, gap_below);
-        let no = self.search(column, high, gap_piece.and_then(|piece| piece.checked_sub(low.len())));
-        self.add(Node::Compare { column, at_most: low[low.len() - 1].0, gap: gap_below.is_some(), yes, no })
+        let missing_below = missing_interval.filter(|&piece| piece < low.len());
+        let yes = self.search(column, low, missing_below);
+        let no = self.search(column, high, missing_interval.and_then(|piece| piece.checked_sub(low.len())));
+        self.add(Node::Compare {
+            column,
+            at_most: low[low.len() - 1].0,
+            missing: missing_below.is_some(),
+            yes,
+            no,
+        })
     }
 
     /// Renumbers the nodes that `root` leads to. onnxruntime lets only yes-branches share a node, so a no-branch
@@ -151,7 +163,7 @@ impl Graph<'_> {
                     *no = self.add(Node::Compare {
                         column: *column,
                         at_most: f64::INFINITY,
-                        gap: true,
+                        missing: true,
                         yes: *no,
                         no: never,
                     });
@@ -172,9 +184,9 @@ impl Graph<'_> {
 
 #[cfg(test)]
 mod tests {
-    use tree_core::{
-        Condition, Criterion, Draft, Feature, Frequencies, Multiway, Schema, Seed, Tree, UNSEEN, Values,
-    };
+    use tree_core::data::UNSEEN;
+    use tree_core::tree::{Condition, Frequencies, Multiway, Tree, UnprunedTree, Values};
+    use tree_core::{Criterion, Feature, Schema, Seed};
 
     use super::*;
 
@@ -192,29 +204,34 @@ mod tests {
                 2 => (1, Values::OneOf(subset(random))),
                 _ => (1, Values::NoneOf(subset(random))),
             };
-            Condition { feature, values, gap: random.below(2) == 0 }
+            Condition { feature, values, missing: random.below(2) == 0 }
         };
         match random.below(3) {
             0 => Test::If(condition(random)),
             1 => Test::Inside((0..random.below(4)).map(|_| condition(random)).collect()),
             _ => {
                 let categories = subset(random);
-                let gap = random.below(categories.len() + 2).checked_sub(1);
+                let missing = random.below(categories.len() + 2).checked_sub(1);
                 let fallback = [Fallback::Node, Fallback::Root][random.below(2)];
-                Test::Multiway(Multiway { feature: 1, categories, gap, fallback })
+                Test::Multiway(Multiway { feature: 1, categories, missing, fallback })
             }
         }
     }
 
     fn random_model(mut random: Seed) -> Model {
-        let (mut draft, mut promised) = (Draft::default(), 1);
+        let (mut draft, mut promised) = (UnprunedTree::default(), 1);
         while draft.n_nodes() < promised {
             let test = (promised < 12).then(|| random_test(&mut random));
             promised += test.as_ref().map_or(0, Test::n_branches);
             draft.push([], test);
         }
-        let answers =
-            Frequencies::new(tree_core::Router::nodes(&draft.splits), draft.counts, 1, 0.0, Criterion::Gini);
+        let answers = Frequencies::new(
+            tree_core::tree::Router::nodes(&draft.splits),
+            draft.counts,
+            1,
+            0.0,
+            Criterion::Gini,
+        );
         let features = vec![Feature::numeric("x"), Feature::categorical("y", ["a", "b", "c", "d", "e"])];
         let schema = Schema { features, target: "class".into(), classes: vec!["only".into()] };
         let tree = Tree::new(draft.splits, answers).unwrap();
@@ -232,8 +249,8 @@ mod tests {
                 loop {
                     at = match nodes[at] {
                         Node::Leaf(answer) => return answer,
-                        Node::Compare { column, at_most, gap, yes, no } => {
-                            if row[column] <= at_most || (gap && row[column].is_nan()) { yes } else { no }
+                        Node::Compare { column, at_most, missing, yes, no } => {
+                            if row[column] <= at_most || (missing && row[column].is_nan()) { yes } else { no }
                         }
                     }
                 }

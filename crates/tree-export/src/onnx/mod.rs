@@ -10,8 +10,10 @@ mod proto;
 use std::collections::{BTreeSet, HashMap};
 
 use prost::Message;
+use tree_core::data::ClassId;
 use tree_core::limits::Limit;
-use tree_core::{AnyTree, ClassId, Error, Model, NodeId, Result};
+use tree_core::tree::{AnyTree, NodeId};
+use tree_core::{Error, Model, Result};
 
 use self::builder::Builder;
 use self::lower::{Node, lower};
@@ -26,8 +28,8 @@ const BYTES: Limit = Limit { what: "bytes of ONNX", most: i32::MAX as usize, rem
 
 /// The bytes of an ONNX file that predicts exactly as `model` does.
 ///
-/// It has one input per column, under the column's name: a vector of doubles in which NaN is a gap, or for
-/// categories a vector of strings in which `""` is a gap. Its outputs are `label` and `probabilities`.
+/// It has one input per column, under the column's name: a vector of doubles in which NaN is a missing value, or for
+/// categories a vector of strings in which `""` is a missing value. Its outputs are `label` and `probabilities`.
 /// Models that blend, or that route by nearness, are refused.
 pub fn to_onnx(model: &Model) -> Result<Vec<u8>> {
     if notes::blends(model) {
@@ -129,9 +131,11 @@ fn tree_attributes(
                 leaves.push((at, answer(node)?));
                 ("LEAF", 0.0, [0; 4])
             }
-            Node::Compare { column, at_most, gap, yes, no } => {
-                ("BRANCH_LEQ", at_most, [used.partition_point(|&other| other < column), gap.into(), yes, no])
-            }
+            Node::Compare { column, at_most, missing, yes, no } => (
+                "BRANCH_LEQ",
+                at_most,
+                [used.partition_point(|&other| other < column), missing.into(), yes, no],
+            ),
         };
         modes.push(mode);
         thresholds.push(threshold);

@@ -17,7 +17,7 @@ fn values(cells: &[&str]) -> Vec<f64> {
 }
 
 #[test]
-fn gap_words_are_gaps_only_among_numbers() {
+fn missing_value_words_are_missing_values_only_among_numbers() {
     let numbers = values(&["1", "", "?", "NA", "NaN", "null", "n/a", "#N/A", "None"]);
     assert!(numbers[1..].iter().all(|cell| cell.is_nan()));
     let cover = read(case("none_is_category.csv"));

@@ -25,7 +25,7 @@ fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 
-/// Whether two tables are equal, gaps included.
+/// Whether two tables are equal, missing values included.
 fn same(a: &Dataset, b: &Dataset) -> bool {
     let bits = |data: &Dataset| data.rows().mapv(|cell| if cell.is_nan() { 1 } else { cell.to_bits() });
     a.schema() == b.schema() && a.labels() == b.labels() && bits(a) == bits(b)

@@ -86,7 +86,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + _PARAMETERS + _settings.reference(name)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on an array or a frame. NaN and None are gaps, and columns of text are categories."""
+        """Fit on an array or a frame. NaN and None are missing values, and columns of text are categories."""
         return self._fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -219,7 +219,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, model: Model, labels: dict[str, Any], dtype: np.dtype[Any], named: bool) -> Self:
         """Set every fitted attribute. `labels` has the label for each name of a class."""
-        self._model, self._reader = model, Reader(model.columns, model.gap_spellings)
+        self._model, self._reader = model, Reader(model.columns, model.missing_spellings)
         self._labels = np.array([labels[name] for name in model.classes], dtype=dtype)
         # Rust puts "9" before "10", and scikit-learn's metrics count on NumPy's order.
         order = np.argsort(self._labels)

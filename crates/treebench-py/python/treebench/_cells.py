@@ -92,16 +92,16 @@ def describe(rows: Rows) -> tuple[Cells, list[Column]]:
 class Reader:
     """Reads rows with the column types and categories of a model."""
 
-    def __init__(self, columns: list[Column], gap_spellings: Sequence[str]) -> None:
+    def __init__(self, columns: list[Column], missing_spellings: Sequence[str]) -> None:
         self.columns = columns
-        self._gaps = [gap for item in gap_spellings for gap in (item, *item.split(","))]
+        self._missing = [missing for item in missing_spellings for missing in (item, *item.split(","))]
         self._codes = [None if names is None else self._lookup(names) for _, _, names in columns]
-        self.takes_floats = not self._gaps and all(codes is None for codes in self._codes)
+        self.takes_floats = not self._missing and all(codes is None for codes in self._codes)
 
     def _lookup(self, categories: list[str]) -> dict[Any, float]:
         """Codes by name, and by value for when pandas has read "01" as 1, or "true" as True."""
         by_name = {
-            **dict.fromkeys(["", *self._gaps], np.nan),
+            **dict.fromkeys(["", *self._missing], np.nan),
             **{name: at for at, name in enumerate(categories)},
         }
         return {parse(name): code for name, code in by_name.items()} | by_name
@@ -128,8 +128,8 @@ class Reader:
         for at, (_, values) in enumerate(pd.DataFrame(rows, copy=False).items()):
             (name, is_date, _), codes = self.columns[at], self._codes[at]
             if codes is None:
-                if self._gaps:
-                    values = values.mask(values.isin([*self._gaps, *map(parse, self._gaps)]))
+                if self._missing:
+                    values = values.mask(values.isin([*self._missing, *map(parse, self._missing)]))
                 cells[:, at] = _numbers(values, name, is_date)
                 continue
             positions, distinct = _factorize(values, name)

@@ -186,7 +186,7 @@ def _divide(
     if reading:
         raise TypeError(f"{name}: cannot honour {', '.join(reading)} for data that is in memory")
     if groups is not None and groups.isna().any():
-        raise ValueError(f"{name}: column {groups.name!r} has gaps; give every row a group")
+        raise ValueError(f"{name}: column {groups.name!r} has missing values; give every row a group")
     table, _ = labelled(*describe(frame), y, weights)
     numbers = None if groups is None else pd.factorize(groups, sort=True)[0].tolist()
     task, more = Task.divide(_json(settings), name, table, numbers)

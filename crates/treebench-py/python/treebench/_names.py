@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def spell(value: Any) -> str:
-    """A value's name. 1.0 is "1", since one gap turns a column of integers into floats."""
+    """A value's name. 1.0 is "1", since one missing value turns a column of integers into floats."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return value.decode() if isinstance(value, bytes) else str(value)

@@ -21,7 +21,7 @@ pub struct DataOptions {
     /// The column of row weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
-    /// More spellings of a gap, beside an empty cell and "?"
+    /// More spellings of a missing value, beside an empty cell and "?"
     #[arg(long, value_name = "TEXT,...", allow_hyphen_values = true)]
     missing: Vec<String>,
     /// The character between cells, or "tab" [default: detected]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tree_core::atomic;
+use tree_core::file::atomic;
 
 use super::{fit, model_file};
 

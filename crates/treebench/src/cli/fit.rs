@@ -5,7 +5,9 @@ use std::time::Instant;
 
 use ndarray::Array2;
 use serde_json::json;
-use tree_core::{Encoder, Error, FitOptions, Intake, Model, Result, TrainSet};
+use tree_core::data::{Encoder, Preprocessing, TrainSet};
+use tree_core::train::FitOptions;
+use tree_core::{Error, Model, Result};
 
 use super::data_options::DataOptions;
 use super::output::{self, Format};
@@ -42,14 +44,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (name, data) = (loaded.name, loaded.dataset);
     let (n_rows, shape) = (data.n_rows(), output::shape(&data));
 
-    let how = FitOptions { intake: Intake::Adapt, out_of_bag: true, ..FitOptions::default() };
+    let how = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..FitOptions::default() };
     let start = Instant::now();
     let set = output::during("sorting", || data.train_set())?;
     // The ranks hold all that the values did, and growing needs the room.
     drop(data);
     let model = output::during("fitting", || learner.fit(&set, &how))?;
     let fit_seconds = start.elapsed().as_secs_f64();
-    let model = model.with_gap_spellings(options.missing);
+    let model = model.with_missing_spellings(options.missing);
     model.save(&args.out)?;
 
     let train_accuracy = output::during("scoring", || accuracy(&model, &set))?;
@@ -61,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return output::print_json(&json!({
             "dataset": name, "rows": n_rows, "features": schema.features.len(),
             "target": schema.target, "classes": schema.classes,
-            "learner": args.learner, "preset": learner.shared().preset.to_string(),
+            "learner": args.learner, "preset": learner.common().preset.to_string(),
             "parameters": serde_json::Value::from_iter(learner.full_spec().settings), "encoding": encoding,
             "trees": model.trees().len(), "nodes": size.nodes, "leaves": size.leaves, "depth": size.depth,
             "train_accuracy": train_accuracy, "oob_accuracy": model.out_of_bag_accuracy(),

@@ -14,7 +14,7 @@ const CATEGORIES_SHOWN: usize = 4;
 /// A class with fewer rows cannot be in each of the usual five folds.
 const RARE_BELOW: usize = 5;
 
-/// Show a table's column types, gaps, class balance, duplicates and suspect columns
+/// Show a table's column types, missing values, class balance, duplicates and suspect columns
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   treebench inspect titanic
@@ -51,7 +51,7 @@ fn as_json(found: &Inspection) -> Value {
     let data = &found.loaded.dataset;
     let columns = data.schema().features.iter().zip(&found.columns).map(|(feature, column)| {
         json!({
-            "name": feature.name, "type": type_name(feature), "gaps": column.gaps, "distinct": column.distinct,
+            "name": feature.name, "type": type_name(feature), "gaps": column.n_missing, "distinct": column.distinct,
             "range": column.range, "id_like": column.is_id_like, "gives_label_away": column.gives_label_away,
         })
     });
@@ -66,14 +66,15 @@ fn as_json(found: &Inspection) -> Value {
 fn as_text(found: &Inspection) -> String {
     let data = &found.loaded.dataset;
     let (schema, mut findings) = (data.schema(), Vec::new());
-    let mut columns = vec![["column", "type", "gaps", "distinct", "values"].map(String::from)];
+    let mut columns = vec![["column", "type", "missing", "distinct", "values"].map(String::from)];
     for (feature, column) in schema.features.iter().zip(&found.columns) {
-        let (name, gaps, distinct) = (&feature.name, column.gaps.to_string(), column.distinct.to_string());
-        columns.push([name.clone(), type_name(feature).into(), gaps, distinct, values(feature, column)]);
+        let (name, n_missing, distinct) =
+            (&feature.name, column.n_missing.to_string(), column.distinct.to_string());
+        columns.push([name.clone(), type_name(feature).into(), n_missing, distinct, values(feature, column)]);
         let faults = [
             (column.is_id_like, "looks like an id"),
             (column.gives_label_away, "gives the label away"),
-            (column.distinct + column.gaps.min(1) == 1, "is the same in every row"),
+            (column.distinct + column.n_missing.min(1) == 1, "is the same in every row"),
         ];
         findings.extend(
             faults

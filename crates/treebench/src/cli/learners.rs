@@ -1,6 +1,8 @@
 //! `treebench learners`
 
-use tree_core::{AnyLearner, ParameterInfo, Result};
+use tree_core::Result;
+use tree_core::params::ParameterInfo;
+use tree_core::train::AnyLearner;
 use treebench::registry;
 
 use super::output;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
-use tree_core::{Model, inert};
+use tree_core::Model;
 use tree_io::Rows;
+use tree_io::escape_formula;
 
 use super::data_options::DataOptions;
 use super::output;
@@ -36,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut rows = Rows::open(&data.source, &model, &data.options)?;
     let classes = &model.schema().classes;
     let labels: Vec<Vec<u8>> =
-        classes.iter().map(|class| csv_cell(&inert(class))).collect::<Result<_, _>>()?;
+        classes.iter().map(|class| csv_cell(&escape_formula(class))).collect::<Result<_, _>>()?;
     let mut header = vec![b"prediction".to_vec()];
     for class in classes.iter().filter(|_| args.proba) {
         header.push(csv_cell(&format!("p_{class}"))?);

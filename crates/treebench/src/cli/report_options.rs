@@ -1,7 +1,8 @@
 //! The options of every command that prints a report.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tree_core::{Result, Setting};
+use tree_core::Result;
+use tree_core::params::Setting;
 use tree_report::{Format, Options};
 
 #[derive(clap::Args)]

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use isodendron::{Decay, Update};
-use tree_core::{AnyLearner, Setting};
+use tree_core::params::Setting;
+use tree_core::train::AnyLearner;
 
 use super::data_options::DataOptions;
 use super::output::{self, Format};

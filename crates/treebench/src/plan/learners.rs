@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tree_core::{ClassWeight, Error, Learner, Result, Spec};
+use tree_core::params::Spec;
+use tree_core::{ClassWeight, Error, Learner, Result};
 use tree_eval::{Axes, Entrant, Program};
 
 use crate::{Majority, Plan, registry};
@@ -79,7 +80,7 @@ impl LearnerEntry {
                 let free = learner.grid().into_iter().filter(|(key, _)| is_free(key));
                 let axes = free.map(|(key, values)| (key.into(), values.iter().map(|&v| v.into()).collect()));
                 let is_baseline =
-                    learner.name() == Majority::NAME && learner.shared().class_weight == ClassWeight::None;
+                    learner.name() == Majority::NAME && learner.common().class_weight == ClassWeight::None;
                 let entrant = Entrant::new(&named(text), learner.clone());
                 Ok((if is_baseline { entrant.into_baseline() } else { entrant }, axes.collect()))
             }

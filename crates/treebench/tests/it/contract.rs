@@ -1,10 +1,10 @@
 //! What every learner promises. It runs over the registry, so a new learner is tested as soon as it is listed.
 
 use ndarray::{Array2, ShapeBuilder};
-use tree_core::{
-    AnyLearner, Cancel, Dataset, ErrorKind, Feature, FitOptions, Intake, Model, Prediction, Schema, Seed,
-    growth_groups,
-};
+use tree_core::data::Preprocessing;
+use tree_core::model::Prediction;
+use tree_core::train::{AnyLearner, FitOptions, growth_groups};
+use tree_core::{Cancel, Dataset, ErrorKind, Feature, Model, Schema, Seed};
 use treebench::registry;
 
 /// Each learner with `settings`, unless it cannot honour them.
@@ -32,7 +32,7 @@ fn every_form() -> Vec<Box<dyn AnyLearner>> {
 }
 
 fn fit(learner: &dyn AnyLearner, data: &Dataset) -> Model {
-    let options = FitOptions { intake: Intake::Adapt, out_of_bag: true, ..Default::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..Default::default() };
     learner
         .fit(&data.train_set().unwrap(), &options)
         .unwrap_or_else(|error| panic!("{}: {error}", learner.spec()))
@@ -57,7 +57,7 @@ fn numeric(n_columns: usize, cells: Vec<f64>, labels: Vec<u32>) -> Dataset {
         .unwrap()
 }
 
-/// Three noisy classes over numbers with and without ties, categories, and gaps.
+/// Three noisy classes over numbers with and without ties, categories, and missing values.
 fn mixed(seed: u64, n_rows: usize) -> Dataset {
     let mut random = Seed::new(seed);
     let spreads = [1000, 6, 4, 12, 100_000];
@@ -105,7 +105,7 @@ fn models_are_sound_and_survive_saving() {
     for learner in every_form() {
         let model = fit(&*learner, &train);
         assert_sound(&model, &test);
-        assert_eq!(model.out_of_bag_accuracy().is_some(), learner.shared().trees.is_some());
+        assert_eq!(model.out_of_bag_accuracy().is_some(), learner.common().trees.is_some());
     }
 }
 
@@ -159,16 +159,17 @@ fn layout_number_type_and_batching_do_not_alter_predictions() {
     let cells: Vec<f64> = (0..900).map(|_| random.below(9) as f64).collect();
     let plain =
         numeric(3, cells.clone(), cells.chunks(3).map(|row| (row[0] + row[1] * row[2]) as u32 % 3).collect());
-    let gapped = changed(&plain, |cell| if cell == 4.0 { f64::NAN } else { cell }, None);
-    for (learner, data) in every_form().iter().flat_map(|learner| [(learner, &plain), (learner, &gapped)]) {
+    let incomplete = changed(&plain, |cell| if cell == 4.0 { f64::NAN } else { cell }, None);
+    for (learner, data) in every_form().iter().flat_map(|learner| [(learner, &plain), (learner, &incomplete)])
+    {
         let model = fit(&**learner, data);
-        let expected = answers(&model, &gapped);
-        let mut by_column = Array2::zeros(gapped.rows().dim().f());
-        by_column.assign(&gapped.rows().mapv(|cell| cell as f32));
+        let expected = answers(&model, &incomplete);
+        let mut by_column = Array2::zeros(incomplete.rows().dim().f());
+        by_column.assign(&incomplete.rows().mapv(|cell| cell as f32));
         assert_eq!(model.predict_both(by_column.view()).unwrap(), expected, "{model:?}");
-        assert_eq!(model.predict(gapped.rows()).unwrap(), expected.classes, "{model:?}");
+        assert_eq!(model.predict(incomplete.rows()).unwrap(), expected.classes, "{model:?}");
         let one_by_one: Vec<u32> =
-            (0..300).map(|row| answers(&model, &gapped.select(&[row])).classes[0]).collect();
+            (0..300).map(|row| answers(&model, &incomplete.select(&[row])).classes[0]).collect();
         assert_eq!(one_by_one, expected.classes, "{model:?}");
         assert!(model.predict(Array2::<f64>::zeros((1, 4)).view()).is_err());
     }
@@ -195,7 +196,7 @@ fn single_precision_cells_beside_a_threshold_go_the_right_way() {
 }
 
 #[test]
-fn infinities_are_not_gaps_in_a_batch() {
+fn infinities_are_not_missing_values_in_a_batch() {
     let table = numeric(1, [f64::NAN, 4.0].repeat(4), [0, 1].repeat(4));
     for learner in trees() {
         let rows = Array2::from_elem((8, 1), f64::NEG_INFINITY);
@@ -308,7 +309,7 @@ fn an_id_column_does_no_harm() {
 #[test]
 fn one_grown_tree_serves_its_whole_grid_exactly() {
     let set = mixed(7, 200).train_set().unwrap();
-    let options = FitOptions { intake: Intake::Adapt, ..Default::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, ..Default::default() };
     let settings = [
         ("max_depth", "2"),
         ("min_samples_split", "30"),
@@ -333,7 +334,7 @@ fn one_grown_tree_serves_its_whole_grid_exactly() {
 fn a_fit_can_be_stopped() {
     let (set, cancel) = (mixed(8, 200).train_set().unwrap(), Cancel::default());
     cancel.stop();
-    let options = FitOptions { intake: Intake::Adapt, cancel, ..Default::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, cancel, ..Default::default() };
     for learner in
         trees().iter().flat_map(|tree| [tree.clone(), tree.with(&[("preset", "published")]).unwrap()])
     {

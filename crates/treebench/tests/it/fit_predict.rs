@@ -65,12 +65,12 @@ fn a_forest_reports_its_preset_and_out_of_bag_accuracy() {
 }
 
 #[test]
-fn prediction_uses_the_names_types_and_gaps_of_training() {
+fn prediction_uses_the_names_types_and_missing_values_of_training() {
     let folder = Folder::new();
-    folder.write("train.csv", "code,x,class\n007,1,=a()\n7,1,\"b, c\"\n7,0,low\n7,-999,gap\n");
+    folder.write("train.csv", "code,x,class\n007,1,=a()\n7,1,\"b, c\"\n7,0,low\n7,-999,absent\n");
     fit(&folder, "train.csv", CART, &["--categorical", "code", "--missing", "-999"]);
     folder.write("new.csv", "extra,X,code\nu,1,007\nv,1,7.0\nw,-999.0,7\nw,-5,7\n");
-    assert_eq!(folder.ok(&["predict", "m", "new.csv"]).stdout, "prediction\n'=a()\n\"b, c\"\ngap\nlow\n");
+    assert_eq!(folder.ok(&["predict", "m", "new.csv"]).stdout, "prediction\n'=a()\n\"b, c\"\nabsent\nlow\n");
     for (content, message) in [
         ("x\n1\n", "no column is named \"code\""),
         ("code,x\n7,1\n7,old\n", "line 3"),

@@ -2,7 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use tree_core::{Dataset, FitOptions, Intake, Model, Seed, UNSEEN};
+use tree_core::data::{Preprocessing, UNSEEN};
+use tree_core::train::FitOptions;
+use tree_core::{Dataset, Model, Seed};
 use tree_export::{Format, ShowOptions, show};
 use tree_io::{ReadOptions, Rows, Source};
 use treebench::registry;
@@ -75,7 +77,7 @@ fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
 fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
     registry()
         .parse(spec)?
-        .fit(&data.train_set()?, &FitOptions { intake: Intake::Adapt, ..FitOptions::default() })
+        .fit(&data.train_set()?, &FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() })
 }
 
 /// A small model's file for each learner in each form that it has.

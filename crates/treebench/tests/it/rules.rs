@@ -2,7 +2,10 @@
 
 use ndarray::{Array2, ArrayView1};
 use rayon::prelude::*;
-use tree_core::{Dataset, Feature, FitOptions, Intake, Model, Rule, Schema, Seed, UNSEEN, Values};
+use tree_core::data::{Preprocessing, UNSEEN};
+use tree_core::train::FitOptions;
+use tree_core::tree::{Rule, Values};
+use tree_core::{Dataset, Feature, Model, Schema, Seed};
 use tree_export::{Format, ShowOptions, explain, show};
 use treebench::registry;
 
@@ -17,7 +20,7 @@ pub fn load(data: &str) -> Dataset {
 }
 
 pub fn fit(spec: &str, data: &Dataset) -> Model {
-    let options = FitOptions { intake: Intake::Adapt, ..FitOptions::default() };
+    let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     registry().parse(spec).unwrap().fit(&data.train_set().unwrap(), &options).unwrap()
 }
 
@@ -33,7 +36,7 @@ fn specs() -> Vec<String> {
     forms.chain(others.map(String::from)).collect()
 }
 
-/// The data's rows, then copies in which cells are gaps, unseen, infinite, or on or beside a threshold.
+/// The data's rows, then copies in which cells are missing values, unseen, infinite, or on or beside a threshold.
 fn hard_rows(model: &Model, data: &Dataset) -> Array2<f64> {
     let features = &model.schema().features;
     let mut odd: Vec<Vec<f64>> = (features.iter())

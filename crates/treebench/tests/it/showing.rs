@@ -53,7 +53,7 @@ fn rules_are_exact_at_the_edges_of_the_numbers() {
 }
 
 #[test]
-fn a_gap_that_is_the_signal_reads_as_such() {
+fn a_missing_value_that_is_the_signal_reads_as_such() {
     for learner in LEARNERS {
         let model = fit(learner, &case("missing_is_signal"));
         assert!(rules(&model).iter().any(|rule| rule.ends_with("if x is missing then gone")), "{learner}");

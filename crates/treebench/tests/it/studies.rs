@@ -1,7 +1,11 @@
 //! Studies through the library: folds, leaks, shared fits, tuning and study files.
 
 use ndarray::{Array2, s};
-use tree_core::{Cancel, Dataset, FitOptions, Intake, Prediction, Schema, Seed, most_probable};
+use tree_core::data::Preprocessing;
+use tree_core::model::Prediction;
+use tree_core::train::FitOptions;
+use tree_core::tree::most_probable;
+use tree_core::{Cancel, Dataset, Schema, Seed};
 use tree_eval::{Entrant, Folds, Grid, Measure, Record, Resampling, Study, Task, Truth, Tuning};
 use treebench::{Plan, registry};
 
@@ -34,7 +38,7 @@ fn first_fold(entrant: &Entrant, task: &Task) -> Record {
     record
 }
 
-/// A third of the penguins, which have numbers, categories and gaps.
+/// A third of the penguins, which have numbers, categories and missing values.
 fn penguins() -> Dataset {
     let all = load("penguins");
     all.select(&(0..all.n_rows()).step_by(3).collect::<Vec<_>>())
@@ -90,7 +94,7 @@ fn noise_in_test_rows_changes_no_model() {
     let noisy = Dataset::new(clean.data().schema().clone(), cells, clean.data().labels().to_vec(), None);
     let row_numbers = (0..clean.info().rows).map(|row| clean.data().row_number(row)).collect();
     let noisy = task(noisy.unwrap().with_row_numbers(row_numbers).unwrap());
-    let adapt = FitOptions { intake: Intake::Adapt, ..FitOptions::default() };
+    let adapt = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     for spec in specs() {
         let saved = |set| registry().parse(&spec).unwrap().fit(&set, &adapt).unwrap().to_bytes().unwrap();
         let after_sorting =

@@ -1,6 +1,8 @@
 //! The tables in `datasets/cases` that break other tree libraries.
 
-use tree_core::{Condition, Dataset, FitOptions, Model, Rule, Test, Values};
+use tree_core::train::FitOptions;
+use tree_core::tree::{Condition, Rule, Test, Values};
+use tree_core::{Dataset, Model};
 use tree_io::ReadOptions;
 use treebench::registry;
 

@@ -51,7 +51,7 @@ def read_text_cells(source: Path | io.StringIO) -> pd.DataFrame:
 
 
 def hard_rows(data: Path, shown: dict[str, Any]) -> pd.DataFrame:
-    """The data, then copies with gaps, unseen categories, infinities, and cells on and beside thresholds."""
+    """The data, then copies with missing, unseen and infinite cells, and cells on and beside thresholds."""
     odd = {
         column["name"]: ["", "never met"] if column["type"] == "categorical" else ["", "inf", "-inf"]
         for column in shown["columns"]
@@ -76,7 +76,7 @@ class Fitted:
         treebench("fit", data, "--learner", learner, "--out", self.model)
         self.shown = json.loads(treebench("show", self.model, "--format", "json"))
         rows = hard_rows(data, self.shown)
-        # The extra column keeps a row of gaps from being an empty line.
+        # The extra column keeps a row of missing values from being an empty line.
         rows.assign(unused=0).to_csv(folder / "rows.csv", index=False)
         answers = read_text_cells(
             io.StringIO(treebench("predict", self.model, folder / "rows.csv", "--proba"))

@@ -69,7 +69,7 @@ def test_scores_and_tuning_equal_those_of_scikit_learn(tmp_path: Path) -> None:
         assert own.leaves.tolist() == [model.get_n_leaves() for model in models]
 
 
-def test_gaps_categories_and_absent_classes_reach_a_class_without_probabilities(tmp_path: Path) -> None:
+def test_missing_values_categories_and_absent_classes_reach_a_class_without_probabilities(tmp_path: Path) -> None:
     rare = json.dumps(str(REPOSITORY / "datasets/cases/rare_class.csv"))
     ours = scores(
         tmp_path,
@@ -80,7 +80,7 @@ def test_gaps_categories_and_absent_classes_reach_a_class_without_probabilities(
         """,
     ).query("learner == 'RidgeClassifier'")
     assert (ours.accuracy > 0.8).tolist() == [True] * 4
-    assert ours.encoding.iloc[0] == "median for numeric gaps; one-hot categories"
+    assert ours.encoding.iloc[0] == "median for missing numbers; one-hot categories"
 
 
 def test_a_class_that_cannot_be_made_stops_the_study(tmp_path: Path) -> None:

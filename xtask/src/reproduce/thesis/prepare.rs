@@ -1,7 +1,8 @@
 //! The tables as the thesis's scripts handed them to each tree. The archive's quirks live here, not in a learner.
 
+use tree_core::data::{Binning, Encoder, Encoding, bin_midpoint, equal_width_edges};
 use tree_core::ndarray::{Array2, Axis};
-use tree_core::{Binning, Dataset, Encoder, Encoding, Result, Schema, bin_midpoint, equal_width_edges};
+use tree_core::{Dataset, Result, Schema};
 
 use super::grid::Tree;
 

@@ -1,0 +1,91 @@
+//! A ranked column.
+
+use super::rank::{RankScratch, rank};
+use crate::data::{Code, Codes};
+use crate::with_codes;
+
+/// A column as its distinct values and each row's rank among them.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub(crate) values: Vec<f64>,
+    pub(crate) codes: Codes,
+    pub(crate) has_missing: bool,
+}
+
+impl Column {
+    /// The distinct values, ascending and without missing values. Categories are `0, 1, ...`.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Each row's position in [`values`](Self::values), or the [`missing_code`](Self::missing_code).
+    pub fn codes(&self) -> &Codes {
+        &self.codes
+    }
+
+    /// The code of a missing value: one above every value's.
+    pub fn missing_code(&self) -> u32 {
+        self.values.len() as u32
+    }
+
+    /// Whether any row has a missing value.
+    pub fn has_missing(&self) -> bool {
+        self.has_missing
+    }
+
+    /// The value that a code stands for; NaN for a missing value.
+    #[inline]
+    pub fn value_of(&self, code: u32) -> f64 {
+        self.values.get(code as usize).copied().unwrap_or(f64::NAN)
+    }
+
+    /// One row's value; NaN for a missing value.
+    #[inline]
+    pub fn value(&self, row: usize) -> f64 {
+        self.value_of(self.codes.get(row))
+    }
+
+    /// The column of `rows` alone, with no trace of the other rows' values.
+    pub(crate) fn subset(&self, rows: &[u32]) -> Self {
+        let selected = self.codes.select(rows);
+        let mut renumbered = vec![0; self.values.len() + 1];
+        with_codes!(&selected, codes => codes.iter().for_each(|&code| renumbered[index(code)] = 1));
+        let has_missing = renumbered[self.values.len()] == 1;
+        let mut values = Vec::with_capacity(rows.len().min(self.values.len()));
+        for (code, slot) in renumbered.iter_mut().enumerate() {
+            if std::mem::replace(slot, values.len() as u32) == 1 {
+                values.extend(self.values.get(code));
+            }
+        }
+        let codes = with_codes!(&selected, codes => {
+            Codes::collect(values.len(), codes.iter().map(|&code| renumbered[index(code)]))
+        });
+        Self { values, codes, has_missing }
+    }
+
+    /// The column with `change` applied to every value, and to NaN for its missing values.
+    pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        let used = self.missing_code() + u32::from(self.has_missing);
+        let changed: Vec<f64> = (0..used).map(|code| change(self.value_of(code))).collect();
+        let ranked = rank(&changed, &mut RankScratch::default());
+        let codes = with_codes!(&self.codes, codes => {
+            Codes::collect(ranked.values.len(), codes.iter().map(|&code| ranked.codes.get(index(code))))
+        });
+        Self { codes, ..ranked }
+    }
+
+    /// The same categorical column with codes equal to categories, also where some of the `count` have no row.
+    pub(crate) fn with_all_categories(&self, count: usize) -> Self {
+        let category = |code: usize| self.values.get(code).map_or(count as u32, |&value| value as u32);
+        let codes = with_codes!(&self.codes, codes => Codes::collect(count, codes.iter().map(|&c| category(index(c)))));
+        Self {
+            values: (0..count).map(|category| category as f64).collect(),
+            codes,
+            has_missing: self.has_missing,
+        }
+    }
+}
+
+pub(crate) fn index(code: impl Code) -> usize {
+    code.into() as usize
+}

@@ -1,0 +1,133 @@
+//! Names and types of columns, and the list of classes.
+
+use std::collections::HashSet;
+
+use crate::{Error, Result, limits};
+
+/// A position in [`Schema::classes`].
+pub type ClassId = u32;
+
+/// How a column's cells are held as numbers. NaN is a missing value in every kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FeatureKind {
+    /// The number itself.
+    Numeric,
+    /// Seconds since 1970-01-01 00:00 UTC. Learners treat it as numeric.
+    Date,
+    /// A position in this list of names, or [`UNSEEN`](crate::data::UNSEEN) at prediction.
+    Categorical(Vec<String>),
+}
+
+/// One input column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feature {
+    /// The column's name.
+    pub name: String,
+    /// The column's type.
+    pub kind: FeatureKind,
+}
+
+impl Feature {
+    /// A numeric column.
+    pub fn numeric(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: FeatureKind::Numeric }
+    }
+
+    /// A categorical column, whose cells are positions in `categories`.
+    pub fn categorical(
+        name: impl Into<String>,
+        categories: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            kind: FeatureKind::Categorical(categories.into_iter().map(Into::into).collect()),
+        }
+    }
+
+    /// The category names, if the column is categorical.
+    pub fn categories(&self) -> Option<&[String]> {
+        match &self.kind {
+            FeatureKind::Categorical(names) => Some(names),
+            FeatureKind::Numeric | FeatureKind::Date => None,
+        }
+    }
+
+    /// Whether the column's values are names without an order.
+    pub fn is_categorical(&self) -> bool {
+        self.categories().is_some()
+    }
+}
+
+/// What a data set or a model knows of its columns and classes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema {
+    /// The input columns, in order.
+    pub features: Vec<Feature>,
+    /// The label column's name.
+    pub target: String,
+    /// The labels as spelled, in the order that [`sort_classes`] gives.
+    pub classes: Vec<String>,
+}
+
+impl Schema {
+    /// The target of a model from a file that does not name its label column.
+    pub const UNKNOWN_TARGET: &str = "(label)";
+
+    /// Whether the model's file named no column at all, so that only their order identifies them.
+    pub fn is_unnamed(&self) -> bool {
+        self.target == Self::UNKNOWN_TARGET
+            && self.features == Self::numeric(self.features.len(), Vec::new()).features
+    }
+
+    /// Numeric columns named `x0`, `x1` and so on, for arrays that come without names.
+    pub fn numeric(n_features: usize, classes: Vec<String>) -> Self {
+        let features = (0..n_features).map(|at| Feature::numeric(format!("x{at}"))).collect();
+        Self { features, target: "class".to_owned(), classes }
+    }
+
+    /// Refuses a schema that is empty, ambiguous or past a limit.
+    pub fn check(&self) -> Result<()> {
+        if self.features.is_empty() {
+            return Err(Error::data("there is no feature column; at least one is needed beside the label"));
+        }
+        if self.classes.is_empty() {
+            return Err(Error::data("there are no labelled rows; at least one is needed"));
+        }
+        limits::COLUMNS.check(self.features.len())?;
+        limits::CLASSES.check(self.classes.len())?;
+        check_distinct("class", self.classes.iter())?;
+        check_distinct("column", self.features.iter().map(|feature| &feature.name))?;
+        for feature in &self.features {
+            let names = feature.categories().unwrap_or_default();
+            (limits::CATEGORIES.check(names.len()).and_then(|()| check_distinct("category", names.iter())))
+                .map_err(|error| error.at(format_args!("column {:?}", feature.name)))?;
+        }
+        Ok(())
+    }
+}
+
+fn check_distinct<'a>(what: &str, mut names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = HashSet::new();
+    match names.find(|name| !seen.insert(*name)) {
+        Some(name) => Err(Error::data(format!("the {what} {name:?} occurs twice; rename one"))),
+        None => Ok(()),
+    }
+}
+
+/// Sorts distinct labels, numerically if all are numbers and else by code point.
+/// Returns each label's new position, indexed by its old one.
+pub fn sort_classes(classes: &mut Vec<String>) -> Vec<ClassId> {
+    let numbers: Option<Vec<f64>> =
+        classes.iter().map(|name| name.parse().ok().filter(|number: &f64| !number.is_nan())).collect();
+    let mut order: Vec<usize> = (0..classes.len()).collect();
+    order.sort_by_key(|&at| &classes[at]);
+    if let Some(numbers) = numbers {
+        order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+    }
+    let mut positions = vec![0; order.len()];
+    for (position, &at) in order.iter().enumerate() {
+        positions[at] = position as ClassId;
+    }
+    *classes = order.iter().map(|&at| std::mem::take(&mut classes[at])).collect();
+    positions
+}

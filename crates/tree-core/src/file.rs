@@ -1,0 +1,4 @@
+//! Saving and loading.
+
+pub mod atomic;
+pub(crate) mod format;
