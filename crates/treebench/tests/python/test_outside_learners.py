@@ -69,7 +69,7 @@ def test_scores_and_tuning_equal_those_of_scikit_learn(tmp_path: Path) -> None:
         assert own.leaves.tolist() == [model.get_n_leaves() for model in models]
 
 
-def test_missing_values_categories_and_absent_classes_reach_a_class_without_probabilities(tmp_path: Path) -> None:
+def test_awkward_columns_and_absent_classes_reach_a_class_without_probabilities(tmp_path: Path) -> None:
     rare = json.dumps(str(REPOSITORY / "datasets/cases/rare_class.csv"))
     ours = scores(
         tmp_path,
