@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use tree_core::data::ClassId;
 use tree_core::{Dataset, FeatureKind, Result};
 
-use crate::read::Job;
-use crate::{Loaded, ReadOptions, Source};
+use crate::load::labelled::{Job, Loaded};
+use crate::options::ReadOptions;
+use crate::source::Source;
 
 /// With fewer rows, columns look like ids or match the label by chance.
 const ENOUGH_ROWS: usize = 20;

@@ -13,33 +13,30 @@
 //! # Ok::<(), tree_core::Error>(())
 //! ```
 
-mod arff;
-mod cells;
-mod date;
-mod delimited;
-mod formula;
-mod infer;
-mod inspect;
-mod layout;
+#![forbid(unsafe_code)]
+
+// Each module uses only those above it.
 pub mod limits;
-mod notation;
-mod number;
 mod options;
-#[cfg(feature = "parquet")]
-mod parquet;
-mod read;
-mod roles;
-mod rows;
-mod scan;
 mod source;
-mod table;
-mod text;
+mod wording;
 
-pub use cells::read_cells;
+mod record;
+mod value;
+
+mod format;
+
+mod column;
+
+mod load;
+
+mod formula;
+mod inspect;
+
 pub use formula::escape_formula;
-
 pub use inspect::{ColumnSummary, Inspection, inspect};
+pub use load::cells::read_cells;
+pub use load::labelled::{Loaded, read, read_labelled};
+pub use load::rows::{Rows, read_row};
 pub use options::ReadOptions;
-pub use read::{Loaded, read, read_labelled};
-pub use rows::{Rows, read_row};
 pub use source::Source;

@@ -1,7 +1,5 @@
 //! Turning records into numbers, a batch per thread.
 
-use std::borrow::Cow;
-
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -11,11 +9,14 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use tree_core::data::UNSEEN;
 use tree_core::{Error, Result};
-use unicode_normalization::UnicodeNormalization;
 
-use crate::notation::Notation;
-use crate::table::{Batch, Cell, Declared, Place, Record, Span, Table, counted, quoted};
-use crate::{ReadOptions, limits, number};
+use crate::limits;
+use crate::options::ReadOptions;
+use crate::record::{Batch, Cell, Declared, Place, RawTable, Record, Span};
+use crate::value::name::composed;
+use crate::value::notation::Notation;
+use crate::value::{missing, number};
+use crate::wording::{counted, quoted};
 
 /// How a column's cells become numbers.
 pub(crate) enum Reading {
@@ -36,7 +37,7 @@ pub(crate) struct Column {
     pub declared: Declared,
     pub reading: Reading,
     /// Whether words such as `NA` are missing values although the cells are read as names.
-    pub has_gap_words: bool,
+    pub has_missing_markers: bool,
 }
 
 /// How often something was met, and where first.
@@ -93,13 +94,8 @@ pub(crate) struct Part {
     pub empty_rows: usize,
 }
 
-/// One spelling for accents that can be written in two ways.
-pub(crate) fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || unicode_normalization::is_nfc(text) { text.into() } else { text.nfc().collect() }
-}
-
 impl Plan {
-    pub fn new(columns: Vec<Column>, n_features: usize, table: &Table<'_>, options: &ReadOptions) -> Self {
+    pub fn new(columns: Vec<Column>, n_features: usize, table: &RawTable<'_>, options: &ReadOptions) -> Self {
         let missing: Vec<String> = options
             .missing
             .iter()
@@ -116,7 +112,7 @@ impl Plan {
     }
 
     /// Adds the next few batches to `whole`. Returns whether there were any.
-    pub fn scan_more(&self, table: &mut Table<'_>, whole: &mut Part) -> Result<bool> {
+    pub fn scan_more(&self, table: &mut RawTable<'_>, whole: &mut Part) -> Result<bool> {
         let wanted = 12 * rayon::current_num_threads().min(16);
         // Each batch is scanned as soon as it is read, and appended as soon as those before it are, so that the
         // work which must be done in order overlaps with scanning.
@@ -141,7 +137,7 @@ impl Plan {
     pub fn is_missing(&self, text: &str, column: &Column) -> bool {
         (text == "?" && column.declared != Declared::Names)
             || self.missing.iter().any(|missing| missing == text)
-            || (column.has_gap_words && number::is_gap_word(text))
+            || (column.has_missing_markers && missing::is_marker(text))
     }
 
     fn scan(&self, batch: &dyn Batch) -> Result<Part> {
@@ -221,7 +217,7 @@ impl Plan {
         let seen = Seen { count: 1, first: place };
         Ok(match &column.reading {
             _ if self.is_missing(text, column) => f64::NAN,
-            Reading::Values(_) | Reading::Trial(_) if number::is_gap_word(text) => f64::NAN,
+            Reading::Values(_) | Reading::Trial(_) if missing::is_marker(text) => f64::NAN,
             // A model that was fitted on an array has its booleans as numbers.
             Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("true") => 1.0,
             Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("false") => 0.0,

@@ -4,9 +4,10 @@ use foldhash::HashMap;
 use tree_core::params::suggestion;
 use tree_core::{Error, Result, Schema};
 
-use crate::ReadOptions;
-use crate::scan::composed;
-use crate::table::{Declared, Table, counted, quoted};
+use crate::options::ReadOptions;
+use crate::record::{Declared, RawTable};
+use crate::value::name::composed;
+use crate::wording::{counted, quoted};
 
 /// Finds columns by name: as spelled, or else in another letter case.
 pub(crate) struct Finder<'a> {
@@ -21,7 +22,7 @@ fn loosely(name: &str) -> String {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(table: &'a Table<'_>) -> Self {
+    pub fn new(table: &'a RawTable<'_>) -> Self {
         let names: Vec<&str> = table.headings.iter().map(|heading| &*heading.name).collect();
         let (mut exact, mut loose) = (HashMap::default(), HashMap::default());
         for (at, &name) in names.iter().enumerate() {
@@ -63,7 +64,11 @@ impl<'a> Finder<'a> {
 }
 
 /// The position of each of a model's columns.
-pub(crate) fn model_columns(table: &Table<'_>, schema: &Schema, options: &ReadOptions) -> Result<Vec<usize>> {
+pub(crate) fn model_columns(
+    table: &RawTable<'_>,
+    schema: &Schema,
+    options: &ReadOptions,
+) -> Result<Vec<usize>> {
     let (needed, found) = (schema.features.len(), table.headings.len());
     let finder = Finder::new(table);
     let by_name = schema.features.iter().map(|feature| {
@@ -98,7 +103,7 @@ pub(crate) fn model_columns(table: &Table<'_>, schema: &Schema, options: &ReadOp
 
 /// The columns of a model that has no names for them: all that have no other role, less a label at the end.
 fn columns_in_order(
-    table: &Table<'_>,
+    table: &RawTable<'_>,
     finder: &Finder<'_>,
     needed: usize,
     options: &ReadOptions,
@@ -134,7 +139,7 @@ pub(crate) struct Roles {
 
 impl Roles {
     /// Assigns the roles. With a model's `schema`, the features are the model's.
-    pub fn new(table: &Table<'_>, options: &ReadOptions, schema: Option<&Schema>) -> Result<Self> {
+    pub fn new(table: &RawTable<'_>, options: &ReadOptions, schema: Option<&Schema>) -> Result<Self> {
         let finder = Finder::new(table);
         let optional =
             |flag, name: &Option<String>| name.as_ref().map(|name| finder.one(flag, name)).transpose();

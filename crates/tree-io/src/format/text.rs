@@ -7,8 +7,8 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use tree_core::{Error, Result};
 
 use crate::limits;
+use crate::record::Place;
 use crate::source::{Reader, unreadable};
-use crate::table::Place;
 
 /// Small enough for a chunk and its numbers to stay in the second-level cache.
 const CHUNK_BYTES: usize = 128 << 10;

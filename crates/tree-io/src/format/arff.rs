@@ -7,11 +7,10 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use tree_core::{Error, Result};
 
-use crate::date;
-use crate::table::{
-    BATCH_CELLS, Batch, Declared, Heading, Place, Record, Span, Table, Visit, counted, quoted,
-};
-use crate::text::{Chunk, Chunks};
+use super::text::{Chunk, Chunks};
+use crate::record::{BATCH_CELLS, Batch, Declared, Heading, Place, RawTable, Record, Span, Visit};
+use crate::value::date;
+use crate::wording::{counted, quoted};
 
 struct Attribute {
     name: String,
@@ -34,7 +33,7 @@ pub(crate) fn begins(text: &str) -> bool {
     })
 }
 
-pub(crate) fn table(head: Chunk, mut chunks: Chunks<'_>) -> Result<Table<'_>> {
+pub(crate) fn table(head: Chunk, mut chunks: Chunks<'_>) -> Result<RawTable<'_>> {
     let (attributes, rest) = header(head, &mut chunks)?;
     let headings = attributes.iter().map(|Attribute { name, kind }| Heading {
         name: name.clone(),
@@ -52,7 +51,7 @@ pub(crate) fn table(head: Chunk, mut chunks: Chunks<'_>) -> Result<Table<'_>> {
         Ok(chunk) => Rows::split(&chunk, &attributes),
         Err(error) => vec![Err(error)],
     });
-    Ok(Table { notices, ..Table::new(headings, Box::new(batches)) })
+    Ok(RawTable { notices, ..RawTable::new(headings, Box::new(batches)) })
 }
 
 /// The attributes, and what follows `@data` in its chunk.

@@ -4,16 +4,20 @@ use foldhash::HashMap;
 use ndarray::Array2;
 use tree_core::{Error, Model, Result};
 
-use crate::infer::Sample;
-use crate::roles::model_columns;
-use crate::scan::{Column, Part, Plan, Reading, composed};
-use crate::table::{Table, counted, quoted};
-use crate::{ReadOptions, Source};
+use crate::column::infer::Sample;
+use crate::column::roles::model_columns;
+use crate::column::scan::{Column, Part, Plan, Reading};
+use crate::format;
+use crate::options::ReadOptions;
+use crate::record::RawTable;
+use crate::source::Source;
+use crate::value::name::composed;
+use crate::wording::{counted, quoted};
 
 /// Blocks of a file's rows, as a model reads them: columns are matched by name, and read with the model's types.
 pub struct Rows<'a> {
     source: &'a Source,
-    table: Table<'a>,
+    table: RawTable<'a>,
     plan: Plan,
     /// The tallies so far. Cells leave it with each block.
     read: Part,
@@ -25,7 +29,7 @@ impl<'a> Rows<'a> {
         let (features, options) = (&model.schema().features, options.for_model(model));
         let open = || {
             let names: Vec<&str> = features.iter().map(|feature| &*feature.name).collect();
-            let mut table = source.table(&options, &names)?;
+            let mut table = format::open(source, &options, &names)?;
             let sample = Sample::new(&mut table, &options);
             let mut columns = Vec::new();
             for (feature, at) in features.iter().zip(model_columns(&table, model.schema(), &options)?) {
@@ -34,7 +38,7 @@ impl<'a> Rows<'a> {
                     None => Reading::Values(sample.notation(at, feature)?),
                 };
                 let (name, declared) = (feature.name.clone(), table.headings[at].declared);
-                columns.push(Column { at, name, declared, reading, has_gap_words: false });
+                columns.push(Column { at, name, declared, reading, has_missing_markers: false });
             }
             let plan = Plan::new(columns, features.len(), &table, &options);
             Ok(Self { source, table, read: plan.empty_part(), plan })

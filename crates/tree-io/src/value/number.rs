@@ -2,16 +2,7 @@
 
 /// Every integer below this size is exact as an `f64`.
 pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
-const GAP_WORDS: [&str; 16] = [
-    "", "?", "na", "n/a", "nan", "-nan", "nat", "null", "none", "nil", "missing", "<na>", "#n/a", "\\n", "-",
-    ".",
-];
 const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
-
-/// Whether `text` is a missing value when it stands among numbers or dates.
-pub(crate) fn is_gap_word(text: &str) -> bool {
-    GAP_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
-}
 
 /// A number as programs write it.
 #[inline]

@@ -17,12 +17,12 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::reader::ChunkReader;
 use tree_core::{Error, Result};
 
-use crate::Source;
+use crate::record::{BATCH_CELLS, Batch, Declared, Heading, Place, RawTable, Record, Span, Visit};
+use crate::source::Source;
 use crate::source::{Reader, unreadable};
-use crate::table::{BATCH_CELLS, Batch, Declared, Heading, Place, Record, Span, Table, Visit};
 
 /// Parquet is read from its end, so all but a plain file is taken into memory through `reader`.
-pub(crate) fn table<'a>(source: &Source, mut reader: Reader<'_>, is_packed: bool) -> Result<Table<'a>> {
+pub(crate) fn table<'a>(source: &Source, mut reader: Reader<'_>, is_packed: bool) -> Result<RawTable<'a>> {
     match source {
         Source::File(path) if path.is_file() && !is_packed => open(File::open(path).map_err(unreadable)?),
         _ => {
@@ -55,7 +55,7 @@ fn guarded<T, E: Display>(decode: impl FnOnce() -> std::result::Result<T, E>) ->
     outcome.map_err(|_| damaged("it is damaged"))?.map_err(damaged)
 }
 
-fn open<'a>(file: impl ChunkReader + 'static) -> Result<Table<'a>> {
+fn open<'a>(file: impl ChunkReader + 'static) -> Result<RawTable<'a>> {
     let builder = guarded(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
     let heading = |field: &arrow_schema::FieldRef| Heading {
         name: field.name().clone(),
@@ -80,7 +80,7 @@ fn open<'a>(file: impl ChunkReader + 'static) -> Result<Table<'a>> {
             Box::new(Rows { batch, first_row }) as _
         }))
     });
-    Ok(Table::new(headings, Box::new(batches)))
+    Ok(RawTable::new(headings, Box::new(batches)))
 }
 
 struct Rows {
@@ -111,7 +111,8 @@ fn as_numbers(column: &ArrayRef) -> std::result::Result<Option<Vec<f64>>, ArrowE
         },
         kind if kind.is_numeric() => {
             let is_exact = |numbers: &Vec<f64>| {
-                !kind.is_integer() || numbers.iter().all(|number| number.abs() < crate::number::EXACT_BELOW)
+                !kind.is_integer()
+                    || numbers.iter().all(|number| number.abs() < crate::value::number::EXACT_BELOW)
             };
             return Ok(Some(floats(column)?).filter(is_exact));
         }

@@ -14,7 +14,7 @@ pub(crate) const BATCH_CELLS: usize = 1 << 17;
 pub(crate) type Batches<'a> = Box<dyn Iterator<Item = Result<Box<dyn Batch>>> + Send + 'a>;
 pub(crate) type Visit<'a> = dyn FnMut(Record<'_>) -> Result<()> + 'a;
 
-pub(crate) struct Table<'a> {
+pub(crate) struct RawTable<'a> {
     pub headings: Vec<Heading>,
     pub batches: Peekable<Batches<'a>>,
     /// Whether the names are the file's own.
@@ -115,7 +115,7 @@ impl<'a> Record<'a> {
     }
 }
 
-impl<'a> Table<'a> {
+impl<'a> RawTable<'a> {
     pub fn new(headings: Vec<Heading>, batches: Batches<'a>) -> Self {
         Self { headings, batches: batches.peekable(), has_header: true, delimiter: None, notices: Vec::new() }
     }
@@ -136,17 +136,4 @@ impl<'a> Table<'a> {
         }
         columns
     }
-}
-
-/// A user's text in quotes, cut short, for a message.
-pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// A count with its noun.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

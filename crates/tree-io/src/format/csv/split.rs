@@ -1,37 +1,13 @@
-//! CSV and its relatives.
+//! Splitting text into records and cells.
 
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x64};
 use tree_core::{Error, Result};
 
-use crate::layout::{self, Layout};
-use crate::table::{Batch, Place, Record, Span, Table, Visit, counted};
-use crate::text::{Chunk, Chunks, count_lines};
-use crate::{ReadOptions, limits};
-
-pub(crate) fn table<'a>(
-    head: Chunk,
-    mut chunks: Chunks<'a>,
-    options: &ReadOptions,
-    expected: &[&str],
-) -> Result<Table<'a>> {
-    let delimiter = options.delimiter.unwrap_or_else(|| layout::delimiter(&head));
-    if !delimiter.is_ascii() {
-        return Err(Error::usage("the delimiter must be an ASCII character"));
-    }
-    let head = Records::complete(head, &mut chunks, delimiter)?;
-    let Layout { headings, has_header, first_data_line, mut notices } = Layout::of(&head, options, expected)?;
-    notices.extend(chunks.notice());
-    let width = headings.len();
-    let rest = std::iter::from_fn(move || {
-        let chunk = chunks.next_chunk().transpose()?;
-        Some(chunk.and_then(|chunk| Records::complete(chunk, &mut chunks, delimiter)))
-    });
-    let batch = move |records| Box::new(Body { records, first_data_line, width }) as Box<dyn Batch>;
-    let batches = std::iter::once(Ok(head)).chain(rest).map(move |records| records.map(batch));
-    Ok(Table { has_header, delimiter: Some(delimiter), notices, ..Table::new(headings, Box::new(batches)) })
-}
+use crate::format::text::{Chunk, Chunks, count_lines};
+use crate::limits;
+use crate::record::{Place, Record, Span};
 
 /// Whole records, of any width.
 pub(crate) struct Records {
@@ -49,7 +25,7 @@ impl Records {
     }
 
     /// A chunk, with as many more as it takes to close a quoted cell.
-    fn complete(chunk: Chunk, chunks: &mut Chunks<'_>, delimiter: u8) -> Result<Self> {
+    pub fn complete(chunk: Chunk, chunks: &mut Chunks<'_>, delimiter: u8) -> Result<Self> {
         let mut records = Self { text: chunk.text.into(), first_line: chunk.first_line, delimiter };
         let mut from = 0;
         while let Some(open) = records.open_quote(from)? {
@@ -161,33 +137,6 @@ fn trimmed(text: &str, cell: Range<usize>) -> Span {
         Span::Empty
     } else {
         Span::Text(start..start + rest.trim_end_matches(is_padding).len())
-    }
-}
-
-/// Records below the header, which must have its width.
-struct Body {
-    records: Records,
-    first_data_line: usize,
-    width: usize,
-}
-
-impl Batch for Body {
-    fn each(&self, visit: &mut Visit<'_>) -> Result<()> {
-        self.records.each(|line, record| {
-            let found = record.spans.len();
-            if line < self.first_data_line || (found < self.width && record.is_empty_from(0)) {
-                Ok(())
-            } else if found >= self.width && record.is_empty_from(self.width) {
-                visit(record)
-            } else {
-                Err(Error::data(format!(
-                    "the row has {}, but the table has {}; mend the row, or pass --delimiter or --skip-lines if the table was misjudged",
-                    counted(found, "cell"),
-                    counted(self.width, "column"),
-                ))
-                .at(record.place))
-            }
-        })
     }
 }
 

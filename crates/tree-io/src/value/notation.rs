@@ -2,8 +2,8 @@
 
 use tree_core::Error;
 
-use crate::table::quoted;
-use crate::{date, number};
+use super::{date, number};
+use crate::wording::quoted;
 
 /// How a column writes its values. `None` is an open choice.
 #[derive(Clone, Copy, PartialEq, Eq)]

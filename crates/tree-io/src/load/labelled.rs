@@ -6,11 +6,15 @@ use ndarray::Array2;
 use tree_core::data::sort_classes;
 use tree_core::{Dataset, Error, Feature, FeatureKind, Model, Result, Schema};
 
-use crate::infer::{self, Sample};
-use crate::roles::Roles;
-use crate::scan::{Column, Part, Plan, Reading, Tally};
-use crate::table::{Declared, counted, quoted};
-use crate::{ReadOptions, Source, number};
+use crate::column::infer::{self, Sample};
+use crate::column::roles::Roles;
+use crate::column::scan::{Column, Part, Plan, Reading, Tally};
+use crate::format;
+use crate::options::ReadOptions;
+use crate::record::Declared;
+use crate::source::Source;
+use crate::value::{missing, number};
+use crate::wording::{counted, quoted};
 
 /// A labelled table, with what a user should know of how it was read.
 #[derive(Clone, Debug)]
@@ -56,7 +60,7 @@ struct Pass {
 #[derive(Default)]
 struct Corrections {
     not_numeric: HashSet<usize>,
-    label_has_missing_value_words: bool,
+    label_has_missing_markers: bool,
 }
 
 impl Job<'_> {
@@ -70,7 +74,7 @@ impl Job<'_> {
         let source = source.rewindable()?;
         let mut pass = self.pass(&source, &Corrections::default())?;
         let corrections = self.corrections(&pass)?;
-        if corrections.label_has_missing_value_words || !corrections.not_numeric.is_empty() {
+        if corrections.label_has_missing_markers || !corrections.not_numeric.is_empty() {
             drop(pass);
             pass = self.pass(&source, &corrections)?;
         }
@@ -81,7 +85,7 @@ impl Job<'_> {
         let options = self.options;
         let mut expected = vec![options.target.as_deref().unwrap_or("class")];
         expected.extend(self.model.iter().flat_map(|schema| &schema.features).map(|feature| &*feature.name));
-        let mut table = source.table(options, &expected)?;
+        let mut table = format::open(source, options, &expected)?;
         let mut roles = Roles::new(&table, options, self.model)?;
         let sample = Sample::new(&mut table, options);
         let column = |at: usize, reading| Column {
@@ -89,15 +93,13 @@ impl Job<'_> {
             name: table.headings[at].name.clone(),
             declared: roles.declared[at],
             reading,
-            has_gap_words: false,
+            has_missing_markers: false,
         };
         let numbers = |at: usize| sample.numbers(&table.headings[at].name, &sample.columns[at]);
         let mut columns = Vec::new();
         for (position, &at) in roles.features.iter().enumerate() {
             let odd = || {
-                sample.columns[at]
-                    .iter()
-                    .filter(|text| !number::is_number(text) && !number::is_gap_word(text))
+                sample.columns[at].iter().filter(|text| !number::is_number(text) && !missing::is_marker(text))
             };
             let mostly_numbers = || odd().count() * 20 <= sample.columns[at].len();
             let reading = match (self.model.map(|schema| &schema.features[position]), roles.declared[at]) {
@@ -113,7 +115,7 @@ impl Job<'_> {
             columns.push(column(at, reading));
         }
         columns.push(Column {
-            has_gap_words: corrections.label_has_missing_value_words,
+            has_missing_markers: corrections.label_has_missing_markers,
             ..column(roles.label, Reading::Names)
         });
         if let Some(at) = roles.weight {
@@ -145,9 +147,9 @@ impl Job<'_> {
             }
         }
         let (missing_words, labels): (Vec<_>, Vec<_>) =
-            whole.tallies[plan.n_features].names.keys().partition(|label| number::is_gap_word(label));
+            whole.tallies[plan.n_features].names.keys().partition(|label| missing::is_marker(label));
         // One number beside a word such as `none` or `-` is two classes, and not one with missing values.
-        corrections.label_has_missing_value_words = plan.columns[plan.n_features].declared != Declared::Names
+        corrections.label_has_missing_markers = plan.columns[plan.n_features].declared != Declared::Names
             && !missing_words.is_empty()
             && labels.len() > 1
             && labels.iter().all(|label| number::is_number(label));

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use tree_core::{Error, Result};
 
-use crate::delimited::Records;
-use crate::table::{Declared, Heading, Place, counted};
-use crate::text::Chunk;
-use crate::{ReadOptions, date, number};
+use super::split::Records;
+use crate::format::text::Chunk;
+use crate::options::ReadOptions;
+use crate::record::{Declared, Heading, Place};
+use crate::value::{date, missing, number};
+use crate::wording::counted;
 
 /// Of delimiters that do equally well, the later wins.
 const DELIMITERS: [u8; 4] = *b",|;\t";
@@ -138,9 +140,9 @@ fn is_value(cell: &str) -> bool {
 /// Whether `first` is unlike the rows below it.
 fn is_header(first: &Row, body: &[Row]) -> Result<bool> {
     let (mut values, mut recurring, mut novel) = (Vec::new(), 0, 0);
-    for (at, top) in first.cells.iter().enumerate().filter(|(_, top)| !number::is_gap_word(top)) {
+    for (at, top) in first.cells.iter().enumerate().filter(|(_, top)| !missing::is_marker(top)) {
         let below: Vec<&str> =
-            body.iter().map(|row| row.cell(at)).filter(|cell| !number::is_gap_word(cell)).collect();
+            body.iter().map(|row| row.cell(at)).filter(|cell| !missing::is_marker(cell)).collect();
         if is_value(top) {
             values.push(top.parse::<i64>().ok());
         } else if below.iter().filter(|cell| is_value(cell)).count() * 2 > below.len() {

@@ -4,10 +4,12 @@ use foldhash::HashMap;
 use tree_core::{Error, Feature, FeatureKind, Result};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::notation::Notation;
-use crate::scan::{Column, Seen, Tally};
-use crate::table::{Declared, Table, quoted};
-use crate::{ReadOptions, number};
+use super::scan::{Column, Seen, Tally};
+use crate::options::ReadOptions;
+use crate::record::{Declared, RawTable};
+use crate::value::notation::Notation;
+use crate::value::{date, missing, number};
+use crate::wording::quoted;
 
 /// The first cells of a table, and what they show of its notation.
 pub(crate) struct Sample {
@@ -21,13 +23,13 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    pub fn new(table: &mut Table<'_>, options: &ReadOptions) -> Self {
+    pub fn new(table: &mut RawTable<'_>, options: &ReadOptions) -> Self {
         let columns = table.sample();
         let decimal_comma = if table.delimiter.is_some() { options.decimal_comma } else { Some(false) };
         let given_numbers = Notation::Number { decimal_comma };
         let numeric = columns
             .iter()
-            .filter(|cells| cells.iter().all(|cell| number::is_number(cell) || number::is_gap_word(cell)));
+            .filter(|cells| cells.iter().all(|cell| number::is_number(cell) || missing::is_marker(cell)));
         Self {
             usual: given_numbers.settled_by(numeric.flatten()),
             given_numbers,
@@ -67,14 +69,14 @@ impl Sample {
         tally: &Tally,
         notices: &mut Vec<String>,
     ) -> Result<Option<(FeatureKind, Vec<f64>)>> {
-        let names = || tally.names.iter().filter(|(name, _)| !number::is_gap_word(name));
+        let names = || tally.names.iter().filter(|(name, _)| !missing::is_marker(name));
         let texts = || names().map(|(name, _)| name);
         let mut kinds = Vec::new();
         if column.declared == Declared::Nothing && texts().take(100).any(|text| number::is_quantity(text)) {
             kinds.push((FeatureKind::Numeric, self.numbers(&column.name, texts())?));
         }
         if matches!(column.declared, Declared::Nothing | Declared::Text)
-            && texts().take(100).any(|text| crate::date::is_date(text))
+            && texts().take(100).any(|text| date::is_date(text))
         {
             kinds.push((FeatureKind::Date, self.given_dates.settled_by(texts())));
         }
@@ -85,13 +87,13 @@ impl Sample {
                 .names
                 .iter()
                 .zip(&values)
-                .filter(|((name, _), value)| value.is_nan() && !number::is_gap_word(name));
+                .filter(|((name, _), value)| value.is_nan() && !missing::is_marker(name));
             let Some(((first, seen), _)) = odd.clone().next() else { return Ok(Some((kind, values))) };
             let (distinct, cells) = (names().count(), names().map(|(_, seen)| seen.count).sum::<usize>());
             let (odd_distinct, odd_cells) =
                 (odd.clone().count(), odd.clone().map(|((_, seen), _)| seen.count).sum::<usize>());
             let is_near = |name: &str| {
-                if kind == FeatureKind::Date { crate::date::is_date(name) } else { number::is_quantity(name) }
+                if kind == FeatureKind::Date { date::is_date(name) } else { number::is_quantity(name) }
             };
             let far = odd.clone().filter(|((name, _), _)| !is_near(name)).count();
             let is_in_doubt = far == 0 && odd.any(|((name, _), _)| notation.is_ambiguous(name));
@@ -138,7 +140,7 @@ pub(crate) fn check_label(name: &str, tally: &Tally, n_rows: usize) -> Result<()
         Some(numbers) if distinct > 20 && distinct * 5 > n_rows && span(&numbers) > 2.0 * distinct as f64 => {
             "numbers, which seldom recur"
         }
-        None if distinct > 20 && tally.names.keys().all(|text| crate::date::is_date(text)) => "dates",
+        None if distinct > 20 && tally.names.keys().all(|text| date::is_date(text)) => "dates",
         _ => return Ok(()),
     };
     let name = quoted(name);

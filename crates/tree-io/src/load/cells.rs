@@ -2,14 +2,16 @@
 
 use tree_core::Result;
 
-use crate::infer::Sample;
-use crate::table::{Cell, Declared};
-use crate::{ReadOptions, Source};
+use crate::column::infer::Sample;
+use crate::format;
+use crate::options::ReadOptions;
+use crate::record::{Cell, Declared};
+use crate::source::Source;
 
 /// The header and the rows of a table, as text. Decimal commas become points, and an index has no heading.
 pub fn read_cells(source: &Source, options: &ReadOptions) -> Result<(Vec<String>, Vec<Vec<String>>)> {
     let read = || {
-        let mut table = source.table(options, &[])?;
+        let mut table = format::open(source, options, &[])?;
         let sample = Sample::new(&mut table, options);
         let columns = table.headings.iter().zip(&sample.columns);
         let notations: Vec<_> =

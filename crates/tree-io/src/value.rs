@@ -1,0 +1,7 @@
+//! What the text of one cell means.
+
+pub(crate) mod date;
+pub(crate) mod missing;
+pub(crate) mod name;
+pub(crate) mod notation;
+pub(crate) mod number;
