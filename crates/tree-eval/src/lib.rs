@@ -1,8 +1,10 @@
 //! The treebench harness: resampling, tuning, measures and saved results. It is handed its learners and data.
 //!
-//! A [`Study`] runs each [`Entrant`] (a learner, perhaps tuned over a [`Grid`], or an [`Outside`] one) on each fold
-//! of each [`Task`] (a data set with its [`Folds`]). Every such [`Piece`] is independent and gives one [`Record`].
-//! A [`Run`] collects the records, in memory or in a folder that survives being killed, into [`Results`].
+//! A [`Study`] runs each [`Entrant`] (a learner configuration: ours or an [`Outside`] one, perhaps tuned over a
+//! [`Grid`]) on each fold of each [`Task`] (a data set with its folds). Each such job is independent and gives one
+//! [`Record`]. A [`Run`] collects the records, in memory or in a folder that survives being killed, into [`Results`].
+//!
+//! Each module uses only those before it: [`measures`], [`resampling`], [`tuning`], [`outside`], [`results`], [`study`].
 //!
 //! ```
 //! # fn compare(iris: tree_core::Dataset, registry: &tree_core::Registry) -> tree_core::Result<()> {
@@ -17,40 +19,20 @@
 //! # Ok(()) }
 //! ```
 
-mod entrant;
-mod folder;
-mod folds;
-mod grid;
-mod judge;
+#![forbid(unsafe_code)]
+
+mod digest;
 pub mod limits;
-mod manifest;
-mod measure;
-mod outside;
-mod quality;
-mod record;
-mod resampling;
-mod results;
-mod run;
-mod splitters;
-mod study;
-mod tables;
-mod task;
-mod tuning;
+pub mod measures;
+pub mod outside;
+pub mod resampling;
+pub mod results;
+pub mod study;
+pub mod tuning;
 
-pub use entrant::Entrant;
-pub use folder::Existing;
-pub use folds::{Folds, Split};
-pub use grid::{Axes, Grid, Settings};
-pub use manifest::{DatasetInfo, LearnerInfo, Machine, Manifest, TuningInfo};
-pub use measure::{Measure, Scores};
-pub use outside::{Answer, Details, Job, Outside, Program};
-pub use quality::Truth;
-pub use record::{MOST_CLASSES_KEPT, Predictions, Record, Status};
+pub use measures::{Measure, Scores};
+pub use outside::{Answer, Job, Outside};
 pub use resampling::Resampling;
-pub use results::Results;
-pub use run::Run;
-pub use study::{Piece, Shard, Study};
-pub use task::Task;
-pub use tuning::Tuning;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub use results::{Existing, Record, Results};
+pub use study::{Entrant, Run, Shard, Study, Task};
+pub use tuning::{Grid, Tuning};

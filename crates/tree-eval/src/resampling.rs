@@ -1,74 +1,9 @@
-//! How a study divides rows into training and test rows.
+//! Dividing rows into training and test rows, as scikit-learn does.
 
-use std::fmt;
-use std::path::PathBuf;
+mod folds;
+mod scheme;
+mod splitters;
 
-use serde::{Deserialize, Serialize};
-use tree_core::{Error, Result};
-
-use crate::limits;
-
-/// How rows are divided: stratified folds, unless `holdout`, `group` or `file` says otherwise.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Resampling {
-    /// The number of folds.
-    pub folds: usize,
-    /// How often the rows are divided anew.
-    pub repeats: usize,
-    /// The seed, which gives the same rows as scikit-learn's `random_state`.
-    pub seed: u32,
-    /// The share of rows to test on, in place of folds.
-    pub holdout: Option<f64>,
-    /// A column whose equal values stay on one side of every split. It is not a feature.
-    pub group: Option<String>,
-    /// A CSV file to read the folds from.
-    pub file: Option<PathBuf>,
-}
-
-impl Default for Resampling {
-    fn default() -> Self {
-        Self { folds: 5, repeats: 1, seed: 42, holdout: None, group: None, file: None }
-    }
-}
-
-impl Resampling {
-    /// Refuses numbers that are out of range, and settings that contradict each other.
-    pub fn check(&self) -> Result<()> {
-        Error::unless_at_least("folds", self.folds, 2)?;
-        Error::unless_at_least("repeats", self.repeats, 1)?;
-        if let Some(share) = self.holdout.filter(|share| !(*share > 0.0 && *share < 1.0)) {
-            return Err(Error::usage(format!("holdout={share}: use a share between 0 and 1, such as 0.25")));
-        }
-        let sets_folds = self.folds != Self::default().folds;
-        if self.file.is_some() && (sets_folds || self.repeats > 1 || self.holdout.is_some()) {
-            return Err(Error::usage(
-                "a file of folds fixes the folds, repeats and holdout; leave those out",
-            ));
-        } else if self.holdout.is_some() && sets_folds {
-            return Err(Error::usage("a holdout has no folds; set one of the two"));
-        }
-        limits::SPLITS.check(self.repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds }))
-    }
-}
-
-/// Such as `stratified 5-fold cross-validation, repeated 3 times, seed 42`.
-impl fmt::Display for Resampling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
-            return write!(f, "folds read from {}", file.file_name().unwrap_or_default().display());
-        }
-        match (self.holdout, &self.group) {
-            (None, _) => write!(f, "stratified {}-fold cross-validation", self.folds)?,
-            (Some(share), None) => write!(f, "a stratified holdout of {share} of the rows")?,
-            (Some(share), Some(_)) => write!(f, "a holdout of {share} of the groups")?,
-        }
-        if let Some(group) = &self.group {
-            write!(f, ", grouped by {group}")?;
-        }
-        if self.repeats > 1 {
-            write!(f, ", repeated {} times", self.repeats)?;
-        }
-        write!(f, ", seed {}", self.seed)
-    }
-}
+pub use folds::{Folds, Split};
+pub use scheme::Resampling;
+pub(crate) use splitters::{UNTESTED, count_distinct};

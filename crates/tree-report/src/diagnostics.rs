@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use tree_core::data::ClassId;
-use tree_eval::{MOST_CLASSES_KEPT, Predictions, Record};
+use tree_eval::Record;
+use tree_eval::measures::{MOST_CLASSES_KEPT, Predictions};
 
 /// A ROC curve is sampled at this many steps, about one per two pixels.
 const ROC_STEPS: usize = 100;

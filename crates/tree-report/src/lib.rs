@@ -15,6 +15,8 @@
 //! # Ok::<(), tree_core::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod analysis;
 mod diagnostics;
 mod foreign;

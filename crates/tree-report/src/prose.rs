@@ -1,6 +1,7 @@
 //! The methods paragraph, and the notes that go with the tables.
 
-use tree_eval::{LearnerInfo, Manifest, Measure, Record};
+use tree_eval::results::{LearnerInfo, Manifest};
+use tree_eval::{Measure, Record};
 
 use crate::text::{count, list, p_value};
 use crate::{PairTest, Report};

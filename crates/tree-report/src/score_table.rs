@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tree_eval::{Measure, Record, Results, Status};
+use tree_eval::results::Status;
+use tree_eval::{Measure, Record, Results};
 
 use crate::stats;
 use crate::text::number;

@@ -11,7 +11,7 @@ use crate::table;
 
 /// The module through which the command line runs scikit-learn classes, so that both treat them alike.
 pub fn adapter(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
-    let source = CString::new(tree_eval::Program::SKLEARN_ADAPTER)?;
+    let source = CString::new(tree_eval::outside::Program::SKLEARN_ADAPTER)?;
     PyModule::from_code(py, &source, c"sklearn_adapter.py", c"treebench._sklearn_adapter")
 }
 

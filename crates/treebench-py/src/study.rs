@@ -8,7 +8,8 @@ use pyo3::types::PyType;
 use serde::de::DeserializeOwned;
 use tree_core::Error;
 use tree_core::params::Setting;
-use tree_eval::{Entrant, Existing, Piece, Run, Shard};
+use tree_eval::study::FoldJob;
+use tree_eval::{Entrant, Existing, Run, Shard};
 use tree_report::{Format, Options, Report};
 use treebench::Plan;
 
@@ -107,13 +108,13 @@ impl Study {
         Ok(Self { study, outsiders })
     }
 
-    /// The record of one piece of the first task, as JSON.
-    fn run_piece(&self, py: Python<'_>, entrant: usize, repeat: usize, fold: usize) -> Result<String> {
-        let piece = Piece { task: 0, entrant, repeat, fold };
-        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.study.run_piece(piece, cancel))?)?)
+    /// The record of one job of the first task, as JSON.
+    fn run_job(&self, py: Python<'_>, entrant: usize, repeat: usize, fold: usize) -> Result<String> {
+        let job = FoldJob { task: 0, entrant, repeat, fold };
+        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.study.run_job(job, cancel))?)?)
     }
 
-    /// Runs what `out` lacks: on threads, or through `scheduler`, which turns pieces into an iterator of records.
+    /// Runs what `out` lacks: on threads, or through `scheduler`, which turns jobs into an iterator of records.
     fn run(
         &self,
         py: Python<'_>,
@@ -127,24 +128,24 @@ impl Study {
         let options = Options { alpha: alpha.unwrap_or(Options::default().alpha), rope, nemenyi };
         options.check()?;
         let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };
-        // The manifest records this pool's size, and a worker gives each piece one thread.
+        // The manifest records this pool's size, and a worker gives each job one thread.
         let mut run = threads::run(py, n_jobs.filter(|_| scheduler.is_none()), |_| match &out {
             Some(folder) => Run::in_folder(&self.study, folder, existing),
             None => Run::in_memory(&self.study),
         })?;
         let pending = run.pending(Shard::ALL);
         if let Some(scheduler) = scheduler {
-            let pieces: Vec<_> = pending.iter().map(|p| (p.task, p.entrant, p.repeat, p.fold)).collect();
-            for record in scheduler.call1((pieces,))?.try_iter()? {
+            let jobs: Vec<_> = pending.iter().map(|p| (p.task, p.entrant, p.repeat, p.fold)).collect();
+            for record in scheduler.call1((jobs,))?.try_iter()? {
                 run.add(serde_json::from_str(&record?.extract::<String>()?)?)?;
             }
         } else {
             // Side by side, Python estimators would count each other's hold on the GIL as their own time.
             let (theirs, ours): (Vec<_>, Vec<_>) =
-                pending.into_iter().partition(|piece| self.outsiders.contains(&piece.entrant));
+                pending.into_iter().partition(|job| self.outsiders.contains(&job.entrant));
             threads::run(py, n_jobs, |cancel| run.execute(&ours, cancel, |_| {}))?;
-            for piece in theirs {
-                run.add(threads::run(py, None, |cancel| self.study.run_piece(piece, cancel))?)?;
+            for job in theirs {
+                run.add(threads::run(py, None, |cancel| self.study.run_job(job, cancel))?)?;
             }
         }
         Ok(Results { results: threads::run(py, n_jobs, |_| run.finish())?, options, n_jobs })

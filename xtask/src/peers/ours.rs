@@ -8,7 +8,8 @@ use tree_core::data::{ClassId, TrainSet, Value};
 use tree_core::ndarray::{Array2, ArrayView2};
 use tree_core::train::{AnyLearner, FitOptions};
 use tree_core::{Cancel, Dataset, Model, Schema};
-use tree_eval::{Entrant, Folds, Grid, Resampling, Study, Task, Tuning};
+use tree_eval::resampling::Folds;
+use tree_eval::{Entrant, Grid, Resampling, Study, Task, Tuning};
 use treebench::registry;
 
 use super::Timing;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use tree_eval::{Entrant, Measure, Program, Task};
+use tree_eval::outside::Program;
+use tree_eval::{Entrant, Measure, Task};
 
 use super::suite::{self, OPENML, Outcome};
 use super::{Mismatches, rounds_to, table};

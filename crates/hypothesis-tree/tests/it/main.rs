@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use hypothesis_tree::ndarray::Array2;
 use hypothesis_tree::{HypothesisTree, Learner};
 use tree_core::{Dataset, Model, Registry, Schema, Seed};
-use tree_eval::{Folds, Measure, Resampling, Truth};
+use tree_eval::measures::TrueLabels;
+use tree_eval::resampling::Folds;
+use tree_eval::{Measure, Resampling};
 use tree_io::{ReadOptions, Source};
 
 fn bundled(path: &str) -> PathBuf {
@@ -43,7 +45,7 @@ fn cross_fit(learner: &HypothesisTree, data: &Dataset) -> Vec<(Model, Dataset)> 
 /// Mean accuracy, AUC and clusters over the folds.
 fn cross_validate(learner: &HypothesisTree, data: &Dataset) -> [f64; 3] {
     let figures = cross_fit(learner, data).into_iter().map(|(model, test)| {
-        let scores = Truth::of(&test).score(&model.predict_both(test.rows()).unwrap());
+        let scores = TrueLabels::of(&test).score(&model.predict_both(test.rows()).unwrap());
         let score = |measure| scores.get(measure).unwrap();
         [score(Measure::Accuracy), score(Measure::Auc), model.size().leaves as f64]
     });

@@ -10,8 +10,8 @@ use ndarray::{Array2, ArrayView2};
 use serde_json::{Map, Value, json};
 use tree_core::{Cancel, Error, ErrorKind, Result};
 
-use super::{Answer, Details, Job, Outside};
-use crate::manifest::digest;
+use super::learner::{Answer, Details, Job, Outside};
+use crate::digest::digest;
 
 const PROTOCOL: u32 = 1;
 /// Libraries that take their number of threads from these would otherwise each take every core.

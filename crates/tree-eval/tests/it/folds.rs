@@ -1,6 +1,7 @@
 use serde::Deserialize;
 use tree_core::Seed;
-use tree_eval::{Folds, Resampling, Task};
+use tree_eval::resampling::Folds;
+use tree_eval::{Resampling, Task};
 
 use crate::{cases, labelled};
 

@@ -2,7 +2,8 @@ use ndarray::Array2;
 use serde::Deserialize;
 use tree_core::model::Prediction;
 use tree_core::tree::most_probable;
-use tree_eval::{Measure, Scores, Truth};
+use tree_eval::measures::TrueLabels;
+use tree_eval::{Measure, Scores};
 
 use crate::{cases, labelled};
 
@@ -18,10 +19,11 @@ fn every_measure_of_quality_agrees_with_scikit_learn() {
     for case in cases::<Case>(include_str!("../fixtures/measures.jsonl")) {
         let (votes, n_classes) = (&case.votes, case.votes[0].len());
         let share = |(row, class): (usize, usize)| votes[row][class] / votes[row].iter().sum::<f64>();
-        let scores = Truth::of(&labelled(&case.labels, n_classes, case.weights.clone())).score(&Prediction {
-            classes: votes.iter().map(|row| most_probable(row)).collect(),
-            probabilities: Array2::from_shape_fn((votes.len(), n_classes), share),
-        });
+        let scores =
+            TrueLabels::of(&labelled(&case.labels, n_classes, case.weights.clone())).score(&Prediction {
+                classes: votes.iter().map(|row| most_probable(row)).collect(),
+                probabilities: Array2::from_shape_fn((votes.len(), n_classes), share),
+            });
         for measure in Measure::ALL.into_iter().filter(|measure| measure.is_quality()) {
             let (ours, theirs) = (scores.get(measure).unwrap(), case.scores.get(measure).unwrap());
             assert!((ours - theirs).abs() < 1e-12, "{measure}: {ours}, {case:?}");
@@ -34,7 +36,7 @@ fn every_measure_of_quality_agrees_with_scikit_learn() {
 fn auc_is_undefined_on_rows_of_one_class() {
     for (class, n_classes) in [(0, 2), (1, 2), (1, 3)] {
         let probabilities = Array2::from_elem((2, n_classes), 1.0 / n_classes as f64);
-        let scores = Truth::of(&labelled(&[class; 2], n_classes, None))
+        let scores = TrueLabels::of(&labelled(&[class; 2], n_classes, None))
             .score(&Prediction { classes: vec![class; 2], probabilities });
         assert_eq!((scores.get(Measure::Auc), scores.get(Measure::Accuracy)), (None, Some(1.0)));
     }

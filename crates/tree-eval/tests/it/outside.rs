@@ -6,9 +6,9 @@ use tree_core::data::UNSEEN;
 use tree_core::model::Prediction;
 use tree_core::tree::most_probable;
 use tree_core::{Dataset, Error, Feature, Result, Schema, Seed};
-use tree_eval::{
-    Answer, Entrant, Job, Measure, Outside, Resampling, Results, Status, Study, Task, Truth, Tuning,
-};
+use tree_eval::measures::TrueLabels;
+use tree_eval::results::Status;
+use tree_eval::{Answer, Entrant, Job, Measure, Outside, Resampling, Results, Study, Task, Tuning};
 
 use crate::labelled;
 
@@ -135,11 +135,11 @@ fn many_classes_are_scored_in_blocks_and_kept_small() {
     }
     let data = labelled(&[0, 1, 2].repeat(1_400), CLASSES, None);
     let study = study(data, vec![entrant("guess", |job| Ok(guess(job.test.iter().copied())))]);
-    let record = study.run_piece(study.pieces().next().unwrap(), &Default::default()).unwrap();
+    let record = study.run_job(study.jobs().next().unwrap(), &Default::default()).unwrap();
     let test = study.tasks[0].data().select(&study.tasks[0].folds().split(0, 0).test);
     let probabilities = guess(test.rows().iter().copied());
     let classes = probabilities.outer_iter().map(|row| most_probable(row.as_slice().unwrap())).collect();
-    let at_once = Truth::of(&test).score(&Prediction { classes, probabilities });
+    let at_once = TrueLabels::of(&test).score(&Prediction { classes, probabilities });
     for measure in Measure::ALL.into_iter().filter(|measure| measure.is_quality()) {
         assert_eq!(record.scores.get(measure), at_once.get(measure), "{measure}");
     }

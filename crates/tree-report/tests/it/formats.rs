@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use tree_eval::{Measure, Predictions, Results, Status};
+use tree_eval::measures::Predictions;
+use tree_eval::results::Status;
+use tree_eval::{Measure, Results};
 use tree_report::{Format, Options, Report, ratio_chart};
 
 use crate::support::{names, study};

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 use tree_core::{Result, Seed};
-use tree_eval::{Manifest, Measure, Predictions, Record, Resampling, Results};
+use tree_eval::measures::Predictions;
+use tree_eval::results::Manifest;
+use tree_eval::{Measure, Record, Resampling, Results};
 use tree_report::{Analysis, Options, ScoreTable};
 
 /// Reads lines of comma-separated cells.

@@ -1,4 +1,4 @@
-"""Handing a study's pieces to `dask.distributed`."""
+"""Handing a study's jobs to `dask.distributed`."""
 
 import uuid
 import warnings
@@ -9,28 +9,28 @@ from ._native import Study, Task
 from ._outsider import Outsider
 
 # Positions of the data set, the learner, the repeat and the fold.
-Piece: TypeAlias = tuple[int, int, int, int]
+FoldJob: TypeAlias = tuple[int, int, int, int]
 
 
 def records(
-    client: Any, plan: str, learners: list[str | Outsider], tasks: list[Task], pieces: list[Piece]
+    client: Any, plan: str, learners: list[str | Outsider], tasks: list[Task], jobs: list[FoldJob]
 ) -> Iterator[str]:
-    """Each piece's record, as it finishes."""
+    """Each job's record, as it finishes."""
     from distributed import as_completed
 
     run, data = uuid.uuid4().hex, {}
     with warnings.catch_warnings():
         # Scattered data would die with its worker; this, the scheduler can send again.
         warnings.filterwarnings("ignore", "Sending large graph")
-        for at in dict.fromkeys(piece[0] for piece in pieces):
+        for at in dict.fromkeys(job[0] for job in jobs):
             data[at] = client.submit(Task, tasks[at].to_bytes(), key=f"treebench-data-{run}-{at}")
     futures = client.map(
-        _run_piece,
-        [data[piece[0]] for piece in pieces],
-        [piece[1:] for piece in pieces],
+        _run_job,
+        [data[job[0]] for job in jobs],
+        [job[1:] for job in jobs],
         plan=plan,
         learners=learners,
-        key=[f"treebench-fit-{run}-{at}" for at in range(len(pieces))],
+        key=[f"treebench-fit-{run}-{at}" for at in range(len(jobs))],
     )
     try:
         for future in as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
@@ -41,5 +41,5 @@ def records(
         client.cancel([*futures, *data.values()])
 
 
-def _run_piece(task: Task, place: tuple[int, int, int], plan: str, learners: list[str | Outsider]) -> str:
-    return Study(plan, learners, [task]).run_piece(*place)
+def _run_job(task: Task, place: tuple[int, int, int], plan: str, learners: list[str | Outsider]) -> str:
+    return Study(plan, learners, [task]).run_job(*place)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._base import Hooks
 from ._cells import Cells, Column
-from ._dask import Piece
+from ._dask import FoldJob
 from ._outsider import Outsider
 from ._table import FilePath, Table
 
@@ -57,14 +57,14 @@ class Task:
 
 class Study:
     def __new__(cls, plan: str, learners: Sequence[str | Outsider], tasks: Sequence[Task]) -> Study: ...
-    def run_piece(self, entrant: int, repeat: int, fold: int) -> str: ...
+    def run_job(self, entrant: int, repeat: int, fold: int) -> str: ...
     def run(
         self,
         n_jobs: int | None,
         out: FilePath | None,
         overwrite: bool,
         options: tuple[float | None, float | None, bool],
-        scheduler: Callable[[list[Piece]], Iterable[str]] | None,
+        scheduler: Callable[[list[FoldJob]], Iterable[str]] | None,
     ) -> Results: ...
 
 class Results:

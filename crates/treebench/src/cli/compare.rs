@@ -123,7 +123,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(folder) => Run::in_folder(&study, folder, existing)?,
         None => Run::in_memory(&study)?,
     };
-    execute(&mut run, study.pieces().count(), args.shard.unwrap_or(Shard::ALL))?;
+    execute(&mut run, study.jobs().count(), args.shard.unwrap_or(Shard::ALL))?;
     let results = run.finish()?;
     if let (Some(folder), missing @ 1..) = (&args.out, results.missing()) {
         let folder = folder.display();
@@ -141,10 +141,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// Runs what is left of `shard`, showing progress and each learner's first failure on a data set.
-fn execute(run: &mut Run<'_>, n_pieces: usize, shard: Shard) -> tree_core::Result<()> {
-    let (pending, done) = (run.pending(shard), n_pieces - run.pending(Shard::ALL).len());
+fn execute(run: &mut Run<'_>, n_jobs: usize, shard: Shard) -> tree_core::Result<()> {
+    let (pending, done) = (run.pending(shard), n_jobs - run.pending(Shard::ALL).len());
     if done > 0 {
-        output::notice(format_args!("reusing {done} of {n_pieces} fits"));
+        output::notice(format_args!("reusing {done} of {n_jobs} fits"));
     }
     let bar = output::progress("fitting", Some(pending.len() as u64));
     let mut failed = HashSet::new();

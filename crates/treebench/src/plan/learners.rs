@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use tree_core::params::Spec;
 use tree_core::{ClassWeight, Error, Learner, Result};
-use tree_eval::{Axes, Entrant, Program};
+use tree_eval::Entrant;
+use tree_eval::outside::Program;
+use tree_eval::tuning::Axes;
 
 use crate::{Majority, Plan, registry};
 

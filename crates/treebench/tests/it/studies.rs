@@ -6,7 +6,9 @@ use tree_core::model::Prediction;
 use tree_core::train::FitOptions;
 use tree_core::tree::most_probable;
 use tree_core::{Cancel, Dataset, Schema, Seed};
-use tree_eval::{Entrant, Folds, Grid, Measure, Record, Resampling, Study, Task, Truth, Tuning};
+use tree_eval::measures::TrueLabels;
+use tree_eval::resampling::Folds;
+use tree_eval::{Entrant, Grid, Measure, Record, Resampling, Study, Task, Tuning};
 use treebench::{Plan, registry};
 
 use crate::support::datasets;
@@ -63,7 +65,7 @@ fn fold_sizes_differ_by_one_at_most() {
 fn auc_counts_ties_as_half_and_flags_absent_classes() {
     let score = |test: &Dataset, probabilities: Array2<f64>| {
         let classes = probabilities.outer_iter().map(|row| most_probable(&row.to_vec())).collect();
-        Truth::of(test).score(&Prediction { classes, probabilities }).get(Measure::Auc).unwrap()
+        TrueLabels::of(test).score(&Prediction { classes, probabilities }).get(Measure::Auc).unwrap()
     };
     let ties = load(&datasets("cases/auc_ties.csv"));
     for order in [[0, 1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1, 0], [2, 0, 3, 6, 1, 4, 5]] {
@@ -76,7 +78,7 @@ fn auc_counts_ties_as_half_and_flags_absent_classes() {
     let labels = read.labels().iter().map(|label| label * 2).collect();
     let test = Dataset::new(schema, read.rows().to_owned(), labels, None).unwrap();
     assert!((score(&test, test.rows().to_owned()) - 5.0 / 6.0).abs() < 1e-15);
-    assert_eq!(Truth::of(&test).absent_classes(), 1);
+    assert_eq!(TrueLabels::of(&test).absent_classes(), 1);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 use tree_core::{Cancel, Dataset, Result};
-use tree_eval::{Grid, Measure, Scores, Split, Task, Tuning};
+use tree_eval::resampling::Split;
+use tree_eval::{Grid, Measure, Scores, Task, Tuning};
 
 use super::figures;
 use super::prepare::{Reading, prepare};

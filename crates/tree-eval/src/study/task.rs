@@ -1,13 +1,18 @@
 //! A data set with its folds.
 
+use std::path::Path;
+
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tree_core::data::ClassId;
+use tree_core::file::atomic;
 use tree_core::{Dataset, Error, Feature, FeatureKind, Result, Schema};
+use tree_io::escape_formula;
 
-use crate::manifest::digest;
-use crate::{DatasetInfo, Folds, Resampling};
+use crate::digest::digest;
+use crate::resampling::{Folds, Resampling, UNTESTED};
+use crate::results::{DatasetInfo, table};
 
 /// A named data set, divided once for all learners.
 #[derive(Clone, Debug)]
@@ -190,4 +195,20 @@ fn hash(words: impl Iterator<Item = u64>) -> Vec<u8> {
     let mut hasher = Sha256::new();
     words.for_each(|word| hasher.update(word.to_le_bytes()));
     hasher.finalize().to_vec()
+}
+
+/// Writes `folds.csv`.
+pub(crate) fn write_folds(folder: &Path, tasks: &[Task]) -> Result<()> {
+    atomic::write_with(&folder.join("folds.csv"), |file| {
+        let mut table = table(file, "dataset,repeat,fold,row".split(','))?;
+        for task in tasks {
+            let name = escape_formula(&task.info.name);
+            for (repeat, folds) in task.folds.assignments().iter().enumerate() {
+                for (row, fold) in folds.iter().enumerate().filter(|(_, fold)| **fold != UNTESTED) {
+                    table.serialize((&name, repeat, fold, task.data.row_number(row)))?;
+                }
+            }
+        }
+        table.flush()
+    })
 }

@@ -1,12 +1,9 @@
 //! The result of one learner on one fold. These types are part of the saved format.
 
 use serde::{Deserialize, Serialize};
-use tree_core::data::ClassId;
 
-use crate::{DatasetInfo, Scores};
-
-/// With more classes than this, a record keeps two probabilities per row, and not all.
-pub const MOST_CLASSES_KEPT: usize = 32;
+use super::manifest::DatasetInfo;
+use crate::measures::{Evaluation, MOST_CLASSES_KEPT, Predictions, Scores};
 
 /// How a fit ended.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,45 +56,12 @@ pub struct Record {
     pub encoding: Vec<String>,
     /// The settings that tuning chose, as `key=value,key=value`.
     pub chosen: Option<String>,
-    /// The answer for each test row.
+    /// The prediction for each test row.
     pub predictions: Predictions,
 }
 
-/// The answers for one fold's test rows. Each list has one entry per row, unless it says otherwise.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Predictions {
-    /// Each row's number in its source, from 0.
-    pub rows: Vec<u32>,
-    /// The true class, as a position in [`DatasetInfo::classes`].
-    pub truth: Vec<ClassId>,
-    /// The predicted class.
-    pub predicted: Vec<ClassId>,
-    /// Each row's weight, if rows are weighted.
-    pub weights: Option<Vec<f64>>,
-    /// Row after row, every class's probability; past [`MOST_CLASSES_KEPT`] classes, only that of the true class
-    /// and that of the predicted one. [`probability`](Self::probability) reads both layouts.
-    pub probabilities: Vec<f64>,
-}
-
-impl Predictions {
-    /// The probability that the `at`th test row gave to `class`, of `n_classes`. That of its true and its
-    /// predicted class are always there.
-    pub fn probability(&self, at: usize, class: ClassId, n_classes: usize) -> Option<f64> {
-        if n_classes <= MOST_CLASSES_KEPT {
-            return Some(self.probabilities[at * n_classes + class as usize]);
-        }
-        let slot = [self.truth[at], self.predicted[at]].iter().position(|&kept| kept == class)?;
-        Some(self.probabilities[at * 2 + slot])
-    }
-
-    /// The weight of the `at`th test row.
-    pub fn weight(&self, at: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |weights| weights[at])
-    }
-}
-
 impl Record {
-    pub(crate) fn piece(&self) -> (&str, &str, usize, usize) {
+    pub(crate) fn job(&self) -> (&str, &str, usize, usize) {
         (&self.dataset, &self.learner, self.repeat, self.fold)
     }
 
@@ -112,5 +76,11 @@ impl Record {
             && lengths == [n_rows; 4]
             && probabilities.len() == n_rows * if n_classes <= MOST_CLASSES_KEPT { n_classes } else { 2 }
             && truth.iter().chain(predicted).all(|&class| (class as usize) < n_classes)
+    }
+}
+
+impl From<Evaluation> for Record {
+    fn from(Evaluation { scores, predictions, encoding }: Evaluation) -> Self {
+        Self { scores, predictions, encoding, ..Self::default() }
     }
 }

@@ -90,6 +90,7 @@ pub(crate) fn grouped_holdout(groups: &[u32], n_test: usize, random: &mut Mt) ->
 /// `StratifiedGroupKFold(shuffle=True)`: the most lopsided groups first, each to the fold that leaves the classes
 /// most evenly spread.
 pub(crate) fn grouped_folds(labels: &[ClassId], groups: &[u32], n_folds: usize, random: &mut Mt) -> Vec<u32> {
+    // Order the groups by how unevenly they hold the classes.
     let classes = rows_by(labels);
     let mut class_of = vec![0; labels.len()];
     for (class, rows) in classes.iter().enumerate() {
@@ -107,6 +108,7 @@ pub(crate) fn grouped_folds(labels: &[ClassId], groups: &[u32], n_folds: usize, 
     shuffle(&mut members, random);
     members.sort_by(|a, b| b.0.total_cmp(&a.0));
 
+    // Place each group in turn.
     let mut held = vec![vec![0.0; n_folds]; classes.len()];
     let (mut spreads, mut sizes) = (vec![0.0; classes.len()], vec![0; n_folds]);
     let mut folds = vec![0; labels.len()];

@@ -1,15 +1,15 @@
-//! The measures that judge predictions.
+//! The measures of predicted classes and probabilities.
 
 use ndarray::{ArrayView1, ArrayView2};
 use tree_core::Dataset;
 use tree_core::data::ClassId;
 use tree_core::model::Prediction;
 
-use crate::{Measure, Scores};
+use super::measure::{Measure, Scores};
 
 /// The labels and weights of some test rows.
 #[derive(Clone, Debug)]
-pub struct Truth<'a> {
+pub struct TrueLabels<'a> {
     labels: &'a [ClassId],
     weights: Option<&'a [f64]>,
     /// The weight of each class.
@@ -17,15 +17,16 @@ pub struct Truth<'a> {
     total: f64,
 }
 
-impl<'a> Truth<'a> {
-    /// What is true of the rows of `test`.
+impl<'a> TrueLabels<'a> {
+    /// The labels and weights of `test`.
     pub fn of(test: &'a Dataset) -> Self {
         let (labels, weights) = (test.labels(), test.weights());
-        let mut truth = Self { labels, weights, support: vec![0.0; test.schema().classes.len()], total: 0.0 };
+        let mut actual =
+            Self { labels, weights, support: vec![0.0; test.schema().classes.len()], total: 0.0 };
         for (row, &label) in labels.iter().enumerate() {
-            truth.support[label as usize] += truth.weight(row);
+            actual.support[label as usize] += actual.weight(row);
         }
-        Self { total: truth.support.iter().sum(), ..truth }
+        Self { total: actual.support.iter().sum(), ..actual }
     }
 
     /// Every [measure of quality](Measure::is_quality).
@@ -52,22 +53,28 @@ impl<'a> Truth<'a> {
 
     /// The measures that need no probabilities.
     pub(crate) fn score_classes(&self, predicted: &[ClassId]) -> Scores {
-        let (mut hits, mut claims) = (vec![0.0; self.support.len()], vec![0.0; self.support.len()]);
+        let (mut hits, mut predicted_weight) = (vec![0.0; self.support.len()], vec![0.0; self.support.len()]);
         for (row, (&label, &class)) in self.labels.iter().zip(predicted).enumerate() {
-            claims[class as usize] += self.weight(row);
+            predicted_weight[class as usize] += self.weight(row);
             hits[class as usize] += self.weight(row) * f64::from(label == class);
         }
-        let classes = || (0..hits.len()).map(|class| (hits[class], self.support[class], claims[class]));
-        let f1 = |(hits, support, claims): (f64, f64, f64)| 2.0 * hits / (support + claims);
+        let classes =
+            || (0..hits.len()).map(|class| (hits[class], self.support[class], predicted_weight[class]));
+        let f1 =
+            |(hits, support, predicted_weight): (f64, f64, f64)| 2.0 * hits / (support + predicted_weight);
         let present = || classes().filter(|class| class.1 > 0.0);
         let accuracy = hits.iter().sum::<f64>() / self.total;
         let chance = |a: &[f64], b: &[f64]| -> f64 {
             let (total_a, total_b): (f64, f64) = (a.iter().sum(), b.iter().sum());
             a.iter().zip(b).map(|(a, b)| (a / total_a) * (b / total_b)).sum()
         };
-        let spread = (1.0 - chance(&claims, &claims)) * (1.0 - chance(&self.support, &self.support));
-        let mcc =
-            if spread > 0.0 { (accuracy - chance(&claims, &self.support)) / spread.sqrt() } else { 0.0 };
+        let spread = (1.0 - chance(&predicted_weight, &predicted_weight))
+            * (1.0 - chance(&self.support, &self.support));
+        let mcc = if spread > 0.0 {
+            (accuracy - chance(&predicted_weight, &self.support)) / spread.sqrt()
+        } else {
+            0.0
+        };
 
         let mut scores = Scores::default();
         scores.set(Measure::Accuracy, accuracy);
@@ -88,7 +95,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 /// The first of two passes over the probabilities, which come a block of rows at a time so that many classes
 /// need little memory.
 pub(crate) struct Losses<'a> {
-    truth: &'a Truth<'a>,
+    actual: &'a TrueLabels<'a>,
     next_row: usize,
     log_loss: f64,
     brier: f64,
@@ -97,15 +104,15 @@ pub(crate) struct Losses<'a> {
 }
 
 impl<'a> Losses<'a> {
-    pub fn new(truth: &'a Truth<'a>) -> Self {
-        let positives = vec![Vec::new(); truth.support.len()];
-        Self { truth, next_row: 0, log_loss: 0.0, brier: 0.0, positives }
+    pub fn new(actual: &'a TrueLabels<'a>) -> Self {
+        let positives = vec![Vec::new(); actual.support.len()];
+        Self { actual, next_row: 0, log_loss: 0.0, brier: 0.0, positives }
     }
 
     pub fn add(&mut self, probabilities: ArrayView2<'_, f64>) {
         for row in probabilities.outer_iter() {
             let (label, weight) =
-                (self.truth.labels[self.next_row] as usize, self.truth.weight(self.next_row));
+                (self.actual.labels[self.next_row] as usize, self.actual.weight(self.next_row));
             let errors = row.iter().enumerate().map(|(class, p)| p - f64::from(class == label));
             self.brier += weight * errors.map(|error| error * error).sum::<f64>();
             self.log_loss -= weight * libm::log(row[label].clamp(f64::EPSILON, 1.0 - f64::EPSILON));
@@ -115,18 +122,22 @@ impl<'a> Losses<'a> {
     }
 
     pub fn finish(self, scores: &mut Scores) -> Ranking<'a> {
-        let (truth, is_binary) = (self.truth, self.positives.len() == 2);
-        scores.set(Measure::LogLoss, self.log_loss / truth.total);
-        scores.set(Measure::Brier, self.brier / truth.total / if is_binary { 2.0 } else { 1.0 });
+        let (actual, is_binary) = (self.actual, self.positives.len() == 2);
+        scores.set(Measure::LogLoss, self.log_loss / actual.total);
+        scores.set(Measure::Brier, self.brier / actual.total / if is_binary { 2.0 } else { 1.0 });
         let classes = self.positives.into_iter().enumerate().skip(usize::from(is_binary));
-        let present = classes.filter(|(class, _)| truth.support[*class] > 0.0);
-        Ranking { truth, next_row: 0, curves: present.map(|(class, rows)| Curve::new(class, rows)).collect() }
+        let present = classes.filter(|(class, _)| actual.support[*class] > 0.0);
+        Ranking {
+            actual,
+            next_row: 0,
+            curves: present.map(|(class, rows)| Curve::new(class, rows)).collect(),
+        }
     }
 }
 
 /// The second pass, which places each row among the rows of every other class.
 pub(crate) struct Ranking<'a> {
-    truth: &'a Truth<'a>,
+    actual: &'a TrueLabels<'a>,
     next_row: usize,
     curves: Vec<Curve>,
 }
@@ -135,7 +146,7 @@ impl Ranking<'_> {
     pub fn add(&mut self, probabilities: ArrayView2<'_, f64>) {
         for row in probabilities.outer_iter() {
             let (label, weight) =
-                (self.truth.labels[self.next_row] as usize, self.truth.weight(self.next_row));
+                (self.actual.labels[self.next_row] as usize, self.actual.weight(self.next_row));
             let others = self.curves.iter_mut().filter(|curve| curve.class != label);
             others.for_each(|curve| curve.add_negative(row, weight));
             self.next_row += 1;
@@ -143,8 +154,10 @@ impl Ranking<'_> {
     }
 
     pub fn finish(self, scores: &mut Scores) {
-        let areas =
-            self.curves.iter().map(|curve| curve.ordered / self.truth.support[curve.class] / curve.negatives);
+        let areas = self
+            .curves
+            .iter()
+            .map(|curve| curve.ordered / self.actual.support[curve.class] / curve.negatives);
         scores.set(Measure::Auc, mean(areas).clamp(0.0, 1.0));
     }
 }

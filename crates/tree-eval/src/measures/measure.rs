@@ -55,7 +55,7 @@ measures! {
     F1Weighted "f1_weighted" "weighted F1" HIGH 0.0 1.0, "The mean F1 of the classes, weighted by their rows.";
     LogLoss "log_loss" "log loss" LOW 0.0 f64::INFINITY,
         "The mean negative logarithm of the true class's probability, clipped by the machine epsilon.";
-    Leaves "leaves" "leaves" LOW 0.0 f64::INFINITY, "The nodes that can answer.";
+    Leaves "leaves" "leaves" LOW 0.0 f64::INFINITY, "The nodes that can give a prediction.";
     Nodes "nodes" "nodes" LOW 0.0 f64::INFINITY, "All nodes.";
     Depth "depth" "depth" LOW 0.0 f64::INFINITY, "The most edges from the root to a node.";
     FitSeconds "fit_seconds" "fit time" LOW 0.0 f64::INFINITY,
@@ -72,7 +72,7 @@ measures! {
 }
 
 impl Measure {
-    /// Whether it judges predictions, as opposed to size or time.
+    /// Whether it scores predictions, as opposed to size or time.
     pub fn is_quality(self) -> bool {
         use Measure::*;
         self.needs_probabilities() || matches!(self, Accuracy | BalancedAccuracy | F1Weighted | F1Macro | Mcc)

@@ -1,4 +1,4 @@
-//! A learner as a study runs it, and the running of one piece.
+//! A learner as a study runs it, and the running of one job.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use tree_core::train::AnyLearner;
 use tree_core::{Cancel, Dataset, Error, Result};
 
-use crate::grid::{combinations, fit_options};
-use crate::judge::{describe, judge_model};
-use crate::manifest::digest;
-use crate::task::pick;
-use crate::{
-    Axes, Grid, LearnerInfo, Measure, Outside, Record, Settings, Split, Status, Task, Truth, Tuning,
-    TuningInfo, VERSION, outside,
-};
+use super::task::{Task, pick};
+use crate::digest::digest;
+use crate::measures::{Evaluation, Measure, TrueLabels, evaluate_model, measure_size};
+use crate::outside::{self, Outside};
+use crate::resampling::Split;
+use crate::results::{LearnerInfo, Record, Status, TuningInfo, VERSION};
+use crate::tuning::{Axes, Grid, Settings, Tuning, combinations, fit_options};
 
 /// A named learner, ours or an outside one, with fixed or tuned settings.
 #[derive(Clone)]
@@ -79,7 +78,7 @@ impl Entrant {
         &self.info
     }
 
-    /// Runs one piece of a study, on the current rayon pool. A fit that fails, panics or passes `timeout`, which
+    /// Runs one job of a study, on the current rayon pool. A fit that fails, panics or passes `timeout`, which
     /// covers any tuning, gives a record that says so. The only error is that `cancel` was stopped.
     ///
     /// # Panics
@@ -112,7 +111,7 @@ impl Entrant {
             key: task.info.key(&self.info),
             train_rows: train.n_rows(),
             test_rows: test.n_rows(),
-            absent_classes: Truth::of(&test).absent_classes(),
+            absent_classes: TrueLabels::of(&test).absent_classes(),
             ..record
         })
     }
@@ -127,8 +126,10 @@ impl Entrant {
     ) -> Result<Record> {
         let start = Instant::now();
         let (tuning_time, chosen, mut record) = match &self.kind {
-            Kind::Fixed(learner) => return fit(&**learner, train, test, cancel),
-            Kind::Outside(learner, None) => return outside::fit(&**learner, &[], train, test, seed, cancel),
+            Kind::Fixed(learner) => return fit(&**learner, train, test, cancel).map(Record::from),
+            Kind::Outside(learner, None) => {
+                return outside::fit(&**learner, &[], train, test, seed, cancel).map(Record::from);
+            }
             Kind::Tuned(grid, tuning) => {
                 let learner = &grid.learners()[grid.choose(train, groups, tuning, seed, cancel)?];
                 let mut chosen = learner.full_spec().settings;
@@ -151,7 +152,7 @@ impl Entrant {
         let refit = record.scores.get(Measure::FitSeconds).unwrap_or(0.0);
         record.scores.set(Measure::FitSeconds, tuning_time.as_secs_f64() + refit);
         let chosen: Vec<_> = chosen.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        Ok(Record { chosen: Some(chosen.join(",")), ..record })
+        Ok(Record { chosen: Some(chosen.join(",")), ..record.into() })
     }
 }
 
@@ -161,17 +162,17 @@ fn info(name: &str, spec: String, preset: Option<String>, fingerprint: &str) -> 
 }
 
 /// A cold fit: its time includes sorting the columns.
-fn fit(learner: &dyn AnyLearner, train: &Dataset, test: &Dataset, cancel: &Cancel) -> Result<Record> {
+fn fit(learner: &dyn AnyLearner, train: &Dataset, test: &Dataset, cancel: &Cancel) -> Result<Evaluation> {
     let start = Instant::now();
     let model = learner.fit(&train.train_set()?, &fit_options(cancel))?;
     let seconds = start.elapsed().as_secs_f64();
     cancel.check()?;
     let rows = test.rows_for(model.schema())?;
     let rows = rows.as_standard_layout();
-    let (mut scores, predictions) = judge_model(&model, rows.view(), test)?;
-    describe(&model, rows.view(), &Measure::ALL, &mut scores)?;
+    let (mut scores, predictions) = evaluate_model(&model, rows.view(), test)?;
+    measure_size(&model, rows.view(), &Measure::ALL, &mut scores)?;
     scores.set(Measure::FitSeconds, seconds);
     let encoding =
         model.encoder().into_iter().flat_map(|encoder| encoder.steps()).map(String::from).collect();
-    Ok(Record { scores, predictions, encoding, ..Record::default() })
+    Ok(Evaluation { scores, predictions, encoding })
 }

@@ -7,8 +7,9 @@ use tree_core::data::{Preprocessing, TrainSet};
 use tree_core::train::{AnyLearner, FitOptions, GrowthGroup, growth_groups};
 use tree_core::{Cancel, Dataset, Error, Model, Result};
 
-use crate::judge::{describe, judge_model};
-use crate::{Measure, Scores, Truth, Tuning, limits};
+use super::inner_folds::Tuning;
+use crate::limits;
+use crate::measures::{Measure, Scores, TrueLabels, evaluate_model, measure_size};
 
 /// The values to try, per parameter.
 pub type Axes = Vec<(String, Vec<String>)>;
@@ -34,7 +35,7 @@ pub(crate) fn fit_options(cancel: &Cancel) -> FitOptions {
     FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: false, cancel: cancel.clone() }
 }
 
-/// A list of learners, of which those that only cut back or finish one tree differently share a fit.
+/// A list of learners, of which those that only prune or regularise one tree differently share a fit.
 #[derive(Clone, Debug)]
 pub struct Grid {
     learners: Vec<Box<dyn AnyLearner>>,
@@ -84,15 +85,15 @@ impl Grid {
         wanted: &[Measure],
         cancel: &Cancel,
     ) -> Result<Vec<Scores>> {
-        let (rows, truth) = (test.rows_for(train.schema())?, Truth::of(test));
+        let (rows, actual) = (test.rows_for(train.schema())?, TrueLabels::of(test));
         let rows = rows.as_standard_layout();
         let score = |model: Model| {
             cancel.check()?;
             let mut scores = match wanted.iter().any(|measure| measure.needs_probabilities()) {
-                true => judge_model(&model, rows.view(), test)?.0,
-                false => truth.score_classes(&model.predict(rows.view())?),
+                true => evaluate_model(&model, rows.view(), test)?.0,
+                false => actual.score_classes(&model.predict(rows.view())?),
             };
-            describe(&model, rows.view(), wanted, &mut scores).map(|()| scores)
+            measure_size(&model, rows.view(), wanted, &mut scores).map(|()| scores)
         };
         let score_group = |group: &GrowthGroup| -> Result<Vec<_>> {
             let growth = group.grow(train, &fit_options(cancel))?;

@@ -9,8 +9,9 @@ use tree_core::data::ClassId;
 use tree_core::{Dataset, Error, Result};
 use tree_io::escape_formula;
 
-use crate::splitters::{self, UNTESTED, count_distinct};
-use crate::{Resampling, limits};
+use super::scheme::Resampling;
+use super::splitters::{self, UNTESTED, count_distinct};
+use crate::limits;
 
 /// The division of one data set's rows, for every repeat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Folds {
 pub struct Split {
     /// The rows to fit on.
     pub train: Vec<usize>,
-    /// The rows to judge on.
+    /// The rows to test on.
     pub test: Vec<usize>,
 }
 
@@ -64,6 +65,7 @@ impl Folds {
     /// Reads the folds of the data set `name` from a CSV file with a line per test row. Of the columns `dataset`,
     /// `repeat`, `fold` and `row`, only `fold` is needed: without `row`, lines stand for the rows in order.
     pub fn read(path: &Path, name: &str, data: &Dataset) -> Result<Self> {
+        // Number the repeats and folds.
         let lines = read_lines(path, name)?;
         let fault = |what: String| Err(Error::data(what).at(path.display()));
         let repeats: BTreeSet<u32> = lines.iter().map(|line| line.repeat).collect();
@@ -79,6 +81,7 @@ impl Folds {
         let positions: HashMap<u32, usize> = (0..data.n_rows()).map(|at| (data.row_number(at), at)).collect();
         let last_row = positions.keys().copied().max().unwrap_or(0);
 
+        // Give each listed row its fold.
         let mut tested = vec![vec![UNTESTED; data.n_rows()]; repeats.len()];
         let mut listed = vec![0; repeats.len()];
         for line in &lines {
@@ -95,6 +98,8 @@ impl Folds {
                 return fault(format!("row {row} is tested twice in one repeat; add a repeat column"));
             }
         }
+
+        // Check that the file covers the data, and that each fold has two sides.
         if lines[0].row.is_none() && listed.iter().any(|&count| count <= last_row) {
             return fault(format!("{name:?} has more rows than there are lines; add a row column"));
         }

@@ -1,9 +1,13 @@
 //! The description of a study that is saved with its results. These types are part of the saved format.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::{Measure, Resampling};
+use crate::digest::digest;
+use crate::measures::Measure;
+use crate::resampling::Resampling;
+
+/// The release that is running.
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What was run, on what, and where.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,14 +107,4 @@ pub struct Machine {
     pub threads: usize,
     /// The threads that each timed fit had.
     pub threads_per_fit: usize,
-}
-
-/// SHA-256 of several parts, in hexadecimal. Lengths are included, so that parts cannot run together.
-pub(crate) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.as_ref().len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

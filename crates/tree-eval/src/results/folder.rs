@@ -1,5 +1,6 @@
 //! The results folder: `manifest.json`, and a journal of records per run in `records/`.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,10 @@ use serde::Deserialize;
 use tree_core::file::atomic;
 use tree_core::{Error, Result, limits};
 
-use crate::{Manifest, Record, Results};
+use super::manifest::Manifest;
+use super::merge::Results;
+use super::record::Record;
+use super::tables;
 
 /// The version of the folder's format. Every release reads all earlier ones.
 pub(crate) const FORMAT: u32 = 1;
@@ -43,7 +47,7 @@ pub(crate) struct Folder {
 impl Folder {
     /// Makes `path` the folder of `manifest`, and gives the records of it that are there.
     pub fn claim(path: &Path, manifest: &Manifest, existing: Existing) -> Result<(Self, Vec<Record>)> {
-        // A shard that starts at the same time writes the manifest first, so it is looked for last.
+        // Find what is in the way. A shard that starts at the same time writes the manifest first, so it is looked for last.
         let stray = DERIVED.into_iter().chain([RECORDS]).find(|name| path.join(name).exists());
         let earlier = path.join(MANIFEST).exists().then(|| read_manifest(path));
         let obstacle = match &earlier {
@@ -57,6 +61,8 @@ impl Folder {
                 format_args!("holds {obstacle}; choose another folder, or pass --overwrite"),
             ));
         }
+
+        // Keep the records that belong to this study, and write its manifest.
         fs::create_dir_all(path).map_err(|cause| Error::io(path, format_args!("cannot create: {cause}")))?;
         let mut folder =
             Self { path: path.to_owned(), journal: None, read: journals(path)?, synced: Instant::now() };
@@ -66,6 +72,8 @@ impl Folder {
                 writeln!(file, "{}", serde_json::to_string_pretty(manifest)?)
             })?;
         }
+
+        // When overwriting, copy those records to a new journal, and only then delete the old files.
         if obstacle.is_some() {
             records.iter().try_for_each(|record| folder.append(record))?;
             folder.sync()?;
@@ -136,8 +144,29 @@ fn new_journal(folder: &Path, mut taken: usize) -> io::Result<(File, PathBuf)> {
     }
 }
 
-pub(crate) fn load(folder: &Path) -> Result<Results> {
-    Ok(Results::new(read_manifest(folder)?, read_records(&journals(folder)?)?))
+impl Results {
+    /// Reads results folders, finished or not, and [merges](Self::merge) them.
+    pub fn load(folders: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut merged: Option<Self> = None;
+        for path in folders.iter().map(AsRef::as_ref) {
+            let own = Self::new(read_manifest(path)?, read_records(&journals(path)?)?);
+            merged = Some(match merged {
+                Some(earlier) => earlier.merge(own).map_err(|error| error.at(path.display()))?,
+                None => own,
+            });
+        }
+        merged.ok_or_else(|| Error::usage("name at least one results folder"))
+    }
+
+    /// Makes `path` a results folder of these results, with its tables. It may be one that they were loaded from.
+    pub fn save(&self, path: &Path, existing: Existing) -> Result<()> {
+        let (mut folder, saved) = Folder::claim(path, &self.manifest, existing)?;
+        let saved: HashMap<_, _> = saved.iter().map(|record| (record.job(), record)).collect();
+        let mut new = self.records.iter().filter(|record| saved.get(&record.job()) != Some(record));
+        new.try_for_each(|record| folder.append(record))?;
+        folder.sync()?;
+        tables::write_results(path, self)
+    }
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest> {
@@ -157,12 +186,15 @@ fn read_manifest(folder: &Path) -> Result<Manifest> {
         return Err(fault(format!("written by a newer release, in format {format}; upgrade treebench")));
     }
     let manifest: Manifest = serde_json::from_slice(&bytes).map_err(foreign)?;
-    let sound = manifest.datasets.iter().all(|info| {
+    let is_valid = manifest.datasets.iter().all(|info| {
         info.classes.len() == info.class_counts.len()
             && (1..=limits::CLASSES.most).contains(&info.classes.len())
             && (1..=crate::limits::SPLITS.most).contains(&info.repeats.saturating_mul(info.folds))
     });
-    if !sound || manifest.datasets.is_empty() || manifest.learners.is_empty() || manifest.measures.is_empty()
+    if !is_valid
+        || manifest.datasets.is_empty()
+        || manifest.learners.is_empty()
+        || manifest.measures.is_empty()
     {
         return Err(fault("damaged; run the study again".to_owned()));
     }

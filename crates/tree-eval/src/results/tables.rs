@@ -10,8 +10,9 @@ use tree_core::data::ClassId;
 use tree_core::file::atomic;
 use tree_io::escape_formula;
 
-use crate::splitters::UNTESTED;
-use crate::{MOST_CLASSES_KEPT, Measure, Results, Status, Task};
+use super::merge::Results;
+use super::record::Status;
+use crate::measures::{MOST_CLASSES_KEPT, Measure};
 
 /// The most `p_CLASS` columns of `predictions.csv`, over all data sets.
 const MOST_CLASS_COLUMNS: usize = 128;
@@ -21,22 +22,10 @@ pub(crate) fn write_results(folder: &Path, results: &Results) -> Result<()> {
     atomic::write_with(&folder.join("predictions.csv"), |file| results.write_predictions(file))
 }
 
-pub(crate) fn write_folds(folder: &Path, tasks: &[Task]) -> Result<()> {
-    atomic::write_with(&folder.join("folds.csv"), |file| {
-        let mut table = table(file, "dataset,repeat,fold,row".split(','))?;
-        for task in tasks {
-            let name = escape_formula(&task.info.name);
-            for (repeat, folds) in task.folds.assignments().iter().enumerate() {
-                for (row, fold) in folds.iter().enumerate().filter(|(_, fold)| **fold != UNTESTED) {
-                    table.serialize((&name, repeat, fold, task.data.row_number(row)))?;
-                }
-            }
-        }
-        table.flush()
-    })
-}
-
-fn table<'a, W: Write>(out: W, header: impl Iterator<Item = &'a str>) -> io::Result<csv::Writer<W>> {
+pub(crate) fn table<'a, W: Write>(
+    out: W,
+    header: impl Iterator<Item = &'a str>,
+) -> io::Result<csv::Writer<W>> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     table.write_record(header)?;
     Ok(table)
@@ -101,7 +90,7 @@ impl Results {
                 .map(|name| kept.iter().position(|own| own == *name).map(|at| at as ClassId))
                 .collect();
             for record in self.records.iter().filter(|record| record.dataset == dataset.name) {
-                let piece = (
+                let job = (
                     escape_formula(&record.dataset),
                     escape_formula(&record.learner),
                     record.repeat,
@@ -112,7 +101,7 @@ impl Results {
                     let probability = |class| own.probability(at, class, labels.len());
                     let (truth, predicted) = (own.truth[at], own.predicted[at]);
                     table.serialize((
-                        (&piece, row, &labels[truth as usize], &labels[predicted as usize]),
+                        (&job, row, &labels[truth as usize], &labels[predicted as usize]),
                         (probability(predicted), probability(truth)),
                         classes.iter().map(|class| class.and_then(probability)).collect::<Vec<_>>(),
                     ))?;

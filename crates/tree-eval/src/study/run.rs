@@ -8,8 +8,10 @@ use std::sync::mpsc;
 
 use tree_core::{Cancel, Error, ErrorKind, Result};
 
-use crate::folder::{Existing, Folder};
-use crate::{Manifest, Measure, Piece, Record, Results, Shard, Status, Study, tables};
+use super::design::{FoldJob, Shard, Study};
+use super::task::write_folds;
+use crate::measures::Measure;
+use crate::results::{Existing, Folder, Manifest, Record, Results, Status, write_results};
 
 /// Collects a study's records, from [`execute`](Self::execute) or from any other scheduler.
 pub struct Run<'a> {
@@ -33,31 +35,26 @@ impl<'a> Run<'a> {
         Ok(Self { study, manifest, records, folder: Some(folder) })
     }
 
-    /// The pieces of `shard` that are still to be run, those of the largest data sets first. A failed fit is tried
+    /// The jobs of `shard` that are still to be run, those of the largest data sets first. A failed fit is tried
     /// again, and so is one that a changed time limit could end otherwise.
-    pub fn pending(&self, shard: Shard) -> Vec<Piece> {
+    pub fn pending(&self, shard: Shard) -> Vec<FoldJob> {
         let limit = self.manifest.fit_timeout.unwrap_or(f64::INFINITY);
         let stands = |record: &&Record| match record.status {
             Status::Ok => record.scores.get(Measure::FitSeconds).is_none_or(|seconds| seconds <= limit),
             Status::TimedOut(earlier) => earlier >= limit,
             Status::Failed(_) => false,
         };
-        let done: HashSet<_> = self.records.iter().filter(stands).map(Record::piece).collect();
+        let done: HashSet<_> = self.records.iter().filter(stands).map(Record::job).collect();
         let Manifest { datasets, learners, .. } = &self.manifest;
-        let is_pending = |piece: &Piece| {
-            !done.contains(&(
-                &*datasets[piece.task].name,
-                &*learners[piece.entrant].name,
-                piece.repeat,
-                piece.fold,
-            ))
+        let is_pending = |job: &FoldJob| {
+            !done.contains(&(&*datasets[job.task].name, &*learners[job.entrant].name, job.repeat, job.fold))
         };
-        let mut pieces: Vec<Piece> = shard.of(self.study.pieces()).filter(is_pending).collect();
-        pieces.sort_by_key(|piece| Reverse(datasets[piece.task].rows * datasets[piece.task].features));
-        pieces
+        let mut jobs: Vec<FoldJob> = shard.of(self.study.jobs()).filter(is_pending).collect();
+        jobs.sort_by_key(|job| Reverse(datasets[job.task].rows * datasets[job.task].features));
+        jobs
     }
 
-    /// Keeps the record of a piece.
+    /// Keeps the record of a job.
     pub fn add(&mut self, record: Record) -> Result<()> {
         if let Some(folder) = &mut self.folder {
             folder.append(&record)?;
@@ -66,18 +63,18 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Runs `pieces` on as many threads as the pool had in which the run was made. `on_record` is called on this
+    /// Runs `jobs` on as many threads as the pool had in which the run was made. `on_record` is called on this
     /// thread. If a record cannot be saved, `cancel` is stopped.
     pub fn execute(
         &mut self,
-        pieces: &[Piece],
+        jobs: &[FoldJob],
         cancel: &Cancel,
         mut on_record: impl FnMut(&Record),
     ) -> Result<()> {
         let (study, machine) = (self.study, &self.manifest.machine);
-        // A pool per worker: in a shared one, a fit that waits would take up another piece and count its time.
+        // A pool per worker: in a shared one, a fit that waits would take up another job and count its time.
         let pool = |_| rayon::ThreadPoolBuilder::new().num_threads(machine.threads_per_fit).build();
-        let pools: Vec<_> = (0..pieces.len().min(machine.threads / machine.threads_per_fit))
+        let pools: Vec<_> = (0..jobs.len().min(machine.threads / machine.threads_per_fit))
             .map(pool)
             .collect::<std::result::Result<_, _>>()
             .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))?;
@@ -86,8 +83,8 @@ impl<'a> Run<'a> {
             for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, pools.len())) {
                 scope.spawn(move || {
                     pool.install(|| {
-                        while let Some(&piece) = pieces.get(next.fetch_add(1, Ordering::Relaxed))
-                            && sender.send(study.run_piece(piece, cancel)).is_ok()
+                        while let Some(&job) = jobs.get(next.fetch_add(1, Ordering::Relaxed))
+                            && sender.send(study.run_job(job, cancel)).is_ok()
                         {}
                     });
                 });
@@ -107,8 +104,17 @@ impl<'a> Run<'a> {
         folder.sync()?;
         let results =
             Results::new(self.manifest, folder.newly_saved_by_others()?.into_iter().chain(self.records));
-        tables::write_folds(folder.path(), &self.study.tasks)?;
-        tables::write_results(folder.path(), &results)?;
+        write_folds(folder.path(), &self.study.tasks)?;
+        write_results(folder.path(), &results)?;
         Ok(results)
+    }
+}
+
+impl Study {
+    /// Runs it all in memory, on as many threads as the current rayon pool has. For more control, use a [`Run`].
+    pub fn run(&self) -> Result<Results> {
+        let mut run = Run::in_memory(self)?;
+        run.execute(&run.pending(Shard::ALL), &Cancel::default(), |_| {})?;
+        run.finish()
     }
 }

@@ -1,0 +1,78 @@
+//! From a fitted model and test rows to scores and predictions.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use ndarray::{ArrayView2, Axis};
+use tree_core::model::Prediction;
+use tree_core::{Dataset, Model, Result};
+
+use super::classes::{Losses, TrueLabels};
+use super::measure::{Measure, Scores};
+use super::predictions::{MOST_CLASSES_KEPT, Predictions};
+
+/// With many classes, the most probabilities that are held at once.
+const BLOCK_CELLS: usize = 1 << 22;
+
+/// How one fitted model did on its test rows.
+pub(crate) struct Evaluation {
+    pub scores: Scores,
+    pub predictions: Predictions,
+    /// What was done to the columns before the learner saw them, in words.
+    pub encoding: Vec<String>,
+}
+
+/// Every measure of quality, the time that `predict` took, and what a record keeps of its predictions.
+pub(crate) fn evaluate(
+    test: &Dataset,
+    predict: impl Fn(Range<usize>) -> Result<Prediction>,
+) -> Result<(Scores, Predictions)> {
+    let (actual, n_rows, n_classes) = (TrueLabels::of(test), test.n_rows(), test.schema().classes.len());
+    let keeps_all = n_classes <= MOST_CLASSES_KEPT;
+    let block_rows = if keeps_all { n_rows } else { BLOCK_CELLS / n_classes };
+    let blocks = || (0..n_rows).step_by(block_rows).map(|start| start..n_rows.min(start + block_rows));
+    let mut kept = Predictions {
+        rows: (0..n_rows).map(|row| test.row_number(row)).collect(),
+        truth: test.labels().to_vec(),
+        weights: test.weights().map(<[f64]>::to_vec),
+        ..Predictions::default()
+    };
+
+    // First pass: predict, sum the losses, and keep the predictions.
+    let (mut losses, mut seconds, mut only_block) = (Losses::new(&actual), 0.0, None);
+    for block in blocks() {
+        let start = Instant::now();
+        let Prediction { classes, probabilities } = predict(block.clone())?;
+        seconds += start.elapsed().as_secs_f64();
+        losses.add(probabilities.view());
+        if keeps_all {
+            kept.probabilities.extend(&probabilities);
+        } else {
+            for ((row, &label), &class) in probabilities.outer_iter().zip(&kept.truth[block]).zip(&classes) {
+                kept.probabilities.extend([row[label as usize], row[class as usize]]);
+            }
+        }
+        kept.predicted.extend(classes);
+        only_block = (n_rows <= block_rows).then_some(probabilities);
+    }
+
+    // Second pass: rank the rows for the AUC. With several blocks, they are predicted again.
+    let mut scores = actual.score_classes(&kept.predicted);
+    let mut ranking = losses.finish(&mut scores);
+    for block in blocks() {
+        let again = || predict(block).map(|prediction| prediction.probabilities);
+        ranking.add(only_block.take().map_or_else(again, Ok)?.view());
+    }
+    ranking.finish(&mut scores);
+    scores.set(Measure::PredictSeconds, seconds);
+    Ok((scores, kept))
+}
+
+/// [`evaluate`] for a model, where `rows` are the cells of `test` as the model reads them.
+pub(crate) fn evaluate_model(
+    model: &Model,
+    rows: ArrayView2<'_, f64>,
+    test: &Dataset,
+) -> Result<(Scores, Predictions)> {
+    evaluate(test, |block| model.predict_both(rows.slice_axis(Axis(0), block.into())))
+}

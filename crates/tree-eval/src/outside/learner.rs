@@ -1,0 +1,123 @@
+//! What an outside learner is given, and what it gives back.
+
+use std::time::Instant;
+
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use serde::Deserialize;
+use tree_core::data::ClassId;
+use tree_core::model::Prediction;
+use tree_core::{Cancel, Dataset, Error, Result, Schema};
+
+use crate::measures::{Evaluation, Measure, Scores, evaluate};
+
+/// How far a row of probabilities may be from summing to 1, so that rounded ones pass.
+const SUM_TOLERANCE: f64 = 0.01;
+
+/// A learner that fits and predicts in one call, such as a [`Program`](super::Program).
+pub trait Outside: Send + Sync {
+    /// What it is, with its settings, for the report.
+    fn description(&self) -> String;
+
+    /// Whatever else decides its results, such as its code. Saved results are reused only while this and the
+    /// description stay the same.
+    fn fingerprint(&self) -> String;
+
+    /// Fits on the job's training rows, and predicts its test rows.
+    fn answer(&self, job: &Job<'_>) -> Result<Answer>;
+}
+
+/// One fit of an outside learner. It holds no test label, and no category that only test rows have.
+#[derive(Clone, Debug)]
+pub struct Job<'a> {
+    /// The columns, with the training rows' categories, and all of the data set's classes.
+    pub schema: &'a Schema,
+    /// The training cells. A missing value is NaN, and a category is its position in the schema.
+    pub train: ArrayView2<'a, f64>,
+    /// Each training row's class.
+    pub labels: &'a [ClassId],
+    /// Each training row's weight, if rows are weighted.
+    pub weights: Option<&'a [f64]>,
+    /// The test cells, in which a new category is [`UNSEEN`](tree_core::data::UNSEEN).
+    pub test: ArrayView2<'a, f64>,
+    /// The values that tuning is trying, if any.
+    pub settings: &'a [(String, String)],
+    /// The study's seed.
+    pub seed: u32,
+    /// Says when to give up.
+    pub cancel: &'a Cancel,
+}
+
+/// What an outside learner returns.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// One row per test row, and one column per class. The prediction is the first of the most probable classes.
+    pub probabilities: Array2<f64>,
+    /// What it says of itself.
+    pub details: Details,
+}
+
+/// What an outside learner may say of its fit.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Details {
+    /// Measures of size and time. Without the time of fitting, that of the whole call is taken.
+    pub measures: Scores,
+    /// What it did to the columns, in words.
+    pub encoding: Vec<String>,
+}
+
+pub(crate) fn fit(
+    learner: &dyn Outside,
+    settings: &[(String, String)],
+    train: &Dataset,
+    test: &Dataset,
+    seed: u32,
+    cancel: &Cancel,
+) -> Result<Evaluation> {
+    let schema = std::sync::Arc::clone(train.train_set()?.schema());
+    let (train_rows, test_rows) = (train.rows_for(&schema)?, test.rows_for(&schema)?);
+    let start = Instant::now();
+    let Answer { probabilities, details } = learner.answer(&Job {
+        schema: &schema,
+        train: train_rows.view(),
+        labels: train.labels(),
+        weights: train.weights(),
+        test: test_rows.view(),
+        settings,
+        seed,
+        cancel,
+    })?;
+    let seconds = start.elapsed().as_secs_f64();
+    cancel.check()?;
+    check(probabilities.view(), (test.n_rows(), schema.classes.len()))?;
+    let (quality, predictions) = evaluate(test, |block| {
+        let probabilities = probabilities.slice_axis(Axis(0), block.into()).to_owned();
+        Ok(Prediction { classes: probabilities.outer_iter().map(most_probable).collect(), probabilities })
+    })?;
+    let mut evaluation = Evaluation { scores: Scores::default(), predictions, encoding: details.encoding };
+    evaluation.scores.set(Measure::FitSeconds, seconds);
+    for measure in Measure::ALL {
+        let source = if measure.is_quality() { &quality } else { &details.measures };
+        evaluation.scores.set(measure, source.get(measure).unwrap_or(f64::NAN));
+    }
+    Ok(evaluation)
+}
+
+fn most_probable(row: ArrayView1<'_, f64>) -> ClassId {
+    tree_core::tree::most_probable(&row.to_vec())
+}
+
+fn check(probabilities: ArrayView2<'_, f64>, (n_rows, n_classes): (usize, usize)) -> Result<()> {
+    let is_valid = |row: &ArrayView1<'_, f64>| {
+        row.iter().all(|&probability| probability >= 0.0) && (row.sum() - 1.0).abs() <= SUM_TOLERANCE
+    };
+    let fault = if probabilities.dim() != (n_rows, n_classes) {
+        let (rows, columns) = probabilities.dim();
+        format!("it gave {rows} rows of {columns} probabilities; give {n_rows} rows of {n_classes}")
+    } else if let Some((at, row)) = probabilities.outer_iter().enumerate().find(|(_, row)| !is_valid(row)) {
+        format!("it gave {row} for test row {at}; give probabilities that sum to 1")
+    } else {
+        return Ok(());
+    };
+    Err(Error::model(fault))
+}
