@@ -8,6 +8,6 @@ mod size;
 
 pub use classes::TrueLabels;
 pub(crate) use evaluate::{Evaluation, evaluate, evaluate_model};
-pub use measure::{Measure, Scores};
+pub use measure::{Measure, Scores, TaskKind};
 pub use predictions::{MOST_CLASSES_KEPT, Predictions};
 pub(crate) use size::measure_size;

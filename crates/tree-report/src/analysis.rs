@@ -2,19 +2,20 @@
 
 use serde::Serialize;
 use tree_core::{Error, Result};
+use tree_eval::Measure;
 
+use crate::score_table::{Cell, ScoreTable};
 use crate::stats::{self, Friedman, MeanDifference, Nemenyi, Odds, SignedRankPosterior, Wilcoxon};
-use crate::{Cell, ScoreTable, verdict};
 
 /// With more learners than this, all pairs are still tested, but only those of the leader are described.
 pub(crate) const MOST_FULLY_PAIRED: usize = 20;
 
-/// How to judge differences.
+/// How to test differences.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// The accepted chance of any false alarm among all pairs.
     pub alpha: f64,
-    /// The margin of practical equivalence. By default 0.01, and none if a score is outside -1 to 1.
+    /// The margin of practical equivalence. By default 0.01, and none if scores have no common scale.
     pub rope: Option<f64>,
     /// Compare pairs over many sets with Nemenyi's test, and not Wilcoxon's.
     pub nemenyi: bool,
@@ -27,6 +28,16 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Refuses Nemenyi's test, which is about all pairs, together with a control.
+    pub(crate) fn check_control(self, has_control: bool) -> Result<()> {
+        match self.nemenyi && has_control {
+            true => {
+                Err(Error::usage("Nemenyi's test corrects for all pairs; leave out --nemenyi or --control"))
+            }
+            false => Ok(()),
+        }
+    }
+
     /// Refuses values out of range, which is worth doing before a long study.
     pub fn check(self) -> Result<()> {
         let Self { alpha, rope, .. } = self;
@@ -68,17 +79,21 @@ pub struct Standing {
     pub learner: String,
     /// Its mean rank, from 1 for the best. On a set where a fit failed, it ranks last.
     pub mean_rank: f64,
-    /// Its mean score, unless a fit failed.
+    /// Its mean score, unless a fit failed. For RMSE and MAE over several sets, the geometric mean of its ratios
+    /// to each set's best.
     pub mean: Option<f64>,
     /// Its position in the table.
     #[serde(skip)]
     pub(crate) column: usize,
+    /// Its mean rank without the baseline, which has none.
+    #[serde(skip)]
+    pub(crate) contested_rank: Option<f64>,
 }
 
 /// Two learners compared, over data sets or over the folds of one. Everything is from `first`'s side.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Pair {
-    /// The learner with the better rank.
+    /// The control, if there is one, and else the learner with the better rank.
     pub first: String,
     /// The other.
     pub second: String,
@@ -86,11 +101,12 @@ pub struct Pair {
     pub wins_ties_losses: [usize; 3],
     /// The p-value of this pair alone.
     pub p: f64,
-    /// The p-value corrected for the number of pairs.
+    /// The p-value corrected for the number of pairs. Pairs with the baseline are corrected apart from the rest.
     pub adjusted_p: f64,
     /// The better learner, if the difference is significant.
     pub winner: Option<String>,
-    /// By how much `first` is better on average, where neither failed.
+    /// By how much `first` is better on average, where neither failed. For RMSE and MAE over several sets, it is
+    /// the logarithm of a ratio.
     pub advantage: Option<f64>,
     /// The confidence interval of `advantage`, at level `1 - alpha`.
     pub interval: Option<[f64; 2]>,
@@ -109,6 +125,19 @@ pub struct TooFewSets {
     pub needed: usize,
 }
 
+impl TooFewSets {
+    /// Whether several `sets` are too few to tell `learners` apart, not counting the baseline.
+    pub(crate) fn check(sets: usize, learners: usize, has_control: bool, options: Options) -> Option<Self> {
+        let pairs = if has_control { learners - 1 } else { learners * (learners - 1) / 2 };
+        let smallest_p = |sets| match options.nemenyi {
+            true => Nemenyi { learners, sets }.p((learners - 1) as f64),
+            false => (Wilcoxon::smallest_p(sets) * pairs as f64).min(1.0),
+        };
+        let needed = (sets..).find(|&sets| smallest_p(sets) < options.alpha)?;
+        (needed > sets).then(|| Self { smallest_p: smallest_p(sets), needed })
+    }
+}
+
 /// Ranks, tests and a verdict for one measure.
 #[derive(Clone, Debug, Serialize)]
 pub struct Analysis {
@@ -118,11 +147,14 @@ pub struct Analysis {
     pub alpha: f64,
     /// The margin of practical equivalence.
     pub rope: Option<f64>,
+    /// The learner that every other was tested against, if not all pairs were tested.
+    pub control: Option<String>,
     /// The data sets that were ranked: those on which no result is missing.
     pub datasets: Vec<String>,
     /// The learners, best first; none if no data set was ranked.
     pub standings: Vec<Standing>,
-    /// The test of all learners at once. If it finds nothing, no pair has a winner.
+    /// The test of all learners but the baseline at once. If it finds nothing, none of their pairs has a winner.
+    /// A study with a control needs no such test.
     pub friedman: Option<Friedman>,
     /// Nemenyi's critical difference between mean ranks.
     pub critical_difference: Option<f64>,
@@ -137,20 +169,23 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Compares the learners over data sets or, if there is only one, over its folds.
-    pub fn new(scores: &ScoreTable, options: Options) -> Result<Self> {
-        let Options { alpha, rope, nemenyi } = options;
+    /// Everything but the verdict.
+    pub(crate) fn of_tests(scores: &ScoreTable, options: Options) -> Result<Self> {
         options.check()?;
-        let rope = rope.or(scores.values().all(|score| score.abs() <= 1.0).then_some(0.01));
+        options.check_control(scores.control.is_some())?;
         let sets = scores.ranked_sets();
-        let merits: Vec<Vec<f64>> = sets.iter().map(|&set| scores.merits(set)).collect();
+        let has_common_scale = match scores.has_units {
+            true => scores.uses_ratios(&sets),
+            false => scores.measure == Measure::R2.name() || scores.values().all(|score| score.abs() <= 1.0),
+        };
         let mut analysis = Self {
             measure: scores.measure.clone(),
-            alpha,
-            rope,
+            alpha: options.alpha,
+            rope: options.rope.or(has_common_scale.then_some(0.01)),
+            control: scores.control.map(|column| scores.learners[column].clone()),
             datasets: sets.iter().map(|&set| scores.datasets[set].clone()).collect(),
             standings: standings(scores),
-            friedman: Friedman::test(&merits),
+            friedman: Friedman::test(&contested_merits(scores)).filter(|_| scores.control.is_none()),
             critical_difference: None,
             test: PairTest::CorrectedT,
             pairs: Vec::new(),
@@ -159,41 +194,41 @@ impl Analysis {
         };
         match sets[..] {
             [set] => analysis.compare_folds(scores, set),
-            [_, _, ..] if scores.learners.len() > 1 => analysis.compare_sets(&merits, nemenyi),
+            [_, _, ..] if scores.learners.len() > 1 => analysis.compare_sets(scores, &sets, options),
             _ => {}
         }
-        analysis.verdict = verdict::sentences(&analysis, scores);
+        analysis.correct(scores);
         Ok(analysis)
     }
 
-    /// The comparison of two learners, of which `first` has the better rank.
+    /// The comparison of two learners, of which `first` is the control or has the better rank.
     pub fn pair(&self, first: &str, second: &str) -> Option<&Pair> {
         self.pairs.iter().find(|pair| pair.first == first && pair.second == second)
     }
 
-    fn compare_sets(&mut self, merits: &[Vec<f64>], by_nemenyi: bool) {
-        let (sets, learners) = (merits.len(), self.standings.len());
-        let nemenyi = Nemenyi { learners, sets };
-        self.test = if by_nemenyi { PairTest::Nemenyi } else { PairTest::Wilcoxon };
-        self.critical_difference = Some(nemenyi.critical_difference(self.alpha));
-        let smallest_p = |sets| match by_nemenyi {
-            true => Nemenyi { learners, sets }.p((learners - 1) as f64),
-            false => (Wilcoxon::smallest_p(sets) * (learners * (learners - 1) / 2) as f64).min(1.0),
-        };
-        let needed = (sets..).find(|&sets| smallest_p(sets) < self.alpha).filter(|&needed| needed > sets);
-        self.too_few_sets = needed.map(|needed| TooFewSets { smallest_p: smallest_p(sets), needed });
+    /// The learners but a baseline that stands aside, best first.
+    pub(crate) fn contenders(&self) -> Vec<&Standing> {
+        self.standings.iter().filter(|standing| standing.contested_rank.is_some()).collect()
+    }
 
-        let posterior = self.rope.map(|rope| (SignedRankPosterior::new(sets), rope));
-        let columns = (0..learners).map(|column| Some(merits.iter().map(|row| row[column]).collect()));
+    fn compare_sets(&mut self, scores: &ScoreTable, sets: &[usize], options: Options) {
+        let nemenyi = Nemenyi { learners: self.contenders().len(), sets: sets.len() };
+        let has_control = self.control.is_some();
+        self.test = if options.nemenyi { PairTest::Nemenyi } else { PairTest::Wilcoxon };
+        self.critical_difference = (!has_control).then(|| nemenyi.critical_difference(self.alpha));
+        self.too_few_sets = TooFewSets::check(sets.len(), nemenyi.learners, has_control, options);
+
+        let merits: Vec<Vec<f64>> = sets.iter().map(|&set| scores.merits(set)).collect();
+        let posterior = self.rope.map(|rope| (SignedRankPosterior::new(sets.len()), rope));
+        let column = |column| Some(merits.iter().map(|row: &Vec<f64>| row[column]).collect());
         self.compare_pairs(
-            &columns.collect::<Vec<_>>(),
+            &(0..scores.learners.len()).map(column).collect::<Vec<_>>(),
             |differences, distance| {
                 let wilcoxon = Wilcoxon::test(differences);
-                Some(if by_nemenyi {
-                    (nemenyi.p(distance), 1.0)
-                } else {
-                    (wilcoxon.p, wilcoxon.signed_rank_sum)
-                })
+                let by_nemenyi = distance.filter(|_| options.nemenyi);
+                Some(
+                    by_nemenyi.map_or((wilcoxon.p, wilcoxon.signed_rank_sum), |lead| (nemenyi.p(lead), lead)),
+                )
             },
             |scored| {
                 let odds = posterior.as_ref().map(|(posterior, rope)| posterior.odds(scored, *rope));
@@ -214,36 +249,38 @@ impl Analysis {
         let rope = self.rope;
         self.compare_pairs(
             &columns,
-            |differences, _| Some((test(differences)?.p(), 1.0)),
+            |differences, _| Some((test(differences)?.p(), differences.iter().sum())),
             |differences| test(differences).map(|test| (test.clone(), rope.map(|rope| test.odds(rope)))),
         );
     }
 
-    /// `test` gets a pair's differences and distance in rank, and gives a p-value and a number that is
+    /// `test` gets a pair's differences and distance in rank (the baseline's pairs have none), and gives a p-value and a number that is
     /// positive if the first learner is ahead. `describe` gets the differences where neither failed.
     fn compare_pairs(
         &mut self,
         columns: &[Option<Vec<f64>>],
-        test: impl Fn(&[f64], f64) -> Option<(f64, f64)>,
+        test: impl Fn(&[f64], Option<f64>) -> Option<(f64, f64)>,
         describe: impl Fn(&[f64]) -> Option<(MeanDifference, Option<Odds>)>,
     ) {
-        for (place, first) in self.standings.iter().enumerate() {
-            for second in &self.standings[place + 1..] {
+        let mut order: Vec<&Standing> = self.standings.iter().collect();
+        order.sort_by_key(|standing| Some(&standing.learner) != self.control.as_ref());
+        let n_firsts = if self.control.is_some() { 1 } else { order.len() };
+        for (place, &first) in order.iter().enumerate().take(n_firsts) {
+            for &second in &order[place + 1..] {
+                let distance = second.contested_rank.zip(first.contested_rank).map(|(a, b)| a - b);
                 let (Some(a), Some(b)) = (&columns[first.column], &columns[second.column]) else { continue };
                 let differences: Vec<f64> = a.iter().zip(b).map(|(&a, &b)| stats::difference(a, b)).collect();
-                let Some((p, lead)) = test(&differences, second.mean_rank - first.mean_rank) else {
+                let Some((p, lead)) = test(&differences, distance) else {
                     continue;
                 };
                 let both_scored = (0..a.len()).filter(|&at| a[at].is_finite() && b[at].is_finite());
                 let scored: Vec<f64> = both_scored.map(|at| differences[at]).collect();
                 let wanted = place == 0 || columns.len() <= MOST_FULLY_PAIRED;
                 let (mean, odds) = wanted.then(|| describe(&scored)).flatten().unzip();
-                let count =
-                    |side: fn(&f64, &f64) -> bool| differences.iter().filter(|d| side(d, &0.0)).count();
                 self.pairs.push(Pair {
                     first: first.learner.clone(),
                     second: second.learner.clone(),
-                    wins_ties_losses: [count(f64::gt), count(f64::eq), count(f64::lt)],
+                    wins_ties_losses: stats::signs(&differences),
                     p,
                     adjusted_p: p,
                     winner: Some(if lead > 0.0 { first } else { second }.learner.clone()),
@@ -254,24 +291,55 @@ impl Analysis {
                 });
             }
         }
-        if self.test != PairTest::Nemenyi {
-            let adjusted = stats::holm(&self.pairs.iter().map(|pair| pair.p).collect::<Vec<_>>());
-            self.pairs.iter_mut().zip(adjusted).for_each(|(pair, p)| pair.adjusted_p = p);
-        }
+    }
+
+    /// Corrects the p-values, and keeps only the winners that remain significant. The baseline's pairs are a family
+    /// of their own, so that beating it costs the comparisons of interest nothing.
+    fn correct(&mut self, scores: &ScoreTable) {
+        let baseline = scores.side_baseline().map(|column| &scores.learners[column]);
+        let has_baseline =
+            |pair: &&mut Pair| baseline.is_some_and(|name| [&pair.first, &pair.second].contains(&name));
+        let (aside, main): (Vec<_>, Vec<_>) = self.pairs.iter_mut().partition(has_baseline);
         let overall_p = self.friedman.as_ref().map_or(0.0, |friedman| friedman.p);
-        for pair in &mut self.pairs {
-            pair.winner.take_if(|_| pair.adjusted_p.max(overall_p) >= self.alpha);
+        for (family, needs_holm, overall_p) in
+            [(main, self.test != PairTest::Nemenyi, overall_p), (aside, true, 0.0)]
+        {
+            let raw: Vec<f64> = family.iter().map(|pair| pair.p).collect();
+            for (pair, p) in family.into_iter().zip(if needs_holm { stats::holm(&raw) } else { raw }) {
+                pair.adjusted_p = p;
+                pair.winner.take_if(|_| p.max(overall_p) >= self.alpha);
+            }
         }
     }
+}
+
+/// Per ranked data set, the merit of each learner but a baseline that stands aside.
+fn contested_merits(scores: &ScoreTable) -> Vec<Vec<f64>> {
+    let row = |set| {
+        let mut merits = scores.merits(set);
+        if let Some(baseline) = scores.side_baseline() {
+            merits.remove(baseline);
+        }
+        merits
+    };
+    scores.ranked_sets().into_iter().map(row).collect()
 }
 
 /// The learners, best first.
 pub(crate) fn standings(scores: &ScoreTable) -> Vec<Standing> {
     let sets = scores.ranked_sets();
     let mean_ranks = stats::mean_ranks(&sets.iter().map(|&set| scores.merits(set)).collect::<Vec<_>>());
-    let standing = |column: usize| {
-        let mean = scores.means(column, &sets).as_deref().and_then(stats::mean);
-        Standing { learner: scores.learners[column].clone(), mean_rank: mean_ranks[column], mean, column }
+    let contested = stats::mean_ranks(&contested_merits(scores));
+    let standing = |column: usize| Standing {
+        learner: scores.learners[column].clone(),
+        mean_rank: mean_ranks[column],
+        mean: scores.overall(column, &sets),
+        column,
+        contested_rank: match scores.side_baseline() {
+            Some(baseline) if column == baseline => None,
+            Some(baseline) if column > baseline => Some(contested[column - 1]),
+            _ => Some(contested[column]),
+        },
     };
     stats::ascending(&mean_ranks).into_iter().map(standing).collect()
 }

@@ -6,8 +6,10 @@ use tree_core::data::ClassId;
 use tree_eval::Record;
 use tree_eval::measures::{MOST_CLASSES_KEPT, Predictions};
 
-/// A ROC curve is sampled at this many steps, about one per two pixels.
-const ROC_STEPS: usize = 100;
+/// A curve is sampled at this many steps, about one per two pixels.
+const STEPS: usize = 100;
+/// The most rows that a scatter plot draws.
+const MOST_DOTS: usize = 400;
 const CALIBRATION_BINS: usize = 10;
 const LEAST_BIN_ROWS: f64 = 20.0;
 
@@ -18,15 +20,24 @@ type Row<'a> = (&'a Predictions, usize);
 pub struct Diagnostics {
     /// The number of rows per true and predicted class.
     pub confusion: BTreeMap<(ClassId, ClassId), usize>,
-    /// False and true positive rates. Past two classes, the mean of the curves of each against the rest.
+    /// False and true positive rates. With no positive class, the mean of the curves of each against the rest.
     pub roc: Vec<(f64, f64)>,
-    /// Mean probability and observed frequency per bin: of the second of two classes, or else of the
+    /// Recall and precision, likewise.
+    pub precision_recall: Vec<(f64, f64)>,
+    /// The true and the predicted value of a numeric label, for evenly spaced rows of the first repeat.
+    pub values: Vec<(f64, f64)>,
+    /// Mean probability and observed frequency per bin: of the positive class, or else of the
     /// predicted one.
     pub calibration: Vec<(f64, f64)>,
 }
 
 impl Diagnostics {
-    pub fn new(records: &[Record], classes: usize) -> Self {
+    /// Without a `positive` class, the second of two is taken.
+    pub fn new(records: &[Record], classes: usize, positive: Option<ClassId>) -> Self {
+        if classes == 0 {
+            return Self { values: sampled_values(records), ..Self::default() };
+        }
+        let positive = positive.or((classes == 2).then_some(1)).filter(|_| classes <= MOST_CLASSES_KEPT);
         let predictions = records.iter().map(|record| &record.predictions);
         let rows: Vec<Row<'_>> =
             predictions.flat_map(|fold| (0..fold.truth.len()).map(move |at| (fold, at))).collect();
@@ -34,31 +45,64 @@ impl Diagnostics {
         for &(fold, at) in &rows {
             *confusion.entry((fold.truth[at], fold.predicted[at])).or_default() += 1;
         }
-        Self { confusion, roc: roc(&rows, classes), calibration: calibration(&rows, classes) }
+        let all = 0..if classes <= MOST_CLASSES_KEPT { classes as ClassId } else { 0 };
+        let positives = positive.map_or(all, |class| class..class + 1);
+        let rankings: Vec<Corners> = positives.filter_map(|class| corners(&rows, class, classes)).collect();
+        let mut roc = mean_curve(&rankings, true_positive_rate);
+        if !roc.is_empty() {
+            roc.insert(0, (0.0, 0.0));
+        }
+        let (precision_recall, calibration) =
+            (mean_curve(&rankings, precision), calibration(&rows, classes, positive));
+        Self { confusion, roc, precision_recall, calibration, values: Vec::new() }
     }
 }
 
-fn roc(rows: &[Row<'_>], classes: usize) -> Vec<(f64, f64)> {
-    let positives = match classes {
-        2 => 1..2,
-        3..=MOST_CLASSES_KEPT => 0..classes,
-        _ => 0..0,
-    };
-    let curves: Vec<Vec<f64>> =
-        positives.filter_map(|class| true_rates(rows, class as ClassId, classes)).collect();
-    if curves.is_empty() {
+fn sampled_values(records: &[Record]) -> Vec<(f64, f64)> {
+    let folds = || records.iter().filter(|record| record.repeat == 0).map(|record| &record.predictions);
+    let step = folds().map(|fold| fold.rows.len()).sum::<usize>().div_ceil(MOST_DOTS).max(1);
+    let pairs =
+        folds().flat_map(|fold| fold.true_values.iter().copied().zip(fold.predicted_values.iter().copied()));
+    pairs.step_by(step).collect()
+}
+
+/// The weight of the negative and of the positive rows at or above each probability, from none to all.
+type Corners = Vec<[f64; 2]>;
+
+/// The mean of each class's `height` from 0 to 1, at the steps where it bends.
+fn mean_curve(rankings: &[Corners], height: fn(&Corners, f64) -> f64) -> Vec<(f64, f64)> {
+    if rankings.is_empty() {
         return Vec::new();
     }
-    let rate = |step: usize| curves.iter().map(|curve| curve[step]).sum::<f64>() / curves.len() as f64;
+    let mean =
+        |x: f64| rankings.iter().map(|corners| height(corners, x)).sum::<f64>() / rankings.len() as f64;
+    let points: Vec<(f64, f64)> =
+        (0..=STEPS).map(|step| step as f64 / STEPS as f64).map(|x| (x, mean(x))).collect();
     let bends = |&step: &usize| {
-        step % ROC_STEPS == 0 || (rate(step - 1) + rate(step + 1) - 2.0 * rate(step)).abs() > 1e-9
+        step % STEPS == 0 || (points[step - 1].1 + points[step + 1].1 - 2.0 * points[step].1).abs() > 1e-9
     };
-    let points = (0..=ROC_STEPS).filter(bends).map(|step| (step as f64 / ROC_STEPS as f64, rate(step)));
-    [(0.0, 0.0)].into_iter().chain(points).collect()
+    (0..=STEPS).filter(bends).map(|step| points[step]).collect()
 }
 
-/// The true positive rate at each step of the false positive rate. Tied rows give a slope.
-fn true_rates(rows: &[Row<'_>], class: ClassId, classes: usize) -> Option<Vec<f64>> {
+/// Tied rows give a slope.
+fn true_positive_rate(corners: &Corners, false_positive_rate: f64) -> f64 {
+    let [negatives, positives] = corners[corners.len() - 1];
+    let x = negatives * false_positive_rate;
+    let next = corners.partition_point(|corner| corner[0] <= x).max(1);
+    let [x0, y0] = corners[next - 1];
+    corners.get(next).map_or(y0, |[x1, y1]| y0 + (y1 - y0) * (x - x0) / (x1 - x0)) / positives
+}
+
+/// That of the first threshold to reach `recall`. These are the steps whose area is the average precision.
+fn precision(corners: &Corners, recall: f64) -> f64 {
+    let needed = corners[corners.len() - 1][1] * recall;
+    let [negatives, positives] =
+        corners[corners.partition_point(|corner| corner[1] < needed || corner[1] == 0.0)];
+    positives / (negatives + positives)
+}
+
+/// `None` unless there are rows of `class`, and others.
+fn corners(rows: &[Row<'_>], class: ClassId, classes: usize) -> Option<Corners> {
     // Per row: its probability, whose bits sort as it does, and its weight as a negative and as a positive.
     let entry = |&(fold, at): &Row<'_>| {
         let mut weights = [0.0; 2];
@@ -73,23 +117,16 @@ fn true_rates(rows: &[Row<'_>], class: ClassId, classes: usize) -> Option<Vec<f6
         tied.iter().for_each(|(_, weights)| seen = [0, 1].map(|side| seen[side] + f64::from(weights[side])));
         corners.push(seen);
     }
-    let [negatives, positives] = seen;
-    let rate = |step: usize| {
-        let x = negatives * step as f64 / ROC_STEPS as f64;
-        let next = corners.partition_point(|corner| corner[0] <= x).max(1);
-        let [x0, y0] = corners[next - 1];
-        corners.get(next).map_or(y0, |[x1, y1]| y0 + (y1 - y0) * (x - x0) / (x1 - x0)) / positives
-    };
-    (negatives > 0.0 && positives > 0.0).then(|| (0..=ROC_STEPS).map(rate).collect())
+    seen.iter().all(|&weight| weight > 0.0).then_some(corners)
 }
 
 /// Bins have equal widths. One with too few rows to give a frequency joins the next.
-fn calibration(rows: &[Row<'_>], classes: usize) -> Vec<(f64, f64)> {
+fn calibration(rows: &[Row<'_>], classes: usize, positive: Option<ClassId>) -> Vec<(f64, f64)> {
     // Per bin: rows, their weight, and the weighted sums of probabilities and of hits.
     let add = |a: [f64; 4], b: [f64; 4]| std::array::from_fn(|at| a[at] + b[at]);
     let mut bins = [[0.0; 4]; CALIBRATION_BINS];
     for &(fold, at) in rows.iter().filter(|(fold, at)| fold.weight(*at) > 0.0) {
-        let class = if classes == 2 { 1 } else { fold.predicted[at] };
+        let class = positive.unwrap_or(fold.predicted[at]);
         let Some(probability) = fold.probability(at, class, classes) else { continue };
         let bin = &mut bins[((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)];
         let weight = fold.weight(at);
@@ -114,7 +151,7 @@ mod tests {
             probabilities: second.iter().flat_map(|&p| [1.0 - p, p]).collect(),
             ..Predictions::default()
         };
-        Diagnostics::new(&[Record { predictions, ..Record::default() }], 2)
+        Diagnostics::new(&[Record { predictions, ..Record::default() }], 2, None)
     }
 
     #[test]
@@ -122,6 +159,10 @@ mod tests {
         for truth in [[0, 0, 1, 1], [0, 1, 0, 1]] {
             let diagnostics = of_two_classes(&truth, &[0.25, 0.5, 0.5, 0.75]);
             assert_eq!(diagnostics.roc, [(0.0, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 1.0)]);
+            assert_eq!(
+                diagnostics.precision_recall,
+                [(0.0, 1.0), (0.5, 1.0), (0.51, 2.0 / 3.0), (1.0, 2.0 / 3.0)]
+            );
             assert_eq!(diagnostics.calibration, [(0.25, 0.0), (0.5, 0.5), (0.75, 1.0)]);
             assert_eq!(diagnostics.confusion, [((0, 0), 2), ((1, 0), 1), ((1, 1), 1)].into());
         }

@@ -7,7 +7,7 @@ use tree_core::params::suggestion;
 use tree_core::{Error, Result};
 use tree_eval::Measure;
 
-use crate::{Cell, ScoreTable};
+use crate::score_table::{Cell, ScoreTable};
 
 /// Every pair of learners is tested.
 const LEARNERS: Limit = Limit {
@@ -26,11 +26,14 @@ const LEARNER: &[&str] =
     &["learner", "learner_id", "model", "classifier", "classifier_name", "algorithm", "method"];
 const REPEAT: &[&str] = &["repeat", "repetition", "run", "seed"];
 const FOLD: &[&str] = &["fold", "split", "iteration"];
-const GAPS: &[&str] = &["", "-", "?", "na", "n/a", "nan", "null"];
+const MISSING: &[&str] = &["", "-", "?", "na", "n/a", "nan", "null"];
 /// Rows that sum up the others are no data sets.
 const TOTALS: &[&str] = &["mean", "average", "avg", "median", "mean rank", "average rank"];
 /// A measure with one of these in its name is better when lower.
 const COSTS: &[&str] = &["err", "loss", "time", "seconds", "mse", "mae", "brier", "cost", "rank", "size"];
+
+const WITH_UNITS: &[&str] = &["rmse", "mse", "mae"];
+const BASELINES: &[&str] = &["majority", "mean"];
 
 /// The columns that say what a row is about.
 struct Keys {
@@ -111,6 +114,7 @@ impl ScoreTable {
         let measure = keys.learner.map_or(measure.unwrap_or("score"), |_| &header[columns[0]]);
         let is_one_set = keys.learner.or(keys.fold).or(keys.repeat).is_some();
 
+        // Collect each score under its data set, learner and fold.
         let (mut datasets, mut learners) = (Names::default(), Names::default());
         let mut entries = BTreeMap::new();
         let mut rows_of: BTreeMap<usize, Vec<&[String]>> = BTreeMap::new();
@@ -144,6 +148,7 @@ impl ScoreTable {
         LEARNERS.check(learners.names.len())?;
         DATASETS.check(datasets.names.len())?;
 
+        // Arrange them as cells.
         let mut scores = vec![vec![Some(BTreeMap::new()); learners.names.len()]; datasets.names.len()];
         for ((set, learner, fold), entry) in entries {
             match (&mut scores[set][learner], entry) {
@@ -157,6 +162,9 @@ impl ScoreTable {
             measure: measure.into(),
             higher_is_better: higher_is_better
                 .unwrap_or_else(|| measure.parse().map_or(!is_cost, Measure::higher_is_better)),
+            has_units: WITH_UNITS.iter().any(|name| is(measure, name)),
+            baseline: BASELINES.iter().find_map(|name| learners.positions.get(*name).copied()),
+            control: None,
             datasets: datasets.names,
             learners: learners.names,
             cells: scores.iter().map(|row| Cell::row(row)).collect(),
@@ -206,7 +214,7 @@ fn score(text: &str) -> Option<Cell> {
     match text.trim().parse::<f64>() {
         Ok(value) if value.abs() < 1e100 => Some(Cell::Scored(vec![value])),
         _ if is(text, "failed") => Some(Cell::Failed),
-        _ => GAPS.iter().any(|gap| is(text, gap)).then_some(Cell::Missing),
+        _ => MISSING.iter().any(|gap| is(text, gap)).then_some(Cell::Missing),
     }
 }
 

@@ -19,12 +19,16 @@
 
 mod analysis;
 mod diagnostics;
+mod division;
+mod figures;
 mod foreign;
 mod page;
+mod part;
 mod plot;
 mod prose;
 mod report;
 mod score_table;
+mod sizes;
 mod stats;
 mod summary;
 mod table;
@@ -35,6 +39,6 @@ mod verdict;
 pub use analysis::{Analysis, Options, Pair, PairTest, Standing, TooFewSets};
 pub use plot::ratio_chart;
 pub use report::{Format, Report};
-use score_table::Cell;
 pub use score_table::ScoreTable;
 pub use stats::{Friedman, Odds, mean_ranks};
+pub use verdict::outlook;

@@ -1,48 +1,58 @@
-//! The HTML page and its figures.
-
-use std::collections::BTreeSet;
+//! The HTML page.
 
 use askama::Template;
 use rayon::prelude::*;
 use tree_core::Result;
 use tree_core::data::ClassId;
+use tree_eval::results::DatasetInfo;
+use tree_eval::{Record, Results};
 
+use crate::analysis::Analysis;
 use crate::diagnostics::Diagnostics;
-use crate::plot::{self, Point};
-use crate::stats::median;
+use crate::figures::{self, Figure};
+use crate::part::Part;
+use crate::prose::troubles;
+use crate::score_table::Cell;
+use crate::sizes::Sizes;
 use crate::table::Table;
+use crate::tables::Style;
 use crate::text::{capitalised, count, printable};
-use crate::{Analysis, Report, Standing};
 
 /// With more classes than this, the commonest confusions stand in for the matrix.
 const MOST_CLASSES_IN_MATRIX: usize = 26;
 const CONFUSIONS_LISTED: usize = 10;
-/// About as many characters as fit across a table.
-const COLUMNS: usize = 140;
-
-/// A figure, and the name of its own file.
-pub struct Figure {
-    pub file: String,
-    pub svg: String,
-}
+/// About as many characters as fit across a printed page.
+const COLUMNS: usize = 130;
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
 pub struct Page<'a> {
-    report: &'a Report<'a>,
+    results: Option<&'a Results>,
     title: &'a str,
-    standings: Table,
-    methods: String,
-    critical: Option<Figure>,
-    tradeoffs: Vec<Figure>,
+    troubles: Vec<String>,
+    /// Per task that ran at several sizes, the curves and their table.
+    sizes: Vec<(Option<Figure>, Table)>,
+    chapters: Vec<Chapter<'a>>,
     sections: Vec<Section>,
+    /// Whether the page stands in a folder with the other files, and so may link to them.
+    has_files: bool,
 }
 
-/// The part about one data set.
+/// What the page shows of one part of the report.
+struct Chapter<'a> {
+    part: &'a Part<'a>,
+    /// Its anchor.
+    id: String,
+    critical: Option<Figure>,
+    tuning: Table,
+    tradeoffs: Vec<Figure>,
+}
+
+/// What it shows of one data set.
 struct Section {
     name: String,
     facts: String,
-    /// Its own verdict and standings, unless they are those of the whole page.
+    /// Its own verdict and standings, unless they are those of the whole part.
     own: Option<(Vec<String>, Table)>,
     notes: Vec<String>,
     figure: Figure,
@@ -58,87 +68,76 @@ enum Confusion {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(report: &'a Report<'a>) -> Result<Self> {
-        let scores = &report.scores;
-        let has_detail =
-            report.results.is_some() || scores.cells.iter().flatten().any(|cell| cell.folds().len() > 1);
-        let files = if has_detail { file_names(&scores.datasets) } else { Vec::new() };
-        let sections = files.into_par_iter().enumerate().map(|(set, file)| Section::new(report, set, file));
-        let critical = plot::critical_difference(&report.analysis, scores);
-        Ok(Self {
-            report,
-            title: report
-                .results
-                .and_then(|results| results.manifest.title.as_deref())
-                .unwrap_or("Comparison of learners"),
-            standings: report.standings_table(&report.analysis, None),
-            methods: report.methods(),
-            critical: critical.map(|svg| Figure { file: "critical-difference.svg".into(), svg }),
-            tradeoffs: tradeoffs(report),
-            sections: sections.collect::<Result<_>>()?,
-        })
-    }
-
-    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
-        self.critical.iter().chain(&self.tradeoffs).chain(self.sections.iter().map(|section| &section.figure))
-    }
-}
-
-fn baseline(report: &Report<'_>) -> Option<usize> {
-    report.results?.manifest.learners.iter().position(|learner| learner.baseline)
-}
-
-fn tradeoffs(report: &Report<'_>) -> Vec<Figure> {
-    let sets = report.scores.ranked_sets();
-    let axes = [("score-against-size.svg", "Leaves"), ("score-against-time.svg", "Fit time in seconds")];
-    let figures = report.costs.iter().zip(axes).filter_map(|(costs, (file, cost_title))| {
-        let point = |standing: &Standing| {
-            let cost = median(costs.means(standing.column, &sets)?)?;
-            let learner = &report.scores.learners[standing.column];
-            Some(Point { learner, series: standing.column, cost, score: standing.mean? })
+    pub fn new(parts: &'a [Part<'a>], results: Option<&'a Results>, has_files: bool) -> Result<Self> {
+        let has_folds =
+            |part: &Part<'_>| part.scores.cells.iter().flatten().any(|cell| cell.folds().len() > 1);
+        let detailed = parts.iter().filter(|part| part.is_main() && (results.is_some() || has_folds(part)));
+        let sets: Vec<(&Part<'_>, usize)> =
+            detailed.flat_map(|part| (0..part.scores.datasets.len()).map(move |set| (part, set))).collect();
+        let stems = figures::dataset_stems(sets.iter().map(|(part, set)| &part.scores.datasets[*set]));
+        let sections =
+            sets.into_par_iter().zip(stems).map(|((part, set), stem)| Section::new(part, set, stem));
+        let sizes = |sizes: &Sizes<'_>| {
+            let task_name = sizes.main().name().split_once(',').map_or("", |(task, _)| task);
+            (figures::size_curves(sizes, task_name), sizes.table())
         };
-        let points: Vec<Point<'_>> = report.analysis.standings.iter().filter_map(point).collect();
-        points.first()?;
-        Some(Figure {
-            file: file.into(),
-            svg: plot::tradeoff(points, baseline(report), &capitalised(report.scores.title()), cost_title),
+        let title = results.and_then(|results| results.manifest.title.as_deref());
+        Ok(Self {
+            results,
+            title: title.unwrap_or("Comparison of learners"),
+            troubles: results.map(troubles).unwrap_or_default(),
+            sizes: Sizes::all(parts).iter().map(sizes).collect(),
+            chapters: parts.iter().map(Chapter::new).collect(),
+            sections: sections.collect::<Result<_>>()?,
+            has_files,
         })
-    });
-    figures.collect()
+    }
+
+    pub fn figures(&self) -> Vec<&Figure> {
+        let sizes = self.sizes.iter().flat_map(|(figure, _)| figure);
+        let chapters = self.chapters.iter().flat_map(|own| own.critical.iter().chain(&own.tradeoffs));
+        sizes.chain(chapters).chain(self.sections.iter().map(|section| &section.figure)).collect()
+    }
+}
+
+impl<'a> Chapter<'a> {
+    fn new(part: &'a Part<'a>) -> Self {
+        Self {
+            part,
+            id: figures::file_stem("results", part.name()),
+            critical: figures::critical_difference(part),
+            tuning: part.tuning_table(),
+            tradeoffs: figures::tradeoffs(part),
+        }
+    }
+
+    fn heading(&self) -> String {
+        if self.part.name().is_empty() { "Results".into() } else { capitalised(self.part.name()) }
+    }
 }
 
 impl Section {
-    fn new(report: &Report<'_>, set: usize, file: String) -> Result<Self> {
-        let scores = &report.scores;
-        let info = report.results.map(|results| &results.manifest.datasets[set]);
+    fn new(part: &Part<'_>, set: usize, stem: String) -> Result<Self> {
+        let (scores, info) = (&part.scores, part.dataset(set));
         let classes = info.map_or_else(Vec::new, |info| info.classes.clone());
-        let diagnose = |(records, cell): (&&[_], &crate::Cell)| match cell.mean() {
-            Some(_) => Diagnostics::new(records, classes.len()),
-            None => Diagnostics::default(),
+        let diagnose = |(records, cell): (&&[Record], &Cell)| match cell {
+            Cell::Failed => Diagnostics::default(),
+            _ => Diagnostics::new(records, classes.len(), info.and_then(|info| info.positive)),
         };
-        let records = report.records.get(set).map_or(&[][..], Vec::as_slice);
+        let records = part.records.get(set).map_or(&[][..], Vec::as_slice);
         let diagnostics: Vec<Diagnostics> =
             records.par_iter().zip(&scores.cells[set]).map(diagnose).collect();
         let predicted =
             scores.learners.iter().zip(&diagnostics).filter(|(_, learner)| !learner.confusion.is_empty());
         let own = (scores.datasets.len() > 1)
-            .then(|| Analysis::new(&scores.only(set), report.options))
+            .then(|| Analysis::new(&scores.only(set), part.options))
             .transpose()?;
-        let facts = info.map(|info| {
-            let plural = if classes.len() == 1 { "" } else { "es" };
-            format!(
-                "{}, {}, {} class{plural}",
-                count(info.rows, "row"),
-                count(info.features, "feature"),
-                classes.len()
-            )
-        });
         Ok(Self {
             name: scores.datasets[set].clone(),
-            facts: facts.unwrap_or_default(),
-            own: own.map(|own| (own.verdict.clone(), report.standings_table(&own, Some(set)))),
-            notes: report.notes(set),
-            figure: Figure { file, svg: plot::dataset(scores, set, &diagnostics, baseline(report)) },
+            facts: info.map(facts).unwrap_or_default(),
+            own: own.map(|own| (own.verdict.clone(), part.standings_table(&own, Some(set)))),
+            notes: part.notes(set),
+            figure: figures::dataset(part, set, &diagnostics, stem),
             confusions: predicted
                 .map(|(name, learner)| (name.clone(), Confusion::new(learner, &classes)))
                 .collect(),
@@ -147,42 +146,33 @@ impl Section {
     }
 }
 
+fn facts(info: &DatasetInfo) -> String {
+    let label = match info.classes.len() {
+        0 => "a numeric label".into(),
+        1 => "1 class".into(),
+        classes => format!("{classes} classes"),
+    };
+    format!("{}, {}, {label}", count(info.rows, "row"), count(info.features, "feature"))
+}
+
 impl Confusion {
     fn new(diagnostics: &Diagnostics, classes: &[String]) -> Self {
         let counts = &diagnostics.confusion;
         if classes.len() > MOST_CLASSES_IN_MATRIX {
             let mut errors: Vec<_> =
-                counts.iter().filter(|((truth, predicted), _)| truth != predicted).collect();
+                counts.iter().filter(|((actual, predicted), _)| actual != predicted).collect();
             errors.sort_by(|a, b| b.1.cmp(a.1));
             let name = |class: ClassId| classes[class as usize].clone();
             let listed = errors.into_iter().take(CONFUSIONS_LISTED);
             return Self::Commonest(listed.map(|(pair, &rows)| (name(pair.0), name(pair.1), rows)).collect());
         }
         let ids = 0..classes.len() as ClassId;
-        let row = |truth: ClassId| {
+        let row = |actual: ClassId| {
             let row: Vec<usize> =
-                ids.clone().map(|id| counts.get(&(truth, id)).map_or(0, |&rows| rows)).collect();
+                ids.clone().map(|id| counts.get(&(actual, id)).map_or(0, |&rows| rows)).collect();
             let total = row.iter().sum::<usize>().max(1);
             row.into_iter().map(|rows| (rows, (5 * rows).div_ceil(total))).collect()
         };
         Self::Matrix(ids.clone().map(row).collect())
     }
-}
-
-/// A file name per data set that is safe on every system, and distinct also where letter case is ignored.
-fn file_names(datasets: &[String]) -> Vec<String> {
-    let mut taken = BTreeSet::new();
-    let file_name = |name: &String| {
-        let plain =
-            |c: char| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' };
-        let stem: String = name.chars().take(60).map(plain).collect();
-        let mut file = format!("set-{stem}.svg");
-        let mut copy = 1;
-        while !taken.insert(file.clone()) {
-            copy += 1;
-            file = format!("set-{stem}-{copy}.svg");
-        }
-        file
-    };
-    datasets.iter().map(file_name).collect()
 }

@@ -1,12 +1,16 @@
 //! The methods paragraph, and the notes that go with the tables.
 
+use tree_eval::measures::TaskKind;
 use tree_eval::results::{LearnerInfo, Manifest};
-use tree_eval::{Measure, Record};
+use tree_eval::{Record, Results};
 
+use crate::analysis::PairTest;
+use crate::division::Division;
+use crate::part::Part;
+use crate::score_table::Cell;
 use crate::text::{count, list, p_value};
-use crate::{PairTest, Report};
 
-impl Report<'_> {
+impl Part<'_> {
     /// The outcome of the tests on all learners at once.
     pub(crate) fn overall_test(&self) -> Option<String> {
         let friedman = self.analysis.friedman.as_ref()?;
@@ -14,34 +18,28 @@ impl Report<'_> {
             Some(f) => format!("Iman-Davenport F = {f:.2}, p = {}", p_value(friedman.p)),
             None => format!("every data set gives the same order, exact p = {}", p_value(friedman.p)),
         };
-        Some(format!(
-            "Friedman chi-squared = {:.2}, p = {}; {refined}. Nemenyi's critical difference is {:.4}.",
-            friedman.chi_squared,
-            p_value(friedman.chi_squared_p),
-            self.analysis.critical_difference?
-        ))
+        let scope = if self.scores.side_baseline().is_some() { "Without the baseline, " } else { "" };
+        let p = p_value(friedman.chi_squared_p);
+        Some(format!("{scope}Friedman chi-squared = {:.2}, p = {p}; {refined}.", friedman.chi_squared))
     }
 
-    /// A sentence per learner whose fits failed, with the first reason; and one if the study is unfinished.
-    pub(crate) fn troubles(&self) -> Vec<String> {
-        let failures = self.scores.learners.iter().enumerate().filter_map(|(column, learner)| {
-            let records: Vec<&Record> = self.records.iter().flat_map(|row| row[column]).collect();
-            let mut failures =
-                records.iter().filter_map(|record| Some((&record.dataset, record.status.failure()?)));
-            let (set, reason) = failures.next()?;
-            let fits = count(records.len(), "fit");
-            Some(format!("{learner} failed in {} of {fits}, first on {set}: {reason}", 1 + failures.count()))
-        });
-        let unfinished = self.results.map(|results| results.missing()).filter(|&missing| missing > 0);
-        let unfinished =
-            unfinished.map(|missing| format!("The study is unfinished: it lacks {}.", count(missing, "fit")));
-        failures.chain(unfinished).collect()
+    /// [`overall_test`](Self::overall_test) with Nemenyi's distance, for a form of the report that has no diagram.
+    pub(crate) fn rank_statistics(&self) -> Option<String> {
+        let distance = self.analysis.critical_difference?;
+        Some(self.named(&format!("{} Nemenyi's critical difference is {distance:.4}.", self.overall_test()?)))
     }
 
     /// What a reader should know about one data set.
     pub(crate) fn notes(&self, set: usize) -> Vec<String> {
-        let Some(results) = self.results else { return Vec::new() };
-        let mut notes = results.manifest.datasets[set].notices.clone();
+        let Some(info) = self.dataset(set) else { return Vec::new() };
+        let mut notes = info.notices.clone();
+        if self.records[set].iter().copied().flatten().any(|record| record.predictions.has_constant_target())
+        {
+            notes.push(
+                "On some folds the label is constant; R² is undefined there, and they are left out of it."
+                    .into(),
+            );
+        }
         if self.records[set].iter().copied().flatten().any(|record| record.absent_classes > 0) {
             notes.push("Some folds lack a class; their AUC covers the classes present.".into());
         }
@@ -67,9 +65,9 @@ impl Report<'_> {
             list(&scores.learners),
             count(scores.datasets.len(), "data set")
         )];
-        if let Some(results) = self.results {
+        if let Some(division) = &self.division {
             sentences[0] += &self.presets();
-            sentences.extend(protocol(&results.manifest));
+            sentences.extend(protocol(division, &self.by_resampling(0..scores.datasets.len())));
         }
         let (measure, test, alpha) = (scores.title(), analysis.test.name(), analysis.alpha);
         if analysis.friedman.is_some() {
@@ -88,21 +86,47 @@ impl Report<'_> {
             sentences.push(format!(
                 "Pairs were compared on {measure} with the {test} ({source}), at level {alpha}."
             ));
+            sentences.extend(analysis.control.as_ref().map(|control| {
+                format!("Only the pairs of {control} with each other learner were tested and corrected for.")
+            }));
+            if scores.side_baseline().is_some() {
+                sentences.push("The baseline's pairs were corrected as a family of their own.".into());
+            }
+            if scores.uses_ratios(&scores.ranked_sets()) {
+                sentences.push(format!("Data sets were combined by the logarithm of {measure}."));
+            }
             sentences.extend(analysis.rope.map(|rope| {
-                format!("Practical equivalence, within {rope}, was judged with the Bayesian {bayesian}.")
+                format!("Practical equivalence, within {rope}, was assessed with the Bayesian {bayesian}.")
             }));
         }
-        if scores.cells.iter().flatten().any(|cell| *cell == crate::Cell::Failed) {
+        if scores.cells.iter().flatten().any(|cell| *cell == Cell::Failed) {
             sentences.push("A learner with a failed fit was ranked last on that data set.".into());
         }
         sentences.join(" ")
     }
 }
 
-fn protocol(manifest: &Manifest) -> Vec<String> {
-    let Manifest { version, resampling, machine, .. } = manifest;
+/// A sentence per learner whose fits failed, with the first reason; and one if the study is unfinished.
+pub(crate) fn troubles(results: &Results) -> Vec<String> {
+    let failures = results.manifest.learners.iter().map(|own| &own.name).filter_map(|learner| {
+        let records: Vec<&Record> = results.records.iter().filter(|own| own.learner == *learner).collect();
+        let mut failures =
+            records.iter().filter_map(|record| Some((&record.dataset, record.status.failure()?)));
+        let (set, reason) = failures.next()?;
+        let fits = count(records.len(), "fit");
+        Some(format!("{learner} failed in {} of {fits}, first on {set}: {reason}", 1 + failures.count()))
+    });
+    let missing = results.missing();
+    let unfinished =
+        (missing > 0).then(|| format!("The study is unfinished: it lacks {}.", count(missing, "fit")));
+    failures.chain(unfinished).collect()
+}
+
+fn protocol(division: &Division, by_resampling: &str) -> Vec<String> {
+    let manifest = &division.manifest;
+    let Manifest { version, machine, .. } = manifest;
     let mut sentences = vec![format!(
-        "Scores are means over the test folds, using {resampling}. All learners had the same folds, and \
+        "Scores are means over the test folds,{by_resampling}. All learners had the same folds, and \
          everything fitted saw training rows only."
     )];
     let tuning = |learner: &LearnerInfo| {
@@ -110,13 +134,22 @@ fn protocol(manifest: &Manifest) -> Vec<String> {
         let keys: Vec<&String> = tuning.grid.iter().map(|(key, _)| key).collect();
         Some(format!(
             "For {}, {} of {} were tried within each training set, and chosen by {} on {} inner folds.",
-            learner.name,
+            learner.family(),
             count(tuning.settings, "setting"),
             list(&keys),
-            Measure::title(tuning.measure),
+            tuning
+                .regression_measure
+                .filter(|_| division.task == TaskKind::Regression)
+                .unwrap_or(tuning.measure)
+                .title(),
             tuning.folds
         ))
     };
+    if division.max_size.is_some() {
+        sentences.push(
+            "Learners were run and tested apart at each limit on the number of conditions in a model.".into(),
+        );
+    }
     sentences.extend(manifest.learners.iter().filter_map(tuning));
     sentences.extend(manifest.fit_timeout.map(|limit| format!("Fits were stopped after {limit} s.")));
     sentences.push(format!(

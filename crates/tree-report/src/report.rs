@@ -3,13 +3,22 @@
 use std::path::Path;
 
 use rayon::prelude::*;
+use serde_json::json;
 use tree_core::file::atomic;
 use tree_core::{Error, Result};
-use tree_eval::{Record, Results};
+use tree_eval::Results;
 
+use crate::analysis::{Analysis, Options};
+use crate::division::divisions;
+use crate::figures::Figure;
 use crate::page::Page;
+use crate::part::Part;
+use crate::prose::troubles;
+use crate::score_table::ScoreTable;
+use crate::sizes::Sizes;
+use crate::summary::Summary;
 use crate::table::{Table, latex, markdown, terminal};
-use crate::{Analysis, Options, ScoreTable, score_table, tables};
+use crate::tables::Style;
 
 tree_core::choices! {
     /// A form of a report that is one piece of text.
@@ -28,56 +37,35 @@ tree_core::choices! {
 /// Scores with their analysis, ready to be written out.
 #[derive(Debug)]
 pub struct Report<'a> {
-    pub(crate) scores: ScoreTable,
-    pub(crate) options: Options,
-    pub(crate) analysis: Analysis,
-    /// Scores made elsewhere have none of the rest.
-    pub(crate) results: Option<&'a Results>,
-    pub(crate) records: Vec<Vec<&'a [Record]>>,
-    /// The study's further measures.
-    pub(crate) other_scores: Vec<ScoreTable>,
-    /// A table for each of [`tables::COSTS`].
-    pub(crate) costs: Vec<ScoreTable>,
+    /// At least one.
+    parts: Vec<Part<'a>>,
+    results: Option<&'a Results>,
 }
 
 impl<'a> Report<'a> {
     /// The files that [`write`](Self::write) always makes.
-    pub const FILES: [&'static str; 3] = ["report.html", "table.md", "table.tex"];
+    pub const FILES: [&'static str; 4] = ["report.html", "table.md", "table.tex", "figures.tex"];
 
-    /// The report of a study, whose first measure decides the verdict.
+    /// The report of a study, whose first measure decides the verdict. Each kind of task, and each limit on size,
+    /// is analysed apart.
     pub fn new(results: &'a Results, options: Options) -> Result<Self> {
-        let table = |&measure| ScoreTable::new(results, measure);
-        let (first, others) = results
-            .manifest
-            .measures
-            .split_first()
-            .ok_or_else(|| Error::usage("name at least one measure"))?;
-        Ok(Self {
-            results: Some(results),
-            records: score_table::records(results),
-            other_scores: others.iter().map(table).collect(),
-            costs: tables::COSTS.iter().map(table).collect(),
-            ..Self::of_scores(table(first), options)?
-        })
+        let parts =
+            divisions(&results.manifest).into_iter().map(|division| Part::new(results, division, options));
+        let parts: Vec<Part<'a>> = parts.collect::<Result<_>>()?;
+        if parts.is_empty() {
+            return Err(Error::usage("none of these learners ran on these data sets; select others"));
+        }
+        Ok(Self { parts, results: Some(results) })
     }
 
     /// The report of scores alone, which lacks what only a study knows: sizes, times and predictions.
     pub fn of_scores(scores: ScoreTable, options: Options) -> Result<Self> {
-        let analysis = Analysis::new(&scores, options)?;
-        Ok(Self {
-            scores,
-            options,
-            analysis,
-            results: None,
-            records: vec![],
-            other_scores: vec![],
-            costs: vec![],
-        })
+        Ok(Self { parts: vec![Part::of_scores(scores, options)?], results: None })
     }
 
-    /// The ranks, tests and verdict.
+    /// The ranks, tests and verdict; if there are several, those of the first kind of task at the largest size.
     pub fn analysis(&self) -> &Analysis {
-        &self.analysis
+        &self.main_part().analysis
     }
 
     /// The report as text.
@@ -85,65 +73,120 @@ impl<'a> Report<'a> {
         match format {
             Format::Table => self.terminal(),
             Format::Markdown => self.markdown(),
-            Format::Csv => self.csv(),
+            Format::Csv => Summary::new(self.main_part(), self.results).csv(),
             Format::Json => self.json(),
         }
     }
 
     /// One page that needs no other file.
     pub fn html(&self) -> Result<String> {
-        Ok(Page::new(self)?.to_string())
+        Ok(Page::new(&self.parts, self.results, false)?.to_string())
     }
 
-    /// Writes [`FILES`](Self::FILES) and an SVG file per figure, creating `folder` if need be.
+    /// Writes [`FILES`](Self::FILES), and each figure as SVG and PDF, creating `folder` if need be.
     pub fn write(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
-        let page = Page::new(self)?;
-        let texts = [page.to_string(), self.markdown(), self.latex()];
-        let figures = page.figures().map(|figure| (figure.file.as_str(), &figure.svg));
-        let files: Vec<_> = Self::FILES.into_iter().zip(&texts).chain(figures).collect();
-        files.into_par_iter().try_for_each(|(name, text)| atomic::write(&folder.join(name), text.as_bytes()))
+        let page = Page::new(&self.parts, self.results, true)?;
+        let texts = [page.to_string(), self.markdown(), self.latex_tables(), latex_figures(&page)];
+        let mut files: Vec<(String, Vec<u8>)> =
+            Self::FILES.map(String::from).into_iter().zip(texts.map(String::into_bytes)).collect();
+        for figure in page.figures() {
+            files.push((format!("{}.svg", figure.stem), figure.drawing.svg().into_bytes()));
+            files.push((format!("{}.pdf", figure.stem), figure.drawing.pdf()));
+        }
+        files.into_par_iter().try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))
+    }
+
+    fn main_part(&self) -> &Part<'a> {
+        self.parts.iter().find(|part| part.is_main()).unwrap_or(&self.parts[0])
+    }
+
+    /// Each part's verdict, in sentences.
+    fn verdicts(&self) -> impl Iterator<Item = Vec<String>> {
+        self.parts.iter().map(|part| {
+            let mut sentences = part.analysis.verdict.clone();
+            sentences[0] = part.named(&sentences[0]);
+            sentences
+        })
+    }
+
+    /// The tests of ranks, and what went wrong, each after `prefix`.
+    fn notes(&self, prefix: &str) -> Vec<String> {
+        let troubles = self.results.into_iter().flat_map(troubles).map(|text| format!("{prefix}{text}"));
+        self.parts.iter().filter_map(Part::rank_statistics).chain(troubles).collect()
+    }
+
+    fn size_tables(&self) -> Vec<Table> {
+        Sizes::all(&self.parts).iter().map(Sizes::table).collect()
     }
 
     fn terminal(&self) -> String {
-        let mut results = self.results_table(&self.scores, "starred");
-        let standings = self.standings_table(&self.analysis, None);
-        if standings.body.is_empty() {
-            results.caption += &self.presets();
+        let mut tables = Vec::new();
+        for part in &self.parts {
+            let mut results = part.results_table(&part.scores, Style::Terminal);
+            let standings = part.standings_table(&part.analysis, None);
+            if standings.body.is_empty() {
+                results.caption += &part.presets();
+            }
+            tables.extend([results, standings, part.tuning_table()]);
         }
-        let mut parts: Vec<String> =
-            filled(vec![results, standings]).map(|table| terminal::table(&table)).collect();
+        tables.extend(self.size_tables());
+        let mut blocks: Vec<String> = filled(tables).map(|table| terminal::table(&table)).collect();
         let paragraphs =
-            |texts: &[String]| texts.iter().map(|text| terminal::paragraph(text)).collect::<String>();
-        parts.push(paragraphs(&self.overall_test().into_iter().chain(self.troubles()).collect::<Vec<_>>()));
-        parts.push(format!("Verdict\n{}", paragraphs(&self.analysis.verdict)));
-        parts.retain(|part| !part.is_empty());
-        parts.join("\n")
+            |texts: Vec<String>| texts.iter().map(|text| terminal::paragraph(text)).collect::<String>();
+        blocks.push(paragraphs(self.notes("")));
+        blocks.push(format!("Verdict\n{}", self.verdicts().map(paragraphs).collect::<Vec<_>>().join("\n")));
+        blocks.retain(|block| !block.is_empty());
+        blocks.join("\n")
     }
 
-    fn paper_tables(&self) -> Vec<Table> {
-        let mut tables = self.results_tables();
-        tables.push(self.standings_table(&self.analysis, None));
-        tables
+    fn document_tables(&self, style: Style) -> impl Iterator<Item = Table> {
+        let mut tables = self.size_tables();
+        for part in &self.parts {
+            tables.extend(part.results_tables(style));
+            tables.extend([
+                part.standings_table(&part.analysis, None),
+                part.tuning_table(),
+                part.pairs_table(),
+            ]);
+        }
+        filled(tables)
     }
 
     fn markdown(&self) -> String {
-        let tables = filled(self.paper_tables()).chain(filled(vec![self.pairs_table()]));
-        let notes = self
-            .overall_test()
-            .into_iter()
-            .chain(self.troubles().into_iter().map(|text| format!("Note: {text}")));
-        let prose = notes.chain([self.methods(), self.analysis.verdict.join(" ")]);
-        let parts = tables
-            .map(|table| markdown::table(&table))
-            .chain(prose.map(|text| markdown::escaped(&text) + "\n"));
-        parts.collect::<Vec<_>>().join("\n")
+        let tables = self.document_tables(Style::Document).map(|table| markdown::table(&table));
+        let methods = self.parts.iter().filter(|part| part.is_main()).map(Part::methods);
+        let verdicts = self.verdicts().map(|sentences| sentences.join(" "));
+        let prose = self.notes("Note: ").into_iter().chain(methods).chain(verdicts);
+        tables.chain(prose.map(|text| markdown::escaped(&text) + "\n")).collect::<Vec<_>>().join("\n")
     }
 
-    fn latex(&self) -> String {
-        let tables: Vec<String> = filled(self.paper_tables()).map(|table| latex::table(&table)).collect();
-        format!("% Needs \\usepackage{{booktabs}}.\n{}", tables.join("\n"))
+    fn latex_tables(&self) -> String {
+        let tables: Vec<String> =
+            self.document_tables(Style::Paper).map(|table| latex::table(&table)).collect();
+        format!("% Needs \\usepackage{{booktabs}}.\n{}", latex::in_batches(&tables.join("\n")))
     }
+
+    fn json(&self) -> String {
+        let describe = |part: &Part<'_>| {
+            let task = part.division.as_ref().map(|division| division.task);
+            json!({ "task": task, "max_size": part.max_size(), "analysis": part.analysis })
+        };
+        let report = json!({
+            "analysis": self.analysis(),
+            "parts": self.parts.iter().map(describe).collect::<Vec<_>>(),
+            "verdict": self.verdicts().flatten().collect::<Vec<_>>(),
+            "manifest": self.results.map(|results| &results.manifest),
+            "scores": Summary::new(self.main_part(), self.results).json(),
+        });
+        format!("{report:#}\n")
+    }
+}
+
+fn latex_figures(page: &Page<'_>) -> String {
+    let float = |figure: &Figure| latex::figure(&format!("{}.pdf", figure.stem), &figure.drawing.title);
+    let floats: Vec<String> = page.figures().into_iter().map(float).collect();
+    format!("% Needs \\usepackage{{graphicx}}.\n{}", latex::in_batches(&floats.join("\n")))
 }
 
 fn filled(tables: Vec<Table>) -> impl Iterator<Item = Table> {

@@ -1,8 +1,10 @@
 //! One measure's scores, by data set, learner and fold.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use tree_eval::results::Status;
+use tree_core::params::suggestion;
+use tree_core::{Error, Result};
+use tree_eval::results::{Manifest, Status};
 use tree_eval::{Measure, Record, Results};
 
 use crate::stats;
@@ -55,8 +57,14 @@ impl Cell {
 pub struct ScoreTable {
     pub(crate) measure: String,
     pub(crate) higher_is_better: bool,
+    /// Whether scores are in the label's units, so that only their ratios can be compared across data sets.
+    pub(crate) has_units: bool,
     pub(crate) datasets: Vec<String>,
     pub(crate) learners: Vec<String>,
+    /// The learner that ignores the features.
+    pub(crate) baseline: Option<usize>,
+    /// The learner that every other is tested against.
+    pub(crate) control: Option<usize>,
     /// Per data set, a cell per learner.
     pub(crate) cells: Vec<Vec<Cell>>,
     /// Per data set, test rows per training row.
@@ -66,16 +74,24 @@ pub struct ScoreTable {
 impl ScoreTable {
     /// One measure of a study.
     pub fn new(results: &Results, measure: Measure) -> Self {
-        let manifest = &results.manifest;
+        Self::of_records(&results.manifest, &records(results, &results.manifest), measure)
+    }
+
+    /// One measure of the [`records`] of `manifest`.
+    pub(crate) fn of_records(manifest: &Manifest, records: &[Vec<&[Record]>], measure: Measure) -> Self {
+        let control = manifest.control.as_ref();
         let mut table = Self {
             measure: measure.name().into(),
             higher_is_better: measure.higher_is_better(),
             datasets: manifest.datasets.iter().map(|info| info.name.clone()).collect(),
             learners: manifest.learners.iter().map(|info| info.name.clone()).collect(),
+            has_units: measure.has_units(),
+            baseline: manifest.learners.iter().position(|info| info.baseline),
+            control: control.and_then(|name| manifest.learners.iter().position(|info| info.is_named(name))),
             cells: Vec::new(),
             overlaps: Vec::new(),
         };
-        for (info, row) in manifest.datasets.iter().zip(records(results)) {
+        for (info, row) in manifest.datasets.iter().zip(records) {
             let by_fold = |records: &&[Record]| {
                 let scores =
                     records.iter().filter(|_| records.len() == info.repeats * info.folds).enumerate();
@@ -92,15 +108,43 @@ impl ScoreTable {
         table
     }
 
+    /// The same table, in which only the pairs of the learner `name` are to be tested.
+    pub fn with_control(self, name: &str) -> Result<Self> {
+        Ok(Self { control: Some(position("learner", name, &self.learners)?), ..self })
+    }
+
+    /// The table of the named learners, with the baseline, on the named data sets. An empty list stands for all.
+    pub fn select(self, learners: &[String], datasets: &[String]) -> Result<Self> {
+        let chosen = |what, names: &[String], all: &[String]| match names {
+            [] => Ok((0..all.len()).collect::<BTreeSet<_>>()),
+            names => names.iter().map(|name| position(what, name, all)).collect(),
+        };
+        let mut columns = chosen("learner", learners, &self.learners)?;
+        columns.extend(self.baseline);
+        let sets = chosen("data set", datasets, &self.datasets)?;
+        Ok(self.subset(&Vec::from_iter(sets), &Vec::from_iter(columns)))
+    }
+
     /// The table of one data set.
     pub(crate) fn only(&self, set: usize) -> Self {
+        self.subset(&[set], &Vec::from_iter(0..self.learners.len()))
+    }
+
+    fn subset(&self, sets: &[usize], columns: &[usize]) -> Self {
+        fn pick<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
+            positions.iter().map(|&at| items[at].clone()).collect()
+        }
+        let moved = |column: Option<usize>| columns.iter().position(|&kept| Some(kept) == column);
         Self {
             measure: self.measure.clone(),
             higher_is_better: self.higher_is_better,
-            datasets: vec![self.datasets[set].clone()],
-            learners: self.learners.clone(),
-            cells: vec![self.cells[set].clone()],
-            overlaps: vec![self.overlaps[set]],
+            has_units: self.has_units,
+            datasets: pick(&self.datasets, sets),
+            learners: pick(&self.learners, columns),
+            baseline: moved(self.baseline),
+            control: moved(self.control),
+            cells: sets.iter().map(|&set| pick(&self.cells[set], columns)).collect(),
+            overlaps: pick(&self.overlaps, sets),
         }
     }
 
@@ -128,30 +172,70 @@ impl ScoreTable {
         sets.iter().map(|&set| self.cells[set][column].mean()).collect()
     }
 
+    /// Whether `sets` are summed up by each score's ratio to the best on its data set.
+    pub(crate) fn uses_ratios(&self, sets: &[usize]) -> bool {
+        self.has_units && sets.len() > 1
+    }
+
+    /// A learner's mean score over `sets`, or the geometric mean of its [ratios](Self::uses_ratios).
+    pub(crate) fn overall(&self, column: usize, sets: &[usize]) -> Option<f64> {
+        let means = self.means(column, sets)?;
+        if !self.uses_ratios(sets) {
+            return stats::mean(&means);
+        }
+        let logs: Vec<f64> = sets.iter().zip(means).map(|(&set, mean)| self.log_ratio(set, mean)).collect();
+        stats::mean(&logs).map(f64::exp)
+    }
+
+    /// The name of what [`overall`](Self::overall) gives, and its typical size.
+    pub(crate) fn overall_scale(&self, sets: &[usize]) -> (String, f64) {
+        match self.uses_ratios(sets) {
+            true => (format!("{} ratio to best", self.title()), 1.0),
+            false if self.has_units => {
+                (self.title().into(), self.subset(sets, &Vec::from_iter(0..self.learners.len())).typical())
+            }
+            false => (self.title().into(), self.typical()),
+        }
+    }
+
+    /// The logarithm of `score` over the least mean on a data set. An error of 0 counts as a rounding error.
+    fn log_ratio(&self, set: usize, score: f64) -> f64 {
+        let means = || self.cells[set].iter().filter_map(Cell::mean);
+        let floor = (1e-12 * means().fold(0.0, f64::max)).max(f64::MIN_POSITIVE);
+        (score.max(floor) / means().fold(f64::MAX, f64::min).max(floor)).ln()
+    }
+
+    /// The baseline, if its pairs are corrected apart from the others: not when they are the ones asked about.
+    pub(crate) fn side_baseline(&self) -> Option<usize> {
+        self.baseline.filter(|_| self.learners.len() > 2 && self.control != self.baseline)
+    }
+
     /// A score turned so that higher is better.
     pub(crate) fn merit(&self, score: f64) -> f64 {
         if self.higher_is_better { score } else { -score }
     }
 
-    /// Each learner's merit on a data set. No score is worse than any.
+    /// Each learner's merit on a data set. No score is worse than any. For scores with units, differences of
+    /// merit are logarithms of ratios.
     pub(crate) fn merits(&self, set: usize) -> Vec<f64> {
-        self.cells[set]
-            .iter()
-            .map(|cell| cell.mean().map_or(f64::NEG_INFINITY, |mean| self.merit(mean)))
-            .collect()
+        // Ties are relative to a number's size, so the best must not be 0.
+        let merit = |mean| self.merit(if self.has_units { 1.0 + self.log_ratio(set, mean) } else { mean });
+        self.cells[set].iter().map(|cell| cell.mean().map_or(f64::NEG_INFINITY, merit)).collect()
     }
 }
 
-/// The records of each data set and learner, found in one pass.
-pub(crate) fn records(results: &Results) -> Vec<Vec<&[Record]>> {
-    let mut runs =
-        results.records.chunk_by(|a, b| a.learner == b.learner && a.dataset == b.dataset).peekable();
-    let mut take = |dataset: &str, learner: &str| {
-        runs.next_if(|run| run[0].dataset == dataset && run[0].learner == learner).unwrap_or_default()
-    };
-    let (datasets, learners) = (&results.manifest.datasets, &results.manifest.learners);
-    datasets
-        .iter()
-        .map(|set| learners.iter().map(|learner| take(&set.name, &learner.name)).collect())
-        .collect()
+fn position(what: &str, name: &str, names: &[String]) -> Result<usize> {
+    names.iter().position(|own| own == name).ok_or_else(|| {
+        let hint = suggestion(name, names.iter().map(String::as_str));
+        Error::usage(format!("the table has no {what} named {name:?}{hint}; it has {names:?}"))
+    })
+}
+
+/// The records of each data set and learner of `manifest`, which is that of `results` or a part of it.
+pub(crate) fn records<'a>(results: &'a Results, manifest: &Manifest) -> Vec<Vec<&'a [Record]>> {
+    let runs = results.records.chunk_by(|a, b| a.learner == b.learner && a.dataset == b.dataset);
+    let runs: HashMap<_, _> = runs.map(|run| ((&run[0].dataset, &run[0].learner), run)).collect();
+    let find = |set, learner| runs.get(&(set, learner)).copied().unwrap_or_default();
+    let row = |set| manifest.learners.iter().map(|learner| find(set, &learner.name)).collect();
+    manifest.datasets.iter().map(|set| row(&set.name)).collect()
 }

@@ -58,3 +58,9 @@ pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_unstable_by(f64::total_cmp);
     mean(values.get(values.len().checked_sub(1)? / 2..=values.len() / 2)?)
 }
+
+/// How many differences are positive, zero and negative.
+pub(crate) fn signs(differences: &[f64]) -> [usize; 3] {
+    [f64::gt, f64::eq, f64::lt]
+        .map(|side| differences.iter().filter(|difference| side(difference, &0.0)).count())
+}

@@ -10,32 +10,45 @@ use textwrap::core::display_width;
 use crate::text::{letter, printable, words, wrap};
 
 /// The space between columns.
-const GAP: usize = 2;
+const SPACING: usize = 2;
 
 /// The content of one cell.
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
     /// One line, unless the table was [fitted](Table::fitted).
     pub lines: Vec<String>,
+    /// The text before it was broken into lines.
+    text: String,
     /// Whether it is the best of its row, or otherwise stands out.
     pub strong: bool,
 }
 
 impl Entry {
     pub fn new(text: impl AsRef<str>) -> Self {
-        Self { lines: vec![printable(text.as_ref()).into()], strong: false }
+        let text = printable(text.as_ref()).into_owned();
+        Self { lines: vec![text.clone()], text, strong: false }
+    }
+
+    /// `text`, or a dash if there is none.
+    pub fn or_dash(text: Option<String>) -> Self {
+        Self::new(text.as_deref().unwrap_or("-"))
+    }
+
+    /// A row with its name.
+    pub fn row(name: &str, entries: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        [Self::new(name)].into_iter().chain(entries).collect()
     }
 
     pub fn strong_if(self, strong: bool) -> Self {
         Self { strong, ..self }
     }
 
-    pub fn text(&self) -> String {
-        self.lines.concat()
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     fn wrapped(&self, width: usize) -> Self {
-        Self { lines: wrap(&self.text(), width), strong: self.strong }
+        Self { lines: wrap(&self.text, width), ..self.clone() }
     }
 
     fn width(&self) -> usize {
@@ -53,7 +66,8 @@ pub struct Table {
     pub footer: Vec<Vec<Entry>>,
     /// How many of the columns after the first hold words, and not numbers.
     pub word_columns: usize,
-    pub has_learner_columns: bool,
+    /// Whether letters may stand for headings that are too long.
+    pub may_use_letters: bool,
     /// Each letter that stands for a long heading, with that heading.
     pub key: Vec<(String, String)>,
 }
@@ -77,7 +91,7 @@ impl Table {
 
     /// The width of all columns but the first.
     fn data_width(&self) -> usize {
-        self.widths()[1..].iter().map(|width| width + GAP).sum()
+        self.widths()[1..].iter().map(|width| width + SPACING).sum()
     }
 
     fn map_rows(&self, change: impl Fn(&[Entry]) -> Vec<Entry>) -> Self {
@@ -92,13 +106,13 @@ impl Table {
     }
 
     /// Wraps the headings if the table is wider than `width`, or else replaces learners' names with letters.
-    pub fn with_narrow_headings(&self, width: usize) -> Self {
+    fn with_narrow_headings(&self, width: usize) -> Self {
         let with_header = |heading: &dyn Fn(usize) -> Entry| {
             let header = [self.header[0].clone()].into_iter().chain((1..self.header.len()).map(heading));
             Self { header: header.collect(), ..self.clone() }
         };
         let longest_word = |at: usize| {
-            words(&self.header[at].text()).map(|word| display_width(word.trim_end())).max().unwrap_or(1)
+            words(self.header[at].text()).map(|word| display_width(word.trim_end())).max().unwrap_or(1)
         };
         let wrapped = [width, 24, 12, 4]
             .map(|most| with_header(&|at| self.header[at].wrapped(most.max(longest_word(at)))));
@@ -108,12 +122,12 @@ impl Table {
         let mut names = [self.widths()[0], self.least_name_width(width)].into_iter();
         match names.find_map(|name| wrapped.iter().find(|table| fits(table, name))) {
             Some(table) => table.clone(),
-            None if !self.has_learner_columns => wrapped[3].clone(),
+            None if !self.may_use_letters => wrapped[2].clone(),
             None => Self {
                 key: self.header[1..]
                     .iter()
                     .enumerate()
-                    .map(|(at, name)| (letter(at), name.text()))
+                    .map(|(at, name)| (letter(at), name.text().to_owned()))
                     .collect(),
                 ..with_header(&|at| Entry::new(letter(at - 1)))
             },
@@ -122,15 +136,21 @@ impl Table {
 
     /// The table in blocks of columns that each fit `width`. Text is wrapped, and never cut off.
     pub fn fitted(&self, width: usize) -> Vec<Self> {
-        let table = self.with_narrow_headings(width);
+        let wrap_words = |(at, entry): (usize, &Entry)| match at == 0 || self.is_numeric(at) {
+            true => entry.clone(),
+            false => entry.wrapped(width / 3),
+        };
+        let table =
+            self.map_rows(|row| row.iter().enumerate().map(wrap_words).collect()).with_narrow_headings(width);
         let room = width.checked_sub(table.data_width()).filter(|&room| room >= self.least_name_width(width));
         let table = table.map_rows(|row| [&[row[0].wrapped(room.unwrap_or(width / 4))], &row[1..]].concat());
         let widths = table.widths();
         let mut blocks = Vec::new();
         let mut start = 1;
         while start < widths.len() {
-            let fits =
-                |&end: &usize| widths[0] + widths[start..end].iter().map(|w| w + GAP).sum::<usize>() <= width;
+            let fits = |&end: &usize| {
+                widths[0] + widths[start..end].iter().map(|w| w + SPACING).sum::<usize>() <= width
+            };
             let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
             blocks.push(Self {
                 word_columns: table.word_columns.saturating_sub(start - 1),

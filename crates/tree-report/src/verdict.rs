@@ -1,15 +1,71 @@
 //! The conclusion of an analysis in plain sentences.
 
-use crate::text::{count, list, number, p_value};
-use crate::{Analysis, Cell, Pair, PairTest, ScoreTable};
+use tree_core::Result;
+use tree_eval::results::{DatasetInfo, Manifest};
 
-pub(crate) fn sentences(analysis: &Analysis, scores: &ScoreTable) -> Vec<String> {
-    let mut sentences = vec![lead(analysis, scores)];
-    if analysis.standings.len() > 1 && scores.values().next().is_some() {
-        sentences.extend(obstacle(analysis).map_or_else(|| findings(analysis), |obstacle| vec![obstacle]));
+use crate::analysis::{Analysis, Options, Pair, PairTest, Standing, TooFewSets};
+use crate::division::divisions;
+use crate::score_table::{Cell, ScoreTable};
+use crate::text::{count, list, number, p_value};
+
+impl Analysis {
+    /// Compares the learners over data sets or, if there is only one, over its folds.
+    pub fn new(scores: &ScoreTable, options: Options) -> Result<Self> {
+        let analysis = Self::of_tests(scores, options)?;
+        let mut verdict = vec![lead(&analysis, scores)];
+        if analysis.standings.len() > 1 && scores.values().next().is_some() {
+            verdict
+                .extend(obstacle(&analysis).map_or_else(|| findings(&analysis), |obstacle| vec![obstacle]));
+            verdict.extend(against_baseline(&analysis, scores));
+        }
+        verdict.extend(caveats(scores));
+        Ok(Self { verdict, ..analysis })
     }
-    sentences.extend(caveats(scores));
-    sentences
+}
+
+/// Says, before a study is run, where no scores at all could give a significant difference.
+pub fn outlook(manifest: &Manifest, options: Options) -> Result<Vec<String>> {
+    options.check_control(manifest.control.is_some())?;
+    let mut warnings = Vec::new();
+    for division in divisions(manifest) {
+        let Manifest { datasets, learners, control, .. } = &division.manifest;
+        let control = learners.iter().find(|own| control.as_ref().is_some_and(|name| own.is_named(name)));
+        let is_aside = learners.len() > 2 && control.is_none_or(|own| !own.baseline);
+        let n_learners = learners.len() - usize::from(is_aside && learners.iter().any(|own| own.baseline));
+        let reason = match &datasets[..] {
+            _ if n_learners < 2 => None,
+            [DatasetInfo { repeats: 1, folds: 1, .. }] => {
+                Some("one split of one data set allows no test".into())
+            }
+            [_] => None,
+            sets => TooFewSets::check(sets.len(), n_learners, control.is_some(), options).map(|few| {
+                let remedy =
+                    if control.is_none() && n_learners > 2 { "; --control NAME needs fewer" } else { "" };
+                shortfall(sets.len(), n_learners, few, options.alpha) + remedy
+            }),
+        };
+        let has_both = manifest.task_kinds().len() > 1;
+        let subject = if has_both { format!("{} in this study", division.task) } else { "this study".into() };
+        warnings.extend(reason.map(|reason| format!("{subject} cannot reach significance: {reason}")));
+    }
+    warnings.dedup();
+    Ok(warnings)
+}
+
+fn shortfall(sets: usize, learners: usize, few: TooFewSets, alpha: f64) -> String {
+    format!(
+        "with {sets} data sets and {learners} learners the smallest reachable p is {}, and it takes {} data sets \
+         to get below {alpha}",
+        p_value(few.smallest_p),
+        few.needed
+    )
+}
+
+/// The names of those at the head of `standings` that have exactly the same rank.
+fn tied<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> Vec<&'a str> {
+    let standings: Vec<&Standing> = standings.into_iter().collect();
+    let level = standings.iter().take_while(|other| other.mean_rank == standings[0].mean_rank);
+    level.map(|standing| standing.learner.as_str()).collect()
 }
 
 /// Who is ahead.
@@ -21,40 +77,48 @@ fn lead(analysis: &Analysis, scores: &ScoreTable) -> String {
         return "There is too little data to tell: no fit gave a score.".into();
     }
     let measure = scores.title();
-    let level = analysis.standings.iter().take_while(|other| other.mean_rank == best.mean_rank);
-    let leaders: Vec<&str> = level.map(|standing| standing.learner.as_str()).collect();
+    let leaders = tied(&analysis.standings);
     let (names, have) = (list(&leaders), if leaders.len() > 1 { "share" } else { "has" });
-    let mean = best.mean.map_or("unknown".into(), |mean| number(mean, mean));
-    match (&analysis.datasets[..], analysis.standings.len()) {
-        (_, 1) => format!("The mean {measure} of {names} is {mean}. There is no other learner to compare."),
-        ([set], _) => format!("On {set}, {names} {have} the best {measure} ({mean})."),
-        (sets, _) => format!(
-            "Over {} data sets, {names} {have} the best mean rank for {measure} ({:.2}).",
-            sets.len(),
-            best.mean_rank
-        ),
+    let value = |standing: &Standing| match standing.mean {
+        _ if analysis.datasets.len() > 1 => format!("{:.2}", standing.mean_rank),
+        mean => mean.map_or("unknown".into(), |mean| number(mean, mean)),
+    };
+    let (place, what) = match &analysis.datasets[..] {
+        [set] => (format!("On {set}"), measure.to_owned()),
+        sets => (format!("Over {} data sets", sets.len()), format!("mean rank for {measure}")),
+    };
+    let trailing_control =
+        analysis.standings[leaders.len()..].iter().find(|own| Some(own.column) == scores.control);
+    if analysis.standings.len() == 1 {
+        let mean = best.mean.filter(|_| !scores.uses_ratios(&scores.ranked_sets()));
+        let mean = mean.map(|mean| format!("The mean {measure} of {names} is {}. ", number(mean, mean)));
+        format!("{}There is no other learner to compare.", mean.unwrap_or_default())
+    } else if let Some(control) = trailing_control {
+        let ahead = analysis.standings.iter().filter(|other| other.mean_rank < control.mean_rank).count();
+        format!(
+            "{place}, {} is number {} of {} by {what} ({}); {names} {have} the best ({}).",
+            control.learner,
+            ahead + 1,
+            analysis.standings.len(),
+            value(control),
+            value(best)
+        )
+    } else {
+        format!("{place}, {names} {have} the best {what} ({}).", value(best))
     }
 }
 
 /// Why the tests could not have found a difference.
 fn obstacle(analysis: &Analysis) -> Option<String> {
     let reason = match analysis.too_few_sets {
-        Some(few) => format!(
-            "with {} data sets and {} learners the smallest reachable p is {}, and it takes {} data sets \
-             to get below {}",
-            analysis.datasets.len(),
-            analysis.standings.len(),
-            p_value(few.smallest_p),
-            few.needed,
-            analysis.alpha
-        ),
+        Some(few) => shortfall(analysis.datasets.len(), analysis.contenders().len(), few, analysis.alpha),
         None if analysis.pairs.is_empty() => "a test takes two learners with scores on several folds".into(),
         None => return None,
     };
     Some(format!("There is too little data to tell which learner is better: {reason}."))
 }
 
-/// How the leader compares with the others and, if it beats them all, how the runner-up does.
+/// How the control or the leader compares with the others and, if the leader beats them all, how the next do.
 fn findings(analysis: &Analysis) -> Vec<String> {
     let mut sentences = Vec::new();
     if let Some(friedman) = analysis.friedman.as_ref().filter(|friedman| friedman.p >= analysis.alpha) {
@@ -64,27 +128,61 @@ fn findings(analysis: &Analysis) -> Vec<String> {
         ));
     }
     let test = format!(" ({}, p < {})", analysis.test.name(), analysis.alpha);
-    sentences.extend(against_those_below(analysis, 0, &test));
-    let leader = &analysis.standings[0].learner;
-    let wins = analysis.pairs.iter().filter(|pair| pair.winner.as_ref() == Some(leader)).count();
-    if analysis.standings.len() > 3 && wins + 1 == analysis.standings.len() {
-        let next = &analysis.standings[1].learner;
-        sentences.push(format!("Next comes {next}. {}", against_those_below(analysis, 1, "").join(" ")));
+    let contenders = analysis.contenders();
+    let subject = analysis.control.as_ref().unwrap_or(&contenders[0].learner);
+    sentences.extend(against_rivals(analysis, subject, &test));
+    let beats = |other: &&Standing| {
+        analysis.pair(subject, &other.learner).is_some_and(|pair| pair.winner.as_ref() == Some(subject))
+    };
+    if analysis.control.is_none() && contenders.len() > 2 && contenders[1..].iter().all(beats) {
+        let next = tied(contenders[1..].iter().copied());
+        let lead = match next[..] {
+            [only] => format!("Next comes {only}."),
+            _ => format!("Next come {}, with the same rank.", list(&next)),
+        };
+        let findings = next.iter().flat_map(|learner| against_rivals(analysis, learner, ""));
+        sentences.push([lead].into_iter().chain(findings).collect::<Vec<_>>().join(" "));
     }
     sentences
 }
 
-fn against_those_below(analysis: &Analysis, place: usize, test: &str) -> Vec<String> {
-    let (learner, below) = (&analysis.standings[place].learner, analysis.standings.len() - place - 1);
-    let rivals = |keep: &dyn Fn(&Pair) -> bool| {
-        let pairs = analysis.pairs.iter().filter(|pair| pair.first == *learner && keep(pair));
-        match &pairs.map(|pair| &pair.second).collect::<Vec<_>>()[..] {
-            [] => None,
-            all if all.len() == below && below > 2 => {
-                Some(if place == 0 { "all the others" } else { "the rest" }.into())
-            }
-            names => Some(list(names)),
-        }
+/// Who has been shown to beat the baseline; or, if most have, who has not.
+fn against_baseline(analysis: &Analysis, scores: &ScoreTable) -> Option<String> {
+    let baseline = &scores.learners[scores.side_baseline()?];
+    let (mut better, mut others) = (Vec::new(), Vec::new());
+    for pair in analysis.pairs.iter().filter(|pair| [&pair.first, &pair.second].contains(&baseline)) {
+        let rival = if pair.first == *baseline { &pair.second } else { &pair.first };
+        if pair.winner.as_ref() == Some(rival) { &mut better } else { &mut others }.push(rival);
+    }
+    let finding = match (better.len(), others.len()) {
+        (0, 0) => return None,
+        // The verdict has said already that nothing could be found.
+        (0, _) if analysis.too_few_sets.is_some() => return None,
+        (0, 2..) => "find no learner".into(),
+        (0, _) => format!("do not find {}", list(&others)),
+        (2.., 0) if better.len() == analysis.contenders().len() => "find every learner".into(),
+        (many, few @ 1..) if many > few => format!("find all but {}", list(&others)),
+        _ => format!("find {}", list(&better)),
+    };
+    Some(format!("The tests {finding} significantly better than the baseline, {baseline}."))
+}
+
+/// How `learner` compares with the contenders below it or, if it is the control, with all the others.
+fn against_rivals(analysis: &Analysis, learner: &str, test: &str) -> Vec<String> {
+    let contenders = analysis.contenders();
+    let is_own =
+        |pair: &&Pair| pair.first == learner && contenders.iter().any(|own| own.learner == pair.second);
+    let pairs: Vec<&Pair> = analysis.pairs.iter().filter(is_own).collect();
+    let rivals = |keep: &dyn Fn(&Pair) -> bool| match &pairs
+        .iter()
+        .filter(|pair| keep(pair))
+        .map(|pair| &pair.second)
+        .collect::<Vec<_>>()[..]
+    {
+        [] => None,
+        all if all.len() > 2 && all.len() + 1 == contenders.len() => Some("all the others".into()),
+        all if all.len() > 2 && all.len() == pairs.len() && test.is_empty() => Some("the rest".into()),
+        names => Some(list(names)),
     };
     let certainty = 1.0 - analysis.alpha;
     // Scores that never differ have no spread, so on a few rows they would seem equivalent for certain.
@@ -95,7 +193,7 @@ fn against_those_below(analysis: &Analysis, place: usize, test: &str) -> Vec<Str
         _ => ("data set", "data sets"),
     };
     let sentences = [
-        rivals(&|pair| pair.winner.as_ref() == Some(learner))
+        rivals(&|pair| pair.winner.as_deref() == Some(learner))
             .map(|names| format!("The tests find {learner} significantly better than {names}{test}.")),
         rivals(&|pair| pair.winner.as_ref() == Some(&pair.second))
             .map(|names| format!("Head to head, {learner} is significantly worse than {names}{test}.")),

@@ -46,11 +46,16 @@ pub struct Plan {
     pub tune: bool,
     /// How settings are chosen.
     pub tuning: Tuning,
+    /// The learner that the report tests every other against, in place of all pairs.
+    pub control: Option<String>,
     /// The limit on one fit with its tuning, in seconds.
     pub fit_timeout: Option<f64>,
     /// The folder that outside learners are run in.
     #[serde(skip)]
     pub directory: PathBuf,
+    /// The study file, if it was read from one.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
 }
 
 impl std::str::FromStr for Plan {
@@ -66,6 +71,7 @@ impl Plan {
     pub fn read(path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?;
         let mut plan: Self = text.parse().map_err(|error: Error| error.at(path.display()))?;
+        plan.file = Some(path.to_owned());
         plan.directory = path.parent().unwrap_or(Path::new("")).to_owned();
         plan.resampling.file = plan.resampling.file.map(|file| plan.directory.join(file));
         plan.data.iter_mut().for_each(|entry| entry.anchor(&plan.directory));
@@ -107,12 +113,26 @@ impl Plan {
             entrants.extend(learners::baseline().entrants(self)?);
         }
         let mut study = Study::new(tasks, entrants, self.resampling.clone());
+        study.control = self.control.clone();
         study.title = self.title.clone();
         study.fit_timeout = self.fit_timeout.map(time_limit).transpose()?;
-        if !self.measures.is_empty() {
-            study.measures = self.measures.clone();
-        }
+        study.measures = self.measures.clone();
+        study.inputs = self.inputs();
         Ok(study)
+    }
+
+    /// The files that the study reads.
+    fn inputs(&self) -> Vec<PathBuf> {
+        // Where the system has this name, it leads to the file that standard input was redirected from.
+        let file =
+            |source: &PathBuf| if source == Path::new("-") { "/dev/stdin".into() } else { source.clone() };
+        self.data
+            .iter()
+            .map(|entry| &entry.source)
+            .chain(&self.resampling.file)
+            .chain(&self.file)
+            .map(file)
+            .collect()
     }
 }
 

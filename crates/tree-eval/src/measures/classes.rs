@@ -15,21 +15,29 @@ pub struct TrueLabels<'a> {
     /// The weight of each class.
     support: Vec<f64>,
     total: f64,
+    /// The class that precision and recall are about. Without one, they are means over classes.
+    positive: Option<usize>,
 }
 
 impl<'a> TrueLabels<'a> {
     /// The labels and weights of `test`.
     pub fn of(test: &'a Dataset) -> Self {
         let (labels, weights) = (test.labels(), test.weights());
-        let mut actual =
-            Self { labels, weights, support: vec![0.0; test.schema().classes.len()], total: 0.0 };
+        let n_classes = test.schema().classes.len();
+        let positive = (n_classes == 2).then_some(1);
+        let mut actual = Self { labels, weights, support: vec![0.0; n_classes], total: 0.0, positive };
         for (row, &label) in labels.iter().enumerate() {
             actual.support[label as usize] += actual.weight(row);
         }
         Self { total: actual.support.iter().sum(), ..actual }
     }
 
-    /// Every [measure of quality](Measure::is_quality).
+    /// Names the positive class. By default it is the second of two, and more classes have none.
+    pub fn with_positive(self, class: Option<ClassId>) -> Self {
+        Self { positive: class.map(|class| class as usize).or(self.positive), ..self }
+    }
+
+    /// Every [measure of quality](Measure::is_quality) for classes.
     ///
     /// # Panics
     /// If `prediction` has other rows or classes.
@@ -63,6 +71,7 @@ impl<'a> TrueLabels<'a> {
         let f1 =
             |(hits, support, predicted_weight): (f64, f64, f64)| 2.0 * hits / (support + predicted_weight);
         let present = || classes().filter(|class| class.1 > 0.0);
+        let occurring = || classes().filter(|class| class.1 + class.2 > 0.0);
         let accuracy = hits.iter().sum::<f64>() / self.total;
         let chance = |a: &[f64], b: &[f64]| -> f64 {
             let (total_a, total_b): (f64, f64) = (a.iter().sum(), b.iter().sum());
@@ -80,8 +89,19 @@ impl<'a> TrueLabels<'a> {
         scores.set(Measure::Accuracy, accuracy);
         scores.set(Measure::BalancedAccuracy, mean(present().map(|(hits, support, _)| hits / support)));
         scores.set(Measure::F1Weighted, present().map(|class| class.1 * f1(class)).sum::<f64>() / self.total);
-        scores.set(Measure::F1Macro, mean(classes().filter(|class| class.1 + class.2 > 0.0).map(f1)));
+        scores.set(Measure::F1Macro, mean(occurring().map(f1)));
         scores.set(Measure::Mcc, mcc.clamp(-1.0, 1.0));
+        // As in scikit-learn, a class that is never predicted has precision 0.
+        let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+        let (precision, recall) = match self.positive.and_then(|class| classes().nth(class)) {
+            Some((hits, support, predicted)) => (share(hits, predicted), hits / support),
+            None => (
+                mean(occurring().map(|(hits, _, predicted)| share(hits, predicted))),
+                mean(occurring().map(|(hits, support, _)| share(hits, support))),
+            ),
+        };
+        scores.set(Measure::Precision, precision);
+        scores.set(Measure::Recall, recall);
         scores
     }
 }
@@ -125,7 +145,8 @@ impl<'a> Losses<'a> {
         let (actual, is_binary) = (self.actual, self.positives.len() == 2);
         scores.set(Measure::LogLoss, self.log_loss / actual.total);
         scores.set(Measure::Brier, self.brier / actual.total / if is_binary { 2.0 } else { 1.0 });
-        let classes = self.positives.into_iter().enumerate().skip(usize::from(is_binary));
+        let classes =
+            self.positives.into_iter().enumerate().skip(usize::from(is_binary && actual.positive == Some(1)));
         let present = classes.filter(|(class, _)| actual.support[*class] > 0.0);
         Ranking {
             actual,
@@ -159,6 +180,9 @@ impl Ranking<'_> {
             .iter()
             .map(|curve| curve.ordered / self.actual.support[curve.class] / curve.negatives);
         scores.set(Measure::Auc, mean(areas).clamp(0.0, 1.0));
+        let wanted =
+            self.curves.iter().filter(|curve| self.actual.positive.is_none_or(|class| class == curve.class));
+        scores.set(Measure::AveragePrecision, mean(wanted.map(Curve::average_precision)).clamp(0.0, 1.0));
     }
 }
 
@@ -169,6 +193,8 @@ struct Curve {
     levels: Vec<f64>,
     /// The weight of its own rows above each level, and then of all.
     above: Vec<f64>,
+    /// Per level, the weight of the other rows that reach it and no higher one; and then of those below all.
+    reaching: Vec<f64>,
     /// The weight of the other rows.
     negatives: f64,
     /// The weight of the pairs that are in the right order, a tie counting as half.
@@ -183,7 +209,7 @@ impl Curve {
             above.push(above[levels.len()] + tied.iter().map(|row| row.1).sum::<f64>());
             levels.push(tied[0].0);
         }
-        Self { class, levels, above, negatives: 0.0, ordered: 0.0 }
+        Self { class, reaching: vec![0.0; above.len()], levels, above, negatives: 0.0, ordered: 0.0 }
     }
 
     fn add_negative(&mut self, row: ArrayView1<'_, f64>, weight: f64) {
@@ -192,5 +218,16 @@ impl Curve {
         let not_lower = higher + usize::from(self.levels.get(higher) == Some(&probability));
         self.ordered += weight * (self.above[higher] + self.above[not_lower]) / 2.0;
         self.negatives += weight;
+        self.reaching[higher] += weight;
+    }
+
+    fn average_precision(&self) -> f64 {
+        let (mut false_positives, mut sum) = (0.0, 0.0);
+        for (true_positives, reaching) in self.above.windows(2).zip(&self.reaching) {
+            false_positives += reaching;
+            let precision = true_positives[1] / (true_positives[1] + false_positives);
+            sum += (true_positives[1] - true_positives[0]) * precision;
+        }
+        sum / self.above[self.levels.len()]
     }
 }

@@ -8,8 +8,44 @@ use serde::{Deserialize, Serialize};
 use tree_core::params::suggestion;
 use tree_core::{Error, Result};
 
+/// What a data set's label is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskKind {
+    /// One of a list of classes.
+    Classification,
+    /// A number.
+    Regression,
+}
+
+impl TaskKind {
+    /// Both kinds, in the order that a report has them.
+    pub const ALL: [Self; 2] = [Self::Classification, Self::Regression];
+
+    /// The kind of a label with these `classes`. A numeric label has none.
+    pub fn of(classes: &[String]) -> Self {
+        if classes.is_empty() { Self::Regression } else { Self::Classification }
+    }
+
+    /// Those of `measures` that can be taken on this kind of task, or the usual ones if none can.
+    pub fn measures(self, measures: &[Measure]) -> Vec<Measure> {
+        let own: Vec<Measure> = measures.iter().copied().filter(|measure| measure.suits(self)).collect();
+        match self {
+            _ if !own.is_empty() => own,
+            Self::Classification => vec![Measure::Accuracy, Measure::Auc],
+            Self::Regression => vec![Measure::R2, Measure::Rmse, Measure::Mae],
+        }
+    }
+}
+
+impl fmt::Display for TaskKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Regression { "regression" } else { "classification" })
+    }
+}
+
 macro_rules! measures {
-    ($($variant:ident $name:literal $title:literal $direction:ident $low:literal $high:expr, $about:literal;)+) => {
+    ($($variant:ident $name:literal $title:literal $direction:ident $low:expr, $high:expr, $about:literal;)+) => {
         /// A number that describes a fit. Measures of quality agree with scikit-learn's, and count row weights.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(try_from = "String", into = "&str")]
@@ -47,39 +83,78 @@ macro_rules! measures {
 }
 
 measures! {
-    Accuracy "accuracy" "accuracy" HIGH 0.0 1.0, "The share of rows predicted rightly.";
-    BalancedAccuracy "balanced_accuracy" "balanced accuracy" HIGH 0.0 1.0,
+    Accuracy "accuracy" "accuracy" HIGH 0.0, 1.0, "The share of rows predicted rightly.";
+    BalancedAccuracy "balanced_accuracy" "balanced accuracy" HIGH 0.0, 1.0,
         "The mean recall of the classes present.";
-    Auc "auc" "ROC AUC" HIGH 0.0 1.0,
+    Auc "auc" "ROC AUC" HIGH 0.0, 1.0,
         "The area under the ROC curve; past two classes, the mean of one-against-rest over those present.";
-    F1Weighted "f1_weighted" "weighted F1" HIGH 0.0 1.0, "The mean F1 of the classes, weighted by their rows.";
-    LogLoss "log_loss" "log loss" LOW 0.0 f64::INFINITY,
+    F1Weighted "f1_weighted" "weighted F1" HIGH 0.0, 1.0, "The mean F1 of the classes, weighted by their rows.";
+    LogLoss "log_loss" "log loss" LOW 0.0, f64::INFINITY,
         "The mean negative logarithm of the true class's probability, clipped by the machine epsilon.";
-    Leaves "leaves" "leaves" LOW 0.0 f64::INFINITY, "The nodes that can give a prediction.";
-    Nodes "nodes" "nodes" LOW 0.0 f64::INFINITY, "All nodes.";
-    Depth "depth" "depth" LOW 0.0 f64::INFINITY, "The most edges from the root to a node.";
-    FitSeconds "fit_seconds" "fit time" LOW 0.0 f64::INFINITY,
+    Leaves "leaves" "leaves" LOW 0.0, f64::INFINITY, "The nodes that can give a prediction.";
+    Nodes "nodes" "nodes" LOW 0.0, f64::INFINITY, "All nodes.";
+    Depth "depth" "depth" LOW 0.0, f64::INFINITY, "The most edges from the root to a node.";
+    FitSeconds "fit_seconds" "fit time" LOW 0.0, f64::INFINITY,
         "From the training rows in memory to the model, sorting and any tuning included.";
-    PredictSeconds "predict_seconds" "prediction time" LOW 0.0 f64::INFINITY,
+    PredictSeconds "predict_seconds" "prediction time" LOW 0.0, f64::INFINITY,
         "Classes and probabilities for all test rows.";
-    F1Macro "f1_macro" "macro F1" HIGH 0.0 1.0, "The plain mean F1 of the classes present or predicted.";
-    Brier "brier" "Brier score" LOW 0.0 2.0,
+    F1Macro "f1_macro" "macro F1" HIGH 0.0, 1.0, "The plain mean F1 of the classes present or predicted.";
+    Brier "brier" "Brier score" LOW 0.0, 2.0,
         "The mean squared error of the probabilities, summed over classes, and halved for two classes.";
-    Mcc "mcc" "MCC" HIGH -1.0 1.0, "Matthews's correlation coefficient.";
-    Conditions "conditions" "conditions per prediction" LOW 0.0 f64::INFINITY,
+    Mcc "mcc" "MCC" HIGH -1.0, 1.0, "Matthews's correlation coefficient.";
+    Conditions "conditions" "conditions per prediction" LOW 0.0, f64::INFINITY,
         "The mean number of tests and box intervals checked for a test row.";
-    ModelBytes "model_bytes" "model bytes" LOW 0.0 f64::INFINITY, "The size of the saved model.";
+    ModelBytes "model_bytes" "model bytes" LOW 0.0, f64::INFINITY, "The size of the saved model.";
+    Size "size" "size" LOW 0.0, f64::INFINITY, "The conditions in the whole model.";
+    Rmse "rmse" "RMSE" LOW 0.0, f64::INFINITY, "The root of the mean squared error.";
+    Mae "mae" "MAE" LOW 0.0, f64::INFINITY, "The mean absolute error.";
+    R2 "r2" "R²" HIGH f64::NEG_INFINITY, 1.0, "The share of the test rows' variance that is explained.";
+    AveragePrecision "average_precision" "average precision" HIGH 0.0, 1.0,
+        "The mean precision at each row of the positive class, going down from the most probable.";
+    Precision "precision" "precision" HIGH 0.0, 1.0, "The share of the rows predicted positive that are so.";
+    Recall "recall" "recall" HIGH 0.0, 1.0, "The share of the positive rows that are predicted so.";
 }
 
 impl Measure {
     /// Whether it scores predictions, as opposed to size or time.
     pub fn is_quality(self) -> bool {
-        use Measure::*;
-        self.needs_probabilities() || matches!(self, Accuracy | BalancedAccuracy | F1Weighted | F1Macro | Mcc)
+        self.task().is_some()
+    }
+
+    /// Whether it can be taken on this kind of task.
+    pub fn suits(self, task: TaskKind) -> bool {
+        self.task().is_none_or(|own| own == task)
+    }
+
+    /// Refuses a measure that suits none of a study's `tasks`.
+    pub fn check_suits(self, tasks: &[TaskKind]) -> Result<()> {
+        match tasks {
+            [task] if !self.suits(*task) => Err(Error::usage(format!(
+                "{self} is not a measure for {task}; use one such as {}",
+                task.measures(&[])[0]
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether it is in the label's units, so that its values on different data sets cannot be averaged.
+    pub fn has_units(self) -> bool {
+        matches!(self, Self::Rmse | Self::Mae)
     }
 
     pub(crate) fn needs_probabilities(self) -> bool {
-        matches!(self, Self::Auc | Self::LogLoss | Self::Brier)
+        matches!(self, Self::Auc | Self::LogLoss | Self::Brier | Self::AveragePrecision)
+    }
+
+    /// The kind of task whose predictions it scores.
+    fn task(self) -> Option<TaskKind> {
+        use Measure::*;
+        match self {
+            Accuracy | BalancedAccuracy | F1Weighted | F1Macro | Mcc | Precision | Recall | Auc | LogLoss
+            | Brier | AveragePrecision => Some(TaskKind::Classification),
+            Rmse | Mae | R2 => Some(TaskKind::Regression),
+            Leaves | Nodes | Depth | Size | Conditions | ModelBytes | FitSeconds | PredictSeconds => None,
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use tree_core::data::ClassId;
 pub const MOST_CLASSES_KEPT: usize = 32;
 
 /// The predictions for one fold's test rows. Each list has one entry per row, unless it says otherwise.
+/// A numeric label has no classes or probabilities, and classes have no values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Predictions {
     /// Each row's number in its source, from 0.
@@ -20,6 +21,12 @@ pub struct Predictions {
     /// Row after row, every class's probability; past [`MOST_CLASSES_KEPT`] classes, only that of the true class
     /// and that of the predicted one. [`probability`](Self::probability) reads both layouts.
     pub probabilities: Vec<f64>,
+    /// The true value of a numeric label.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub true_values: Vec<f64>,
+    /// The predicted value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub predicted_values: Vec<f64>,
 }
 
 impl Predictions {
@@ -31,6 +38,11 @@ impl Predictions {
         }
         let slot = [self.truth[at], self.predicted[at]].iter().position(|&kept| kept == class)?;
         Some(self.probabilities[at * 2 + slot])
+    }
+
+    /// Whether the label is a number that is the same on every row, so that R² is undefined.
+    pub fn has_constant_target(&self) -> bool {
+        self.true_values.first().is_some_and(|first| self.true_values.iter().all(|value| value == first))
     }
 
     /// The weight of the `at`th test row.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tree_core::{Error, Result};
 
 use crate::limits;
+use crate::measures::TaskKind;
 
 /// How rows are divided: stratified folds, unless `holdout`, `group` or `file` says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,25 +51,28 @@ impl Resampling {
         }
         limits::SPLITS.check(self.repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds }))
     }
+
+    /// Such as `stratified 5-fold cross-validation, repeated 3 times, seed 42`.
+    pub fn describe(&self, task: TaskKind) -> String {
+        if let Some(file) = &self.file {
+            return format!("folds read from {}", file.file_name().unwrap_or_default().display());
+        }
+        let stratified = if task == TaskKind::Classification { "stratified " } else { "" };
+        let mut parts = vec![match (self.holdout, &self.group) {
+            (None, _) => format!("{stratified}{}-fold cross-validation", self.folds),
+            (Some(share), None) => format!("a {stratified}holdout of {share} of the rows"),
+            (Some(share), Some(_)) => format!("a holdout of {share} of the groups"),
+        }];
+        parts.extend(self.group.as_ref().map(|group| format!("grouped by {group}")));
+        parts.extend((self.repeats > 1).then(|| format!("repeated {} times", self.repeats)));
+        parts.push(format!("seed {}", self.seed));
+        parts.join(", ")
+    }
 }
 
-/// Such as `stratified 5-fold cross-validation, repeated 3 times, seed 42`.
+/// As for classes: see [`Resampling::describe`].
 impl fmt::Display for Resampling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
-            return write!(f, "folds read from {}", file.file_name().unwrap_or_default().display());
-        }
-        match (self.holdout, &self.group) {
-            (None, _) => write!(f, "stratified {}-fold cross-validation", self.folds)?,
-            (Some(share), None) => write!(f, "a stratified holdout of {share} of the rows")?,
-            (Some(share), Some(_)) => write!(f, "a holdout of {share} of the groups")?,
-        }
-        if let Some(group) = &self.group {
-            write!(f, ", grouped by {group}")?;
-        }
-        if self.repeats > 1 {
-            write!(f, ", repeated {} times", self.repeats)?;
-        }
-        write!(f, ", seed {}", self.seed)
+        f.write_str(&self.describe(TaskKind::Classification))
     }
 }

@@ -10,18 +10,19 @@ use serde::Deserialize;
 use tree_core::file::atomic;
 use tree_core::{Error, Result, limits};
 
+use super::lock::{Claim, Presence};
 use super::manifest::Manifest;
 use super::merge::Results;
 use super::record::Record;
 use super::tables;
 
 /// The version of the folder's format. Every release reads all earlier ones.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 const MANIFEST: &str = "manifest.json";
 const RECORDS: &str = "records";
 /// What is made from the records, here or by a report.
-const DERIVED: [&str; 6] =
-    ["scores.csv", "predictions.csv", "folds.csv", "report.html", "table.md", "table.tex"];
+const DERIVED: [&str; 7] =
+    ["scores.csv", "predictions.csv", "folds.csv", "report.html", "table.md", "table.tex", "figures.tex"];
 /// A killed run loses no record that was appended, and a power cut those of about this long.
 const SYNC_EVERY: Duration = Duration::from_secs(2);
 
@@ -42,32 +43,28 @@ pub(crate) struct Folder {
     /// The length of each other journal when it was read.
     read: Vec<(PathBuf, u64)>,
     synced: Instant,
+    _presence: Presence,
 }
 
 impl Folder {
     /// Makes `path` the folder of `manifest`, and gives the records of it that are there.
     pub fn claim(path: &Path, manifest: &Manifest, existing: Existing) -> Result<(Self, Vec<Record>)> {
-        // Find what is in the way. A shard that starts at the same time writes the manifest first, so it is looked for last.
-        let stray = DERIVED.into_iter().chain([RECORDS]).find(|name| path.join(name).exists());
-        let earlier = path.join(MANIFEST).exists().then(|| read_manifest(path));
-        let obstacle = match &earlier {
-            Some(Ok(earlier)) => earlier.loss_to(manifest).map(|loss| format!("another study: {loss}")),
-            Some(Err(error)) => Some(format!("a manifest that cannot be read ({error})")),
-            None => stray.map(|name| format!("a {name} of unknown origin")),
-        };
-        if let (Some(obstacle), Existing::Refuse) = (&obstacle, existing) {
-            return Err(Error::io(
-                path,
-                format_args!("holds {obstacle}; choose another folder, or pass --overwrite"),
-            ));
-        }
+        // A folder that is refused is left untouched, so look once before making the locks, and again under them.
+        survey(path, manifest, existing)?;
+        let claim = Claim::wait_for(&path.join(RECORDS))?;
+        let (earlier, obstacle) = survey(path, manifest, existing)?;
+        let is_same_study =
+            earlier.as_ref().is_some_and(|earlier| obstacle.is_none() && manifest.loss_to(earlier).is_none());
+        let presence = claim.enter(is_same_study)?.ok_or_else(|| {
+            Error::io(path, "another study is running there; wait for it to end, or choose another folder")
+        })?;
 
         // Keep the records that belong to this study, and write its manifest.
-        fs::create_dir_all(path).map_err(|cause| Error::io(path, format_args!("cannot create: {cause}")))?;
-        let mut folder =
-            Self { path: path.to_owned(), journal: None, read: journals(path)?, synced: Instant::now() };
+        let manifest = &Manifest { format: FORMAT, ..manifest.clone() };
+        let (read, synced) = (journals(path)?, Instant::now());
+        let mut folder = Self { path: path.to_owned(), journal: None, read, synced, _presence: presence };
         let records = Results::new(manifest.clone(), read_records(&folder.read)?).records;
-        if earlier.and_then(Result::ok).as_ref() != Some(manifest) {
+        if earlier.as_ref() != Some(manifest) {
             atomic::write_with(&path.join(MANIFEST), |file| {
                 writeln!(file, "{}", serde_json::to_string_pretty(manifest)?)
             })?;
@@ -131,9 +128,45 @@ impl Folder {
     }
 }
 
+/// The manifest that `path` has, and what stands in the way of putting `manifest` there.
+fn survey(
+    path: &Path,
+    manifest: &Manifest,
+    existing: Existing,
+) -> Result<(Option<Manifest>, Option<String>)> {
+    // A shard that starts at the same time writes the manifest first, so it is looked for last.
+    let stray = DERIVED.into_iter().find(|name| path.join(name).exists());
+    let stray = stray.or((!journals(path)?.is_empty()).then_some(RECORDS));
+    let earlier = path.join(MANIFEST).exists().then(|| read_manifest(path));
+    let obstacle = match &earlier {
+        Some(Ok(earlier)) => earlier.loss_to(manifest).map(|loss| format!("another study: {loss}")),
+        Some(Err(error)) => Some(format!("a manifest that cannot be read ({error})")),
+        None => stray.map(|name| format!("a {name} of unknown origin")),
+    };
+    match (obstacle, existing) {
+        (Some(obstacle), Existing::Refuse) => {
+            Err(Error::io(path, format_args!("holds {obstacle}; choose another folder, or pass --overwrite")))
+        }
+        (obstacle, _) => Ok((earlier.and_then(Result::ok), obstacle)),
+    }
+}
+
+/// Refuses a results folder whose files would replace one of the study's `inputs`, under any name.
+pub(crate) fn protect_inputs(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let written = DERIVED.into_iter().chain([MANIFEST]).map(|name| path.join(name));
+    let mut written = written.chain(journals(path)?.into_iter().map(|(journal, _)| journal));
+    match written.find(|file| file.canonicalize().is_ok_and(|file| inputs.contains(&file))) {
+        Some(file) => Err(Error::io(
+            &file,
+            "the study reads this file, and its results would replace it; choose another folder",
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Creates the journal with the first free number past `taken`.
 fn new_journal(folder: &Path, mut taken: usize) -> io::Result<(File, PathBuf)> {
-    fs::create_dir_all(folder)?;
     loop {
         taken += 1;
         let path = folder.join(format!("{taken:06}.jsonl"));
@@ -188,14 +221,11 @@ fn read_manifest(folder: &Path) -> Result<Manifest> {
     let manifest: Manifest = serde_json::from_slice(&bytes).map_err(foreign)?;
     let is_valid = manifest.datasets.iter().all(|info| {
         info.classes.len() == info.class_counts.len()
-            && (1..=limits::CLASSES.most).contains(&info.classes.len())
+            && info.classes.len() <= limits::CLASSES.most
+            && info.positive.is_none_or(|class| (class as usize) < info.classes.len())
             && (1..=crate::limits::SPLITS.most).contains(&info.repeats.saturating_mul(info.folds))
     });
-    if !is_valid
-        || manifest.datasets.is_empty()
-        || manifest.learners.is_empty()
-        || manifest.measures.is_empty()
-    {
+    if !is_valid || manifest.datasets.is_empty() || manifest.learners.is_empty() {
         return Err(fault("damaged; run the study again".to_owned()));
     }
     Ok(manifest)
@@ -233,12 +263,14 @@ fn read_records(journals: &[(PathBuf, u64)]) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// The drawings that the folder's report holds word for word, and so not a user's own or edited ones.
+/// The drawings that the folder's report holds word for word, and so not a user's own or edited ones; and
+/// their PDF forms.
 fn figures(folder: &Path) -> Vec<PathBuf> {
     let page = fs::read_to_string(folder.join("report.html")).unwrap_or_default();
     let is_figure = |file: &PathBuf| {
         file.extension().is_some_and(|ending| ending == "svg")
             && fs::read_to_string(file).is_ok_and(|svg| svg.starts_with("<svg") && page.contains(&svg))
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_figure).collect()
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(is_figure).flat_map(|svg| [svg.with_extension("pdf"), svg]).collect()
 }

@@ -1,10 +1,11 @@
 //! A study's results in memory, and merging those of several runs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use tree_core::params::suggestion;
 use tree_core::{Error, Result};
 
-use super::manifest::Manifest;
+use super::manifest::{LearnerInfo, Manifest};
 use super::record::{Record, Status};
 
 /// A study with its records.
@@ -33,7 +34,11 @@ impl Results {
             let (dataset, learner) = (&manifest.datasets[dataset], &manifest.learners[learner]);
             let is_error = |record: &Record| matches!(record.status, Status::Failed(_));
             let is_open = !is_error(&record) || placed.get(&place).is_none_or(is_error);
-            if is_open && record.key == dataset.key(learner) && record.fits(dataset) {
+            if is_open
+                && learner.takes(dataset.kind())
+                && record.key == dataset.key(learner)
+                && record.fits(dataset)
+            {
                 placed.insert(place, record);
             }
         }
@@ -69,12 +74,33 @@ impl Results {
 
     /// The number of jobs that have no record yet.
     pub fn missing(&self) -> usize {
-        let splits: usize = self.manifest.datasets.iter().map(|info| info.repeats * info.folds).sum();
-        splits * self.manifest.learners.len() - self.records.len()
+        self.manifest.n_jobs() - self.records.len()
     }
 }
 
 impl Manifest {
+    /// The study of the named learners, with the baseline, on the named data sets. An empty list stands for all.
+    pub fn select(&self, learners: &[String], datasets: &[String]) -> Result<Self> {
+        learners.iter().try_for_each(|name| self.check_learner(name))?;
+        for name in datasets.iter().filter(|name| self.datasets.iter().all(|own| own.name != **name)) {
+            unknown("data set", name, self.datasets.iter().map(|own| &*own.name))?;
+        }
+        let mut manifest = self.filtered(
+            |own| datasets.is_empty() || datasets.contains(&own.name),
+            |own| learners.is_empty() || own.baseline || learners.iter().any(|name| own.is_named(name)),
+        );
+        manifest.control.take_if(|name| !manifest.learners.iter().any(|own| own.is_named(name)));
+        Ok(manifest)
+    }
+
+    /// Refuses a `name` that stands for none of the learners.
+    pub fn check_learner(&self, name: &str) -> Result<()> {
+        match self.learners.iter().any(|own| own.is_named(name)) {
+            true => Ok(()),
+            false => unknown("learner", name, self.learners.iter().map(LearnerInfo::family)),
+        }
+    }
+
     /// What would be lost of this study if `next` took its folder, if anything.
     pub(crate) fn loss_to(&self, next: &Self) -> Option<String> {
         let dataset = self
@@ -107,6 +133,9 @@ impl Manifest {
                 Some(other) if other.folds_hash != own.folds_hash => {
                     return Some(format!("the folds of {:?} differ", own.name));
                 }
+                Some(other) if other.positive != own.positive => {
+                    return Some(format!("the positive class of {:?} differs", own.name));
+                }
                 _ => {}
             }
         }
@@ -118,4 +147,13 @@ impl Manifest {
             false => format!("the releases differ ({}, against {})", self.version, other.version),
         })
     }
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<()> {
+    let known: BTreeSet<&str> = known.collect();
+    let hint = suggestion(name, known.iter().copied());
+    Err(Error::usage(format!(
+        "the study has no {what} named {name:?}{hint}; it has {:?}",
+        Vec::from_iter(known)
+    )))
 }

@@ -67,13 +67,16 @@ impl Record {
 
     /// Whether every position in the record can be looked up, as is not so in a damaged file.
     pub(crate) fn fits(&self, dataset: &DatasetInfo) -> bool {
-        let Predictions { rows, truth, predicted, weights, probabilities } = &self.predictions;
+        let Predictions { rows, truth, predicted, weights, probabilities, true_values, predicted_values } =
+            &self.predictions;
         let n_classes = dataset.classes.len();
         let n_rows = if self.status == Status::Ok { self.test_rows } else { 0 };
-        let lengths = [rows.len(), truth.len(), predicted.len(), weights.as_ref().map_or(n_rows, Vec::len)];
+        let (n_labels, n_values) = if n_classes == 0 { (0, n_rows) } else { (n_rows, 0) };
         self.repeat < dataset.repeats
             && self.fold < dataset.folds
-            && lengths == [n_rows; 4]
+            && [rows.len(), weights.as_ref().map_or(n_rows, Vec::len)] == [n_rows; 2]
+            && [truth.len(), predicted.len()] == [n_labels; 2]
+            && [true_values.len(), predicted_values.len()] == [n_values; 2]
             && probabilities.len() == n_rows * if n_classes <= MOST_CLASSES_KEPT { n_classes } else { 2 }
             && truth.iter().chain(predicted).all(|&class| (class as usize) < n_classes)
     }

@@ -35,7 +35,8 @@ impl Results {
     /// Writes `scores.csv`: a line per record.
     pub fn write_scores(&self, out: impl Write) -> io::Result<()> {
         let header = "dataset,learner,repeat,fold".split(',').chain(Measure::ALL.map(Measure::name));
-        let notes = "status,error,preset,chosen,encoding,train_rows,test_rows,absent_classes".split(',');
+        let notes = "status,error,preset,chosen,encoding,train_rows,test_rows,absent_classes,constant_target"
+            .split(',');
         let mut table = table(out, header.chain(notes))?;
         let presets: HashMap<_, _> =
             self.manifest.learners.iter().map(|own| (&own.name, &own.preset)).collect();
@@ -62,6 +63,7 @@ impl Results {
                     record.train_rows,
                     record.test_rows,
                     record.absent_classes,
+                    u8::from(record.predictions.has_constant_target()),
                 ),
             ))?;
         }
@@ -98,6 +100,10 @@ impl Results {
                 );
                 let own = &record.predictions;
                 for (at, row) in own.rows.iter().enumerate() {
+                    if let Some(values) = own.true_values.get(at).zip(own.predicted_values.get(at)) {
+                        table.serialize((&job, row, values, vec![""; 2 + columns.len()]))?;
+                        continue;
+                    }
                     let probability = |class| own.probability(at, class, labels.len());
                     let (truth, predicted) = (own.truth[at], own.predicted[at]);
                     table.serialize((

@@ -1,6 +1,7 @@
 //! Every learner on every fold of every data set, as a list of independent jobs.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use tree_core::{Cancel, Error, Result};
 
 use super::entrant::Entrant;
 use super::task::Task;
-use crate::measures::Measure;
+use crate::measures::{Measure, TaskKind};
 use crate::resampling::Resampling;
 use crate::results::{FORMAT, Machine, Manifest, Record, VERSION};
 
@@ -24,10 +25,14 @@ pub struct Study {
     pub entrants: Vec<Entrant>,
     /// What the tasks were divided by.
     pub resampling: Resampling,
-    /// The measures to show, of which the first decides the verdict. Every measure is taken.
+    /// The measures to show, of which the first decides the verdict; see [`TaskKind::measures`]. Every measure is taken.
     pub measures: Vec<Measure>,
     /// The limit on one fit, with its tuning.
     pub fit_timeout: Option<Duration>,
+    /// The learner that the report tests every other against; without one, it tests all pairs.
+    pub control: Option<String>,
+    /// The files that it was read from. Its results never replace one.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// One fit and its test. It depends on no other, so any thread or machine can run it.
@@ -44,17 +49,26 @@ pub struct FoldJob {
 }
 
 impl Study {
-    /// A study that shows accuracy and AUC, with no time limit.
+    /// A study that shows the usual measures, with no time limit.
     pub fn new(tasks: Vec<Task>, entrants: Vec<Entrant>, resampling: Resampling) -> Self {
-        let measures = vec![Measure::Accuracy, Measure::Auc];
-        Self { title: None, tasks, entrants, resampling, measures, fit_timeout: None }
+        Self {
+            title: None,
+            tasks,
+            entrants,
+            resampling,
+            measures: Vec::new(),
+            fit_timeout: None,
+            control: None,
+            inputs: Vec::new(),
+        }
     }
 
     /// Every job, by data set, learner, repeat and fold.
     pub fn jobs(&self) -> impl Iterator<Item = FoldJob> {
         self.tasks.iter().enumerate().flat_map(move |(task, own)| {
             let (repeats, folds) = (own.info.repeats, own.info.folds);
-            (0..self.entrants.len()).flat_map(move |entrant| {
+            let takes = move |&entrant: &usize| self.entrants[entrant].info().takes(own.info.kind());
+            (0..self.entrants.len()).filter(takes).flat_map(move |entrant| {
                 (0..repeats * folds).map(move |at| FoldJob {
                     task,
                     entrant,
@@ -75,16 +89,26 @@ impl Study {
     pub(crate) fn manifest(&self) -> Result<Manifest> {
         check_names("data set", self.tasks.iter().map(|task| &*task.info.name))?;
         check_names("learner", self.entrants.iter().map(|entrant| &*entrant.info().name))?;
-        check_names("measure", self.measures.iter().map(|measure| measure.name()))?;
+        let measures = self.shown_measures()?;
+        let has_work =
+            |entrant: &&Entrant| self.tasks.iter().any(|task| entrant.info().takes(task.info.kind()));
+        if let Some(idle) = self.entrants.iter().find(|entrant| !has_work(entrant)) {
+            return Err(Error::usage(format!(
+                "{} does not do {}, which is all that the study has; leave it out, or pass --task",
+                idle.info().name,
+                self.tasks[0].info.kind()
+            )));
+        }
         let threads = rayon::current_num_threads();
         // The folder must not depend on where it was made from.
         let file = self.resampling.file.as_ref().and_then(|path| path.file_name()).map(Into::into);
-        Ok(Manifest {
+        let manifest = Manifest {
             format: FORMAT,
             version: VERSION.to_owned(),
             title: self.title.clone(),
             resampling: Resampling { file, ..self.resampling.clone() },
-            measures: self.measures.clone(),
+            measures,
+            control: self.control.clone(),
             fit_timeout: self.fit_timeout.map(|limit| limit.as_secs_f64()),
             datasets: self.tasks.iter().map(|task| task.info.clone()).collect(),
             learners: self.entrants.iter().map(|entrant| entrant.info().clone()).collect(),
@@ -95,7 +119,24 @@ impl Study {
                 // The same for every job, resumed or not, so that their times can be compared.
                 threads_per_fit: threads / self.jobs().take(threads).count(),
             },
-        })
+        };
+        self.control.iter().try_for_each(|name| manifest.check_learner(name))?;
+        Ok(manifest)
+    }
+
+    /// The study's measures, and the usual ones of a kind of task that has none among them.
+    fn shown_measures(&self) -> Result<Vec<Measure>> {
+        let is_present = |kind: &TaskKind| self.tasks.iter().any(|task| task.info.kind() == *kind);
+        let kinds: Vec<TaskKind> = TaskKind::ALL.into_iter().filter(is_present).collect();
+        let mut measures = self.measures.clone();
+        measures.iter().try_for_each(|measure| measure.check_suits(&kinds))?;
+        for kind in kinds {
+            if !measures.iter().any(|measure| measure.suits(kind)) {
+                measures.extend(kind.measures(&[]));
+            }
+        }
+        check_names("measure", measures.iter().map(|measure| measure.name()))?;
+        Ok(measures)
     }
 }
 

@@ -30,6 +30,9 @@ enum Kind {
 }
 
 impl Entrant {
+    /// What a study adds to a learner's name for its tuned form. The report pairs the two by it.
+    pub const TUNED: &str = " (tuned)";
+
     /// One of our learners.
     pub fn new(name: &str, learner: Box<dyn AnyLearner>) -> Self {
         let preset = Some(learner.common().preset.to_string());
@@ -67,7 +70,13 @@ impl Entrant {
         let info = LearnerInfo {
             name: name.to_owned(),
             hash: digest(values.chain(method)),
-            tuning: Some(TuningInfo { grid: axes, settings, folds: tuning.folds, measure: tuning.measure }),
+            tuning: Some(TuningInfo {
+                grid: axes,
+                settings,
+                folds: tuning.folds,
+                measure: tuning.measure,
+                regression_measure: None,
+            }),
             ..self.info.clone()
         };
         Ok(Self { info, kind })
@@ -158,7 +167,16 @@ impl Entrant {
 
 fn info(name: &str, spec: String, preset: Option<String>, fingerprint: &str) -> LearnerInfo {
     let hash = digest([VERSION, &spec, fingerprint]);
-    LearnerInfo { name: name.to_owned(), spec, preset, baseline: false, tuning: None, hash }
+    LearnerInfo {
+        name: name.to_owned(),
+        spec,
+        preset,
+        baseline: false,
+        only: None,
+        budget: None,
+        tuning: None,
+        hash,
+    }
 }
 
 /// A cold fit: its time includes sorting the columns.

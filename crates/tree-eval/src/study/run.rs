@@ -11,7 +11,7 @@ use tree_core::{Cancel, Error, ErrorKind, Result};
 use super::design::{FoldJob, Shard, Study};
 use super::task::write_folds;
 use crate::measures::Measure;
-use crate::results::{Existing, Folder, Manifest, Record, Results, Status, write_results};
+use crate::results::{Existing, Folder, Manifest, Record, Results, Status, protect_inputs, write_results};
 
 /// Collects a study's records, from [`execute`](Self::execute) or from any other scheduler.
 pub struct Run<'a> {
@@ -31,8 +31,14 @@ impl<'a> Run<'a> {
     /// Several shards may use one folder at once.
     pub fn in_folder(study: &'a Study, path: &Path, existing: Existing) -> Result<Self> {
         let manifest = study.manifest()?;
+        protect_inputs(path, &study.inputs)?;
         let (folder, records) = Folder::claim(path, &manifest, existing)?;
         Ok(Self { study, manifest, records, folder: Some(folder) })
+    }
+
+    /// The description of the study.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
     }
 
     /// The jobs of `shard` that are still to be run, those of the largest data sets first. A failed fit is tried

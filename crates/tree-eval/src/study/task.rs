@@ -61,6 +61,8 @@ impl Task {
             features: schema.features.len(),
             target: schema.target.clone(),
             classes: schema.classes.clone(),
+            positive: None,
+            own_folds: None,
             repeats: folds.n_repeats(),
             folds: folds.n_folds(),
             notices: rare_classes(&schema.classes, &class_counts, folds.n_folds()).into_iter().collect(),

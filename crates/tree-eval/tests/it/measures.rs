@@ -2,7 +2,7 @@ use ndarray::Array2;
 use serde::Deserialize;
 use tree_core::model::Prediction;
 use tree_core::tree::most_probable;
-use tree_eval::measures::TrueLabels;
+use tree_eval::measures::{TaskKind, TrueLabels};
 use tree_eval::{Measure, Scores};
 
 use crate::{cases, labelled};
@@ -14,17 +14,19 @@ fn every_measure_of_quality_agrees_with_scikit_learn() {
         labels: Vec<u32>,
         weights: Option<Vec<f64>>,
         votes: Vec<Vec<f64>>,
+        positive: Option<u32>,
         scores: Scores,
     }
     for case in cases::<Case>(include_str!("../fixtures/measures.jsonl")) {
         let (votes, n_classes) = (&case.votes, case.votes[0].len());
         let share = |(row, class): (usize, usize)| votes[row][class] / votes[row].iter().sum::<f64>();
-        let scores =
-            TrueLabels::of(&labelled(&case.labels, n_classes, case.weights.clone())).score(&Prediction {
+        let scores = TrueLabels::of(&labelled(&case.labels, n_classes, case.weights.clone()))
+            .with_positive(case.positive)
+            .score(&Prediction {
                 classes: votes.iter().map(|row| most_probable(row)).collect(),
                 probabilities: Array2::from_shape_fn((votes.len(), n_classes), share),
             });
-        for measure in Measure::ALL.into_iter().filter(|measure| measure.is_quality()) {
+        for measure in Measure::ALL.into_iter().filter(|measure| !measure.suits(TaskKind::Regression)) {
             let (ours, theirs) = (scores.get(measure).unwrap(), case.scores.get(measure).unwrap());
             assert!((ours - theirs).abs() < 1e-12, "{measure}: {ours}, {case:?}");
             assert!(measure.range().contains(&ours));

@@ -55,6 +55,18 @@ impl Scale {
         Self { range, logarithmic: true, ticks }
     }
 
+    /// The same scale with ticks at `values` alone, less those that would crowd a neighbour.
+    pub fn with_ticks(self, values: &[usize]) -> Self {
+        let mut ticks: Vec<(f64, String)> = values.iter().map(|&value| tick(value as f64, 1.0)).collect();
+        ticks.dedup_by(|next, kept| self.share(next.0) - self.share(kept.0) < 0.07);
+        Self { ticks, ..self }
+    }
+
+    /// The values at its two ends.
+    pub fn range(&self) -> [f64; 2] {
+        self.range
+    }
+
     /// Exactly the ranks from 1 to `count`.
     pub fn ranks(count: usize) -> Self {
         let ticks = (1..=count).step_by(count.div_ceil(15)).map(|rank| tick(rank as f64, 1.0)).collect();
@@ -126,11 +138,17 @@ impl Panel {
         let left = corner.0 + title.height + scale.tick_width() + 12.0;
         let panel = Self { left, top: corner.1, width: size.0, height: size.1 };
         canvas.upright((corner.0 + title.height / 2.0, panel.y(0.5)), &title);
+        panel.y_grid(canvas, scale);
         for (share, text) in scale.ticks() {
-            canvas.line(&[(left, panel.y(share)), (panel.x(1.0), panel.y(share))], FAINT, 1.0);
             canvas.text((left - 7.0, panel.y(share)), Anchor::End, text);
         }
         panel
+    }
+
+    pub fn y_grid(self, canvas: &mut Canvas, scale: &Scale) {
+        for (share, _) in scale.ticks() {
+            canvas.line(&[(self.left, self.y(share)), (self.x(1.0), self.y(share))], FAINT, 1.0);
+        }
     }
 
     /// Draws the horizontal axis, and returns the lower right corner of what it covers.
@@ -141,7 +159,7 @@ impl Panel {
             canvas.text((self.x(share), bottom + LINE), Anchor::Middle, text);
         }
         canvas.line(&[(self.left, bottom), (self.x(1.0), bottom)], GREY, 1.0);
-        let title = Label::wrapped(title, self.width as usize / 7);
+        let title = Label::wrapped(title, self.width as usize * 2 / 11);
         canvas.label((self.x(0.5), bottom + 26.0 + title.height / 2.0), Anchor::Middle, &title);
         let overhang = (scale.tick_width() / 2.0).max((title.width - self.width) / 2.0);
         (self.x(1.0) + overhang, bottom + 26.0 + title.height)

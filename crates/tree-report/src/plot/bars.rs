@@ -26,5 +26,5 @@ pub fn ratio_chart(axis_title: &str, ratios: &[(String, f64)]) -> String {
         corner.0 = corner.0.max(end + 5.0 + value.width);
     }
     canvas.line(&[(one, MARGIN), (one, bottom)], INK, 1.0);
-    canvas.finish(axis_title, corner)
+    canvas.finish(axis_title, corner).svg()
 }

@@ -1,6 +1,5 @@
-//! Writes SVG elements, and lays out text without a font at hand.
+//! Collects the shapes of a figure, and lays out text without a font at hand.
 
-use askama::filters::{Html, escape};
 use textwrap::core::display_width;
 
 use crate::text::{printable, wrap};
@@ -9,26 +8,30 @@ use crate::text::{printable, wrap};
 pub const LINE: f64 = 14.0;
 /// The blank border of a figure.
 pub const MARGIN: f64 = 8.0;
-pub const INK: &str = "#222";
-pub const FAINT: &str = "#e3e3e3";
-pub const GREY: &str = "#aaa";
+pub const INK: Colour = 0x222222;
+pub const FAINT: Colour = 0xe3e3e3;
+pub const GREY: Colour = 0xaaaaaa;
+pub const WHITE: Colour = 0xffffff;
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart, less their faint yellow.
-const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555"];
-/// A circle, square, diamond and two triangles, around the pen.
-const SHAPES: [&str; 5] = [
-    "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
-    "m-4-4h8v8h-8z",
-    "m0-5.5 5.5 5.5-5.5 5.5-5.5-5.5z",
-    "m0-5.5 5.5 9.5h-11z",
-    "m0 5.5 5.5-9.5h-11z",
+/// First Okabe and Ito's colours, which colour-blind readers can tell apart, less their faint yellow.
+const COLOURS: [Colour; 16] = [
+    0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x555555, 0x6a3d9a, 0x8c510a, 0x9aa800,
+    0xb2183f, 0x00565c, 0xf0519b, 0x1b2a80, 0x3fcf8e, 0xa58fe8,
 ];
+/// The corners of a circle, a square, a diamond and two triangles, with their radius and the angle of the first.
+const SHAPES: [(usize, f64, f64); 5] =
+    [(12, 4.6, 0.0), (4, 5.6, 45.0), (4, 5.6, 0.0), (3, 6.2, -90.0), (3, 6.2, 90.0)];
 
+/// In pixels from the top left corner.
 pub type Position = (f64, f64);
+/// Red, green and blue, a byte each.
+pub type Colour = u32;
 
-/// The colour of a learner, the same in every figure.
-pub fn colour(series: usize) -> &'static str {
-    COLOURS[series % COLOURS.len()]
+/// The colour of a learner, the same in every figure. Each round past the list is darker than the last.
+pub fn colour(series: usize) -> Colour {
+    let round = (series / COLOURS.len()) as u32;
+    let darker = |channel: u8| (u32::from(channel) * 2 / (2 + round)) as u8;
+    u32::from_be_bytes(COLOURS[series % COLOURS.len()].to_be_bytes().map(darker))
 }
 
 /// Which part of a text lies at its position.
@@ -57,6 +60,14 @@ impl Label {
         Self { width, height: lines.len() as f64 * LINE, lines }
     }
 
+    /// Each line, with the distance of its middle from the label's.
+    fn offsets(&self) -> impl Iterator<Item = (f64, &str)> {
+        self.lines
+            .iter()
+            .enumerate()
+            .map(|(at, line)| ((at as f64 + 0.5) * LINE - self.height / 2.0, line.as_str()))
+    }
+
     pub fn widest<'a>(labels: impl IntoIterator<Item = &'a Self>) -> f64 {
         labels.into_iter().map(|label| label.width).fold(0.0, f64::max)
     }
@@ -74,83 +85,103 @@ fn text_width(text: &str) -> f64 {
     text.chars().map(width).sum()
 }
 
-fn escaped(text: &str) -> String {
-    let Ok(text) = escape(printable(text), Html);
-    text.to_string()
+pub enum Shape {
+    Line {
+        points: Vec<Position>,
+        colour: Colour,
+        width: f64,
+        is_dashed: bool,
+    },
+    /// Filled, with a white edge.
+    Polygon {
+        points: Vec<Position>,
+        colour: Colour,
+    },
+    /// Round and translucent.
+    Dots {
+        points: Vec<Position>,
+        colour: Colour,
+        width: f64,
+    },
+    /// One line, at its baseline. Upright text reads upwards.
+    Text {
+        at: Position,
+        anchor: Anchor,
+        is_upright: bool,
+        text: String,
+    },
 }
 
-/// A tenth of a pixel is finer than print, and keeps files small.
-fn rounded(value: f64) -> f32 {
-    (value * 10.0).round() as f32 / 10.0
-}
-
-fn pen((x, y): Position) -> String {
-    format!("{} {}", rounded(x), rounded(y))
+/// A finished figure, which can be written as SVG or PDF.
+pub struct Drawing {
+    pub title: String,
+    pub width: f64,
+    pub height: f64,
+    pub shapes: Vec<Shape>,
 }
 
 #[derive(Default)]
-pub struct Canvas(String);
+pub struct Canvas(Vec<Shape>);
 
 impl Canvas {
-    pub fn line(&mut self, points: &[Position], colour: &str, width: f64) {
-        self.stroke(points, &format!(r#"stroke="{colour}" stroke-width="{width}""#));
+    pub fn line(&mut self, points: &[Position], colour: Colour, width: f64) {
+        self.0.push(Shape::Line { points: points.to_vec(), colour, width, is_dashed: false });
     }
 
-    /// A learner's curve. Once the colours run out, curves are dashed.
+    pub fn dashed(&mut self, points: &[Position], colour: Colour, width: f64) {
+        self.0.push(Shape::Line { points: points.to_vec(), colour, width, is_dashed: true });
+    }
+
+    /// A learner's curve. Past the colours that everyone can tell apart, it is dashed.
     pub fn curve(&mut self, points: &[Position], series: usize) {
-        let dashes =
-            ["", r#" stroke-dasharray="5 3""#, r#" stroke-dasharray="1 3""#][series / COLOURS.len() % 3];
-        self.stroke(points, &format!(r#"stroke="{}" stroke-width="1.5"{dashes}"#, colour(series)));
+        let is_dashed = series / 7 % 2 == 1;
+        self.0.push(Shape::Line { points: points.to_vec(), colour: colour(series), width: 1.5, is_dashed });
     }
 
-    fn stroke(&mut self, points: &[Position], style: &str) {
-        let path: Vec<String> = points.iter().copied().map(pen).collect();
-        self.0 += &format!(r#"<path d="M{}" fill="none" {style}/>"#, path.join(" "));
-    }
-
-    /// Small translucent dots.
-    pub fn dots(&mut self, points: impl Iterator<Item = Position>, series: usize) {
-        let path: String = points.map(|point| format!("M{}h.01", pen(point))).collect();
-        let style = r#"stroke-width="5" stroke-linecap="round" opacity=".5""#;
-        self.0 += &format!(r#"<path d="{path}" stroke="{}" {style}/>"#, colour(series));
+    pub fn dots(&mut self, points: impl Iterator<Item = Position>, colour: Colour, width: f64) {
+        self.0.push(Shape::Dots { points: points.collect(), colour, width });
     }
 
     /// A learner's symbol: shapes tell learners apart in grey print too.
-    pub fn marker(&mut self, at: Position, series: usize) {
-        let shape = SHAPES[series % SHAPES.len()];
-        self.0 += &format!(r##"<path d="M{}{shape}" fill="{}" stroke="#fff"/>"##, pen(at), colour(series));
+    pub fn marker(&mut self, (x, y): Position, series: usize) {
+        let (corners, radius, start) = SHAPES[series % SHAPES.len()];
+        let angles = (0..corners).map(|corner| (start + 360.0 * corner as f64 / corners as f64).to_radians());
+        let points = angles.map(|angle| (x + radius * angle.cos(), y + radius * angle.sin())).collect();
+        self.0.push(Shape::Polygon { points, colour: colour(series) });
     }
 
     /// One line of text, centred on `y`.
     pub fn text(&mut self, (x, y): Position, anchor: Anchor, text: &str) {
-        let anchor = ["", r#" text-anchor="middle""#, r#" text-anchor="end""#][anchor as usize];
-        self.0 +=
-            &format!(r#"<text x="{}" y="{}"{anchor}>{}</text>"#, rounded(x), rounded(y + 4.0), escaped(text));
+        self.0.push(Shape::Text {
+            at: (x, y + 4.0),
+            anchor,
+            is_upright: false,
+            text: printable(text).into(),
+        });
     }
 
     pub fn label(&mut self, (x, y): Position, anchor: Anchor, label: &Label) {
-        for (index, line) in label.lines.iter().enumerate() {
-            self.text((x, y - label.height / 2.0 + (index as f64 + 0.5) * LINE), anchor, line);
-        }
+        label.offsets().for_each(|(offset, line)| self.text((x, y + offset), anchor, line));
     }
 
     /// A centred label that reads upwards.
-    pub fn upright(&mut self, at: Position, label: &Label) {
-        self.0 += &format!(r#"<g transform="translate({}) rotate(-90)">"#, pen(at));
-        self.label((0.0, 0.0), Anchor::Middle, label);
-        self.0 += "</g>";
+    pub fn upright(&mut self, (x, y): Position, label: &Label) {
+        for (offset, line) in label.offsets() {
+            let (at, text) = ((x + offset + 4.0, y), line.to_owned());
+            self.0.push(Shape::Text { at, anchor: Anchor::Middle, is_upright: true, text });
+        }
+    }
+
+    /// Writes `text` under `corner`, as wide as the figure, and returns the new corner.
+    pub fn paragraph(&mut self, (right, bottom): Position, text: &str) -> Position {
+        let label = Label::wrapped(text, (right / 6.6) as usize);
+        self.label((MARGIN, bottom + MARGIN + label.height / 2.0), Anchor::Start, &label);
+        (right.max(MARGIN + label.width), bottom + MARGIN + label.height)
     }
 
     /// The figure, reaching a margin past `(right, bottom)`.
-    pub fn finish(self, title: &str, (right, bottom): Position) -> String {
+    pub fn finish(self, title: &str, (right, bottom): Position) -> Drawing {
         let (width, height) = ((right + MARGIN).ceil(), (bottom + MARGIN).ceil());
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" role=\"img\" font-family=\"Helvetica,Arial,sans-serif\" \
-             font-size=\"12\" fill=\"{INK}\" stroke-linejoin=\"round\"><title>{}</title>\
-             <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>{}</svg>\n",
-            escaped(title),
-            self.0
-        )
+        Drawing { title: printable(title).into(), width, height, shapes: self.0 }
     }
 }

@@ -9,7 +9,7 @@ use super::{ascending, difference};
 
 /// Enough for a standard error of 0.005 or less.
 const DRAWS: usize = 10_000;
-/// Draws that are judged side by side, so that the loops vectorise.
+/// Draws that are summed side by side, so that the loops vectorise.
 const LANES: usize = 16;
 
 type Lanes = [f32; LANES];
@@ -47,11 +47,15 @@ impl SignedRankPosterior {
         Self { batches: (0..DRAWS / LANES).map(|_| batch()).collect() }
     }
 
-    /// Judges one difference per data set, where those within `rope` of 0 are equivalent.
+    /// Weighs one difference per data set, where those within `rope` of 0 are equivalent.
     ///
     /// # Panics
     /// If there are more differences than sets were drawn for.
     pub fn odds(&self, differences: &[f64], rope: f64) -> Odds {
+        // With no margin, these would count half as better and half as worse, and rounding would decide.
+        if differences.iter().all(|&difference| difference == 0.0) {
+            return Odds { better: 0.0, equivalent: 1.0, worse: 0.0 };
+        }
         let values = [&[0.0], differences].concat();
         let order = ascending(&values);
         // A draw weighs all pairs of values by where their sum falls. In sorted order a value's partners

@@ -7,10 +7,10 @@ use crate::text::printable;
 const WIDTH: usize = 88;
 const HEIGHT: usize = 54;
 
-/// One float per block of columns and page of rows.
+/// One float per block of columns and page of rows. Headings keep their names, however many floats that takes.
 pub fn table(table: &Table) -> String {
     let mut floats = Vec::new();
-    for block in &table.fitted(WIDTH) {
+    for block in &(Table { may_use_letters: false, ..table.clone() }).fitted(WIDTH) {
         let pages = pages(block);
         for (page, body) in pages.iter().enumerate() {
             let caption = if floats.is_empty() { &table.caption } else { "Continued." };
@@ -24,14 +24,15 @@ pub fn table(table: &Table) -> String {
 /// The fewest runs of rows that each fit a page, of about equal height.
 fn pages(table: &Table) -> Vec<&[Vec<Entry>]> {
     // The caption's type is larger, and the heading, rules and footer take about eight lines.
-    let key: usize = table.key.iter().map(|(_, name)| name.len().div_ceil(WIDTH * 3 / 4)).sum();
-    let room = HEIGHT.saturating_sub(key + table.caption.len().div_ceil(WIDTH / 2) + 8).max(10);
-    let total: usize = table.body.iter().map(|row| row[0].lines.len()).sum();
+    let lines = |row: &[Entry]| row.iter().map(|entry| entry.lines.len()).max().unwrap_or(1);
+    let room =
+        HEIGHT.saturating_sub(lines(&table.header) + table.caption.len().div_ceil(WIDTH / 2) + 8).max(10);
+    let total: usize = table.body.iter().map(|row| lines(row)).sum();
     let height = total.div_ceil(total.div_ceil(room).max(1));
     let mut above = 0;
     let shares_page = |row: &Vec<Entry>, _: &Vec<Entry>| {
         let page = above / height;
-        above += row[0].lines.len();
+        above += lines(row);
         above / height == page
     };
     table.body.chunk_by(shares_page).collect()
@@ -42,8 +43,6 @@ fn float(table: &Table, caption: &str, parts: [&[Vec<Entry>]; 3]) -> String {
     let columns: String = (0..table.header.len()).map(|column| side(table, column)).collect();
     let parts: Vec<String> =
         parts.iter().filter(|part| !part.is_empty()).map(|part| rows(table, part)).collect();
-    let key: String =
-        table.key.iter().map(|(letter, name)| format!("{letter}: {}\\par\n", breakable(name))).collect();
     let (caption, body) = (breakable(caption), parts.join("\\midrule\n"));
     format!(
         r"\begin{{table}}[htbp]
@@ -52,10 +51,29 @@ fn float(table: &Table, caption: &str, parts: [&[Vec<Entry>]; 3]) -> String {
 \makebox[\linewidth]{{\begin{{tabular}}{{@{{}}{columns}@{{}}}}
 \toprule
 {body}\bottomrule
-\end{{tabular}}}}\par\smallskip
-{key}\end{{table}}
+\end{{tabular}}}}
+\end{{table}}
 "
     )
+}
+
+/// A float that includes the drawing in `file`, whose name holds nothing that LaTeX acts on.
+pub fn figure(file: &str, title: &str) -> String {
+    format!(
+        r"\begin{{figure}}[htbp]
+\centering\includegraphics[width=\linewidth,height=0.8\textheight,keepaspectratio]{{{file}}}
+\sloppy\caption{{{}}}
+\end{{figure}}
+",
+        breakable(title)
+    )
+}
+
+/// `floats` with a page break after every few, as LaTeX stops when about 50 are waiting for a place.
+pub fn in_batches(floats: &str) -> String {
+    const BATCH: usize = 16;
+    let floats: Vec<&str> = floats.split_inclusive("\n\n").collect();
+    floats.chunks(BATCH).map(<[&str]>::concat).collect::<Vec<_>>().join("\\clearpage\n")
 }
 
 fn side(table: &Table, column: usize) -> char {
@@ -90,6 +108,7 @@ fn escaped(text: &str) -> String {
         // After a line's end, a bracket or star would be read as an argument.
         '[' | ']' | '*' => format!("{{{c}}}"),
         '±' => "$\\pm$".into(),
+        '²' => "$^2$".into(),
         'µ' => "$\\mu$".into(),
         ' '..='~' => c.into(),
         'À'..='ž' if !"ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(c) => c.into(),

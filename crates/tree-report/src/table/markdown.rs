@@ -20,7 +20,7 @@ pub fn escaped(text: &str) -> String {
 pub fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let cell =
-        |entry: &Entry| format!("{0}{1}{0}", if entry.strong { "**" } else { "" }, escaped(&entry.text()));
+        |entry: &Entry| format!("{0}{1}{0}", if entry.strong { "**" } else { "" }, escaped(entry.text()));
     let alignment = |column| if table.is_numeric(column) { "---:" } else { "---" }.to_owned();
     let mut lines: Vec<String> = table.rows().map(|row| line(row.iter().map(cell).collect())).collect();
     lines.insert(1, line((0..table.header.len()).map(alignment).collect()));

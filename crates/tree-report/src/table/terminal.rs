@@ -2,7 +2,7 @@
 
 use textwrap::core::display_width;
 
-use super::{Entry, GAP, Table};
+use super::{Entry, SPACING, Table};
 use crate::text::{printable, wrap};
 
 const WIDTH: usize = 100;
@@ -23,7 +23,7 @@ pub fn table(table: &Table) -> String {
     }
     for block in &blocks {
         let widths = block.widths();
-        let rule = "-".repeat(widths.iter().map(|width| width + GAP).sum::<usize>() - GAP) + "\n";
+        let rule = "-".repeat(widths.iter().map(|width| width + SPACING).sum::<usize>() - SPACING) + "\n";
         let rows =
             |rows: &[Vec<Entry>]| rows.iter().map(|row| lines(block, row, &widths)).collect::<String>();
         text += &format!("\n{}{rule}{}", lines(block, &block.header, &widths), rows(&block.body));
@@ -40,8 +40,8 @@ fn lines(table: &Table, row: &[Entry], widths: &[usize]) -> String {
             let text = entry.lines.get(index).map_or("", String::as_str);
             let padding = " ".repeat(widths[column] - display_width(text));
             let padded = if table.is_numeric(column) { padding + text } else { text.to_owned() + &padding };
-            // The star stands in the gap, which keeps the digits of a column in line.
-            format!("{padded}{:GAP$}", if entry.strong && index == 0 { "*" } else { "" })
+            // The star stands in the spacing, which keeps the digits of a column in line.
+            format!("{padded}{:SPACING$}", if entry.strong && index == 0 { "*" } else { "" })
         };
         format!("{}\n", row.iter().enumerate().map(cell).collect::<String>().trim_end())
     };

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use tree_core::Seed;
 use tree_eval::measures::Predictions;
 use tree_eval::results::Status;
 use tree_eval::{Measure, Results};
 use tree_report::{Format, Options, Report, ratio_chart};
 
-use crate::support::{names, study};
+use crate::support::{names, read, study, uniform, wide};
 
 const HOSTILE: [&str; 6] =
     ["w_1 \"in\" <5% & {$#}\\", "R&D <a>", "50%_\"b\"\\", "=1+1|*x*", "</svg><script>", "数据\u{1b}[2J\n"];
@@ -17,7 +18,10 @@ fn files(results: &Results) -> BTreeMap<String, String> {
     let folder = tempfile::tempdir().unwrap();
     Report::new(results, Options::default()).unwrap().write(folder.path()).unwrap();
     let read = |entry: fs::DirEntry| {
-        (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())
+        (
+            entry.file_name().into_string().unwrap(),
+            String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned(),
+        )
     };
     fs::read_dir(folder.path()).unwrap().map(|entry| read(entry.unwrap())).collect()
 }
@@ -65,7 +69,8 @@ fn names_stay_text() {
 fn file_names_are_safe_and_distinct() {
     let datasets = ["a", "A", "a-2", "../a", "..\\a", "é", "ü", &"x".repeat(300)].map(String::from);
     let files = files(&study(&datasets, &names("l", 1), &names("c", 2)));
-    let figures: Vec<&String> = files.keys().filter(|name| name.starts_with("set-")).collect();
+    let figures: Vec<&String> =
+        files.keys().filter(|name| name.starts_with("set-") && name.ends_with(".svg")).collect();
     assert_eq!(figures.len(), datasets.len());
     assert!(figures.iter().all(|name| name.is_ascii() && **name == name.to_lowercase() && name.len() < 80));
 }
@@ -130,4 +135,47 @@ fn a_distant_baseline_is_named_beside_the_scale() {
 fn a_ratio_chart_shows_names_and_ratios() {
     let texts = svg_texts(&ratio_chart("Times faster", &[("a < b".into(), 12.34), ("slow".into(), 0.5)]));
     assert!(["a < b", "12.3×", "0.500×"].iter().all(|text| texts.contains(&text.to_string())), "{texts:?}");
+}
+
+#[test]
+fn learners_share_a_bar_exactly_when_no_test_tells_them_apart() {
+    let (mut random, mut skipping) = (Seed::new(2), 0);
+    for _ in 0..20 {
+        // Learners of unequal steadiness, so that a near neighbour can differ where a far one does not.
+        let noise: Vec<f64> = (0..6).map(|_| 0.3 * uniform(&mut random).powi(3)).collect();
+        let mut row =
+            |_| (0..6).map(|at| 0.7 - 0.02 * at as f64 + noise[at] * (uniform(&mut random) - 0.5)).collect();
+        let scores = read(&wide(&(0..14).map(&mut row).collect::<Vec<_>>(), None), None).unwrap();
+        let (report, folder) =
+            (Report::of_scores(scores, Options::default()).unwrap(), tempfile::tempdir().unwrap());
+        report.write(folder.path()).unwrap();
+        let svg = fs::read_to_string(folder.path().join("critical-difference.svg")).unwrap();
+        assert!(svg.contains("Wilcoxon") && !svg.contains("Nemenyi"));
+        skipping += usize::from(svg.contains("dasharray"));
+        let texts = svg_texts(&svg);
+        let letters = |learner: &str| {
+            let label = texts.iter().find(|text| text.starts_with(&format!("{learner} ("))).unwrap();
+            label.split(' ').skip(2).collect::<Vec<_>>()
+        };
+        for pair in &report.analysis().pairs {
+            let share = letters(&pair.first).iter().any(|letter| letters(&pair.second).contains(letter));
+            assert_eq!(share, pair.winner.is_none(), "{pair:?}");
+        }
+    }
+    assert!(skipping > 0);
+}
+
+#[test]
+fn every_link_of_the_page_leads_somewhere_and_every_figure_has_one() {
+    let files = files(&study(&names("set", 2), &names("l", 3), &names("c", 2)));
+    let page = &files["report.html"];
+    let links: Vec<&str> =
+        page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+    assert!(files.keys().all(|name| name == "report.html" || links.contains(&name.as_str())));
+    for link in
+        links.into_iter().filter(|link| !["scores.csv", "predictions.csv", "manifest.json"].contains(link))
+    {
+        let is_anchor = link.strip_prefix('#').is_some_and(|id| page.contains(&format!("id=\"{id}\"")));
+        assert!(is_anchor || files.contains_key(link), "{link}");
+    }
 }

@@ -73,3 +73,55 @@ fn options_out_of_range_are_refused() {
         assert!(Analysis::new(&scores, Options { alpha, rope, nemenyi: false }).is_err());
     }
 }
+
+#[test]
+fn a_control_is_corrected_for_its_own_pairs_and_leads_the_verdict() {
+    let scores = read(&unanimous(8, 7), None).unwrap();
+    assert!(Analysis::new(&scores, Options::default()).unwrap().too_few_sets.is_some());
+    let analysis = Analysis::new(&scores.with_control("2").unwrap(), Options::default()).unwrap();
+    assert_eq!(analysis.pairs.len(), 6);
+    assert!(analysis.pairs.iter().all(|pair| pair.first == "2" && pair.adjusted_p == 6.0 / 128.0));
+    assert_says(&analysis, "2 is number 3 of 7");
+    assert_says(&analysis, "2 significantly better than 3, 4, 5 and 6");
+    assert_says(&analysis, "2 is significantly worse than 0 and 1");
+}
+
+#[test]
+fn the_baseline_changes_no_other_test() {
+    let with_baseline = unanimous(8, 5).replacen(",4", ",majority", 1);
+    for nemenyi in [false, true] {
+        let options = Options { nemenyi, ..Options::default() };
+        let [with, without] = [&with_baseline, &unanimous(8, 4)]
+            .map(|text| Analysis::new(&read(text, None).unwrap(), options).unwrap());
+        assert_eq!(with.friedman.as_ref().unwrap().p, without.friedman.unwrap().p);
+        for pair in &without.pairs {
+            assert_eq!(with.pair(&pair.first, &pair.second).unwrap().adjusted_p, pair.adjusted_p);
+        }
+        assert_says(&with, "every learner significantly better than the baseline");
+    }
+}
+
+#[test]
+fn runners_up_with_one_rank_are_all_named() {
+    let row = |set: i32| vec![0.9, 0.7 + 0.01 * f64::from(set % 2), 0.705, 0.5];
+    assert_says(&analyse(&wide(&(0..12).map(row).collect::<Vec<_>>(), None)), "Next come 1 and 2");
+}
+
+#[test]
+fn identical_learners_are_equivalent_with_no_margin() {
+    let scores = read(&wide(&vec![vec![0.8, 0.8]; 9], None), None).unwrap();
+    let analysis = Analysis::new(&scores, Options { rope: Some(0.0), ..Options::default() }).unwrap();
+    assert_eq!(analysis.pairs[0].odds.unwrap().equivalent, 1.0);
+}
+
+#[test]
+fn the_units_of_one_data_set_change_no_test_of_rmse() {
+    let analysis = |unit: f64| {
+        let row = |set: i32| {
+            [1.0, 1.1 - 0.03 * f64::from(set)].map(|rmse| rmse * if set == 7 { unit } else { 1.0 }).to_vec()
+        };
+        let scores = read(&wide(&(0..8).map(row).collect::<Vec<_>>(), None), Some("rmse")).unwrap();
+        serde_json::to_string(&Analysis::new(&scores, Options::default()).unwrap()).unwrap()
+    };
+    assert_eq!(analysis(1.0), analysis(1024.0 * 1024.0));
+}

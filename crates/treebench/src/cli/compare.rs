@@ -112,6 +112,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     plan.learners.extend(args.learner.iter().map(|spec| spec.as_str().into()));
     plan.resampling = args.resampling.over(plan.resampling);
     plan.tune |= args.tune;
+    plan.control = args.report.control.or(plan.control);
     plan.fit_timeout = args.fit_timeout.or(plan.fit_timeout);
     if !args.measure.is_empty() {
         plan.measures = args.measure;
@@ -123,6 +124,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(folder) => Run::in_folder(&study, folder, existing)?,
         None => Run::in_memory(&study)?,
     };
+    tree_report::outlook(run.manifest(), options)?.into_iter().for_each(output::notice);
     execute(&mut run, study.jobs().count(), args.shard.unwrap_or(Shard::ALL))?;
     let results = run.finish()?;
     if let (Some(folder), missing @ 1..) = (&args.out, results.missing()) {

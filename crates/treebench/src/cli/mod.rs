@@ -40,7 +40,7 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    Compare(compare::Args),
+    Compare(Box<compare::Args>),
     Report(report::Args),
 
     Fit(fit::Args),
@@ -59,7 +59,7 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
         match self.command {
-            Command::Compare(args) => compare::run(args),
+            Command::Compare(args) => compare::run(*args),
             Command::Report(args) => report::run(args),
 
             Command::Fit(args) => fit::run(args),

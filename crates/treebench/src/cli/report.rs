@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tree_core::{Error, Result};
-use tree_eval::{Existing, Results};
+use tree_eval::{Existing, Measure, Results};
 use tree_io::{ReadOptions, Source};
 use tree_report::{Options, Report, ScoreTable};
 
@@ -14,6 +14,7 @@ use super::report_options::ReportOptions;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   treebench report results --measure auc
+  treebench report results --control mine --learner mine --learner cart
   treebench report shard-* --out results
   treebench report their-scores.csv --measure error --out report")]
 pub struct Args {
@@ -29,6 +30,12 @@ pub struct Args {
     /// The measure that decides the verdict [default: the study's first, or a table's accuracy]
     #[arg(long, value_name = "NAME")]
     measure: Option<String>,
+    /// Report only this learner, and the baseline; repeat it for more
+    #[arg(long, value_name = "NAME")]
+    learner: Vec<String>,
+    /// Report only this data set; repeat it for more
+    #[arg(long, value_name = "NAME")]
+    dataset: Vec<String>,
     /// Which of a table's scores are better [default: lower for errors, losses and times]
     #[arg(long, value_name = "WHICH", value_parser = ["higher", "lower"])]
     better: Option<String>,
@@ -59,18 +66,26 @@ impl Args {
             return Err(Error::usage("a table of scores cannot be merged; name it alone").at(file.display()));
         }
         let measure = self.measure.as_deref().map(str::parse).transpose()?;
-        let mut results = Results::load(&self.sources)?;
+        let all = Results::load(&self.sources)?;
         if self.better.is_some() {
             return Err(Error::usage(
                 "--better is for a table of scores; a study's measures know their direction",
             ));
         }
+        let selected = all.manifest.select(&self.learner, &self.dataset)?;
+        let tasks = selected.task_kinds();
+        measure.iter().try_for_each(|measure: &Measure| measure.check_suits(&tasks))?;
+        self.report.control.iter().try_for_each(|name| selected.check_learner(name))?;
+        // What is saved is the whole study; the choices below only shape the report.
         if let Some(folder) = &self.out {
-            results.save(folder, if self.overwrite { Existing::Overwrite } else { Existing::Refuse })?;
+            all.save(folder, if self.overwrite { Existing::Overwrite } else { Existing::Refuse })?;
         }
+        let mut results = Results::new(selected, all.records);
+        let manifest = &mut results.manifest;
+        manifest.control = self.report.control.clone().or(manifest.control.take());
         if let Some(measure) = measure {
-            results.manifest.measures.retain(|&other| other != measure);
-            results.manifest.measures.insert(0, measure);
+            manifest.measures.retain(|&other| other != measure);
+            manifest.measures.insert(0, measure);
         }
         Ok(results)
     }
@@ -84,6 +99,11 @@ impl Args {
         let (header, rows) = tree_io::read_cells(&Source::File(file.into()), &reading)?;
         let higher_is_better = self.better.as_ref().map(|which| which == "higher");
         let scores = ScoreTable::from_cells(&header, &rows, self.measure.as_deref(), higher_is_better);
-        Report::of_scores(scores.map_err(|error| error.at(file.display()))?, options)
+        let mut scores =
+            scores.map_err(|error| error.at(file.display()))?.select(&self.learner, &self.dataset)?;
+        if let Some(control) = &self.report.control {
+            scores = scores.with_control(control)?;
+        }
+        Report::of_scores(scores, options)
     }
 }

@@ -17,6 +17,9 @@ pub struct ReportOptions {
     /// Scores this close are practically equivalent [default: 0.01, for scores from -1 to 1]
     #[arg(long, value_name = "MARGIN")]
     rope: Option<f64>,
+    /// Test only this learner against each of the others, which takes fewer data sets
+    #[arg(long, value_name = "NAME", conflicts_with = "nemenyi")]
+    pub control: Option<String>,
     /// Compare pairs with Nemenyi's test, in place of Wilcoxon's with Holm's correction
     #[arg(long)]
     nemenyi: bool,

@@ -62,7 +62,7 @@ impl LearnerEntry {
         if axes.is_empty() {
             return Ok(vec![plain]);
         }
-        let name = format!("{} (tuned)", plain.info().name);
+        let name = plain.info().name.clone() + Entrant::TUNED;
         let tuned = plain.tuned(&name, axes, plan.tuning).map_err(|error| error.at(name))?;
         Ok(vec![plain, tuned])
     }

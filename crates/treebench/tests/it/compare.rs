@@ -5,7 +5,8 @@ use std::fs;
 use std::process::Stdio;
 
 use tree_core::Seed;
-use tree_eval::{Measure, Results};
+use tree_eval::{Existing, Measure, Results, Run};
+use treebench::Plan;
 
 use crate::support::{Folder, datasets};
 
@@ -40,12 +41,12 @@ fn the_files_have_the_documented_columns_and_the_baseline() {
         let text = fs::read_to_string(folder.path("out").join(file)).unwrap();
         assert!(text.starts_with(start), "{text}");
     };
-    let piece = "dataset,learner,repeat,fold";
+    let job = "dataset,learner,repeat,fold";
     let measures = "accuracy,balanced_accuracy,auc,f1_weighted,log_loss,leaves,nodes,depth";
-    starts("scores.csv", &format!("{piece},{measures},fit_seconds,predict_seconds,"));
+    starts("scores.csv", &format!("{job},{measures},fit_seconds,predict_seconds,"));
     starts(
         "predictions.csv",
-        &format!("{piece},row,truth,prediction,confidence,truth_probability,p_a,p_b,p_c\n"),
+        &format!("{job},row,truth,prediction,confidence,truth_probability,p_a,p_b,p_c\n"),
     );
     let scores = table(&folder, "out/scores.csv");
     assert_eq!(scores.iter().filter(|row| row["learner"] == "majority" && row["status"] == "ok").count(), 5);
@@ -267,4 +268,41 @@ fn a_folder_of_the_first_format_opens_and_a_newer_one_says_so() {
     folder.ok(&["report", &fixture, "--out", "out"]);
     folder.write("out/manifest.json", r#"{"format": 4000000}"#);
     folder.fails(&["report", "out"], 1, "newer release");
+}
+
+#[test]
+fn results_never_replace_what_the_study_reads() {
+    let (folder, iris) = (Folder::new(), fs::read(datasets("data/iris.csv")).unwrap());
+    for name in ["scores.csv", "folds.csv"] {
+        folder.write(name, &iris);
+        folder.fails(&["compare", &format!("./{name}"), "--out", ".", "--overwrite"], 1, "would replace it");
+        assert_eq!(fs::read(folder.path(name)).unwrap(), iris);
+    }
+}
+
+#[test]
+fn a_folder_admits_the_running_study_and_no_other() {
+    let folder = Folder::new();
+    let plan: Plan = "data = ['iris']\nlearner = ['cart']".parse().unwrap();
+    let study = plan.study(|_| {}).unwrap();
+    let running = Run::in_folder(&study, &folder.path("out"), Existing::Refuse).unwrap();
+    folder.ok(&["compare", "iris", "--learner", "cart", "--out", "out", "--shard", "1/2"]);
+    folder.fails(&["compare", "iris", "wine", "--learner", "cart", "--out", "out"], 1, "is running there");
+    folder.fails(
+        &["compare", "wine", "--learner", "cart", "--out", "out", "--overwrite"],
+        1,
+        "is running there",
+    );
+    running.finish().unwrap();
+    folder.ok(&["compare", "iris", "wine", "--learner", "cart", "--out", "out"]);
+
+    for round in 0..5 {
+        let out = format!("race{round}");
+        let start = |set| {
+            let mut command = folder.command(&["compare", set, "--learner", "cart", "--out", &out]);
+            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        };
+        let succeeded = ["iris", "wine"].map(start).map(|mut child| child.wait().unwrap().success());
+        assert_ne!(succeeded[0], succeeded[1]);
+    }
 }

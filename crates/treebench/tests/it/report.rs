@@ -65,3 +65,29 @@ fn other_results_are_replaced_only_on_request() {
     folder.ok(&["report", "iris", "wine", "--out", "wine"]);
     folder.ok(&["report", &table, "--out", "iris", "--overwrite"]);
 }
+
+#[test]
+fn a_report_selects_learners_and_data_sets_and_keeps_the_control() {
+    let folder = Folder::new();
+    let study = "compare iris wine vote --learner cart --learner asymtree --learner isodendron --control cart --out all";
+    let run = folder.ok(&study.split(' ').collect::<Vec<_>>());
+    assert!(run.stderr.contains("cannot reach significance: with 3 data sets and 3 learners"), "{run:?}");
+    let selection = "all --learner cart --learner asymtree --dataset iris --dataset vote --out all";
+    let found = analysis(&folder, &selection.split(' ').collect::<Vec<_>>());
+    assert_eq!(
+        (&found["datasets"], &found["control"]),
+        (&serde_json::json!(["iris", "vote"]), &"cart".into())
+    );
+    assert_eq!(found["pairs"].as_array().unwrap().len(), 2);
+    assert_eq!(analysis(&folder, &["all"])["standings"].as_array().unwrap().len(), 4);
+    assert_eq!(
+        analysis(&folder, &["all/scores.csv", "--dataset", "iris", "--control", "asymtree"])["control"],
+        "asymtree"
+    );
+    folder.fails(&["report", "all", "--learner", "crat"], 2, "did you mean cart?");
+    folder.fails(
+        &["compare", "iris", "--learner", "cart", "--control", "mine"],
+        2,
+        "no learner named \"mine\"",
+    );
+}

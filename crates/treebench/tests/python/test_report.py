@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -33,9 +34,12 @@ for (const svg of document.querySelectorAll("svg")) {
       if (!apart(box, otherBox)) faults.push(`overlap: ${words}, ${other}`);
   });
 }
-for (const box of [document.documentElement, ...document.querySelectorAll(".scroll")])
+for (const svg of document.querySelectorAll("svg"))
+  if (12 * svg.getBoundingClientRect().width / svg.viewBox.baseVal.width < 10) faults.push("small text");
+// On a phone, tables and figures scroll, and the page does not.
+for (const box of [document.documentElement, ...document.querySelectorAll(innerWidth > 1000 ? ".scroll" : "body")])
   if (box.scrollWidth > box.clientWidth + 1) faults.push(`too wide: ${box.textContent.slice(0, 80)}`);
-if (document.querySelectorAll("a, script").length > 1) faults.push("a name became markup");
+if (document.querySelectorAll("a:not([href]), script").length > 1) faults.push("a name became markup");
 if (!document.querySelector("svg text")) faults.push("no figure");
 document.title = JSON.stringify(faults);
 </script>"""
@@ -67,27 +71,49 @@ def report(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFact
     return folder / "out"
 
 
+def chromium(folder: Path, *arguments: str) -> str:
+    options = ["--headless", "--disable-background-networking", f"--user-data-dir={folder / 'profile'}"]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return run(folder, "chromium", *options, *["--no-sandbox"] * is_root, *arguments)
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_page_layout(report: Path) -> None:
+@pytest.mark.parametrize("width", [1200, 500])
+def test_page_layout(report: Path, width: int) -> None:
     page = (report / "report.html").read_text(encoding="utf-8")
     probe = report / "probe.html"
     # The page's own policy would stop the measuring script.
     probe.write_text(page.replace("Content-Security-Policy", "") + MEASURE_LAYOUT, encoding="utf-8")
-    options = [
-        "--headless",
-        "--no-sandbox",
-        "--window-size=1200,900",
-        f"--user-data-dir={report / 'profile'}",
-    ]
-    title = re.search("<title>(.*?)</title>", run(report, "chromium", *options, "--dump-dom", probe.as_uri()))
+    document = chromium(report, f"--window-size={width},900", "--dump-dom", probe.as_uri())
+    title = re.search("<title>(.*?)</title>", document)
     assert title
     assert json.loads(html.unescape(title[1])) == []
 
 
+@pytest.mark.skipif(
+    not (shutil.which("chromium") and shutil.which("pdftotext")), reason="needs Chromium and Poppler"
+)
+def test_a_printed_copy_has_every_number_of_every_table(tmp_path: Path) -> None:
+    specs = [f"--learner={spec}" for spec in [*LONG_SPECS, "cart", "forest:trees=5", "isodendron"]]
+    treebench = Path(os.environ["TREEBENCH_BIN"]).resolve()
+    run(tmp_path, treebench, "compare", "vehicle", "wine", *specs, "--folds", "2", "--out", ".")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    # As if the reader had closed every section.
+    (tmp_path / "closed.html").write_text(page.replace("<details open>", "<details>"), encoding="utf-8")
+    chromium(tmp_path, "--print-to-pdf=printed.pdf", (tmp_path / "closed.html").as_uri())
+    number = r"\d\.\d{2,}"
+    printed = Counter(re.findall(number, run(tmp_path, "pdftotext", "printed.pdf", "-")))
+    shown = Counter(re.findall(number, " ".join(re.findall(r"<td>(?:<b>)?([^<]*)", page))))
+    assert shown.total() > 500
+    assert not shown - printed
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
 def test_latex_compiles_and_fits_the_page(report: Path) -> None:
-    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-    (report / "paper.tex").write_text(paper)
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
+    (report / "paper.tex").write_text(
+        preamble + r"\begin{document}\input{table}\input{figures}\end{document}"
+    )
     log = run(report, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
     assert "Float too large" not in log
     assert "Overfull" not in log
