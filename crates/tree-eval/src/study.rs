@@ -2,6 +2,7 @@
 
 mod design;
 mod entrant;
+mod fitting;
 mod run;
 mod task;
 

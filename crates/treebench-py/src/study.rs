@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use tree_core::Error;
 use tree_core::params::Setting;
 use tree_eval::study::FoldJob;
-use tree_eval::{Entrant, Existing, Run, Shard};
+use tree_eval::{Existing, Run, Shard};
 use tree_report::{Format, Options, Report};
 use treebench::Plan;
 
@@ -66,7 +66,7 @@ impl Task {
     ) -> Result<(Self, Vec<String>)> {
         let (plan, table): (Plan, _) = (parse(plan)?, table.labelled());
         let task = threads::run(py, None, |_| {
-            tree_eval::Task::new(name, table.dataset()?, groups, &plan.resampling)
+            plan.with_positive(tree_eval::Task::new(name, table.dataset()?, groups, &plan.resampling)?)
         })?;
         let notices = task.info().notices.iter().map(|notice| format!("{name}: {notice}")).collect();
         Ok((Self(task), notices))
@@ -84,6 +84,7 @@ pub struct Study {
     study: tree_eval::Study,
     /// The positions of the entrants that are Python estimators.
     outsiders: Vec<usize>,
+    notices: Vec<String>,
 }
 
 #[pymethods]
@@ -99,13 +100,15 @@ impl Study {
                     entrants.extend(Plan { learners: vec![parse(&entry)?], ..plan.clone() }.entrants()?);
                 }
                 Contender::Outsider(outsider) => {
-                    outsiders.push(entrants.len());
-                    entrants.push(Entrant::outside(&outsider.name.clone(), Arc::new(outsider)));
+                    let (name, entry, start) =
+                        (outsider.name.clone(), parse(&outsider.entry)?, entrants.len());
+                    entrants.extend(plan.outside_entrants(&name, Arc::new(outsider), &entry)?);
+                    outsiders.extend(start..entrants.len());
                 }
             }
         }
         let study = plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), entrants)?;
-        Ok(Self { study, outsiders })
+        Ok(Self { notices: plan.notices(&study), study, outsiders })
     }
 
     /// The record of one job of the first task, as JSON.
@@ -133,6 +136,10 @@ impl Study {
             Some(folder) => Run::in_folder(&self.study, folder, existing),
             None => Run::in_memory(&self.study),
         })?;
+        let logger = py.import("logging")?.call_method1("getLogger", ("treebench",))?;
+        for notice in self.notices.iter().chain(&tree_report::outlook(run.manifest(), options)?) {
+            logger.call_method1("warning", ("%s", notice))?;
+        }
         let pending = run.pending(Shard::ALL);
         if let Some(scheduler) = scheduler {
             let jobs: Vec<_> = pending.iter().map(|p| (p.task, p.entrant, p.repeat, p.fold)).collect();
@@ -144,8 +151,9 @@ impl Study {
             let (theirs, ours): (Vec<_>, Vec<_>) =
                 pending.into_iter().partition(|job| self.outsiders.contains(&job.entrant));
             threads::run(py, n_jobs, |cancel| run.execute(&ours, cancel, |_| {}))?;
+            let threads = Some(run.manifest().machine.threads_per_fit as isize);
             for job in theirs {
-                run.add(threads::run(py, None, |cancel| self.study.run_job(job, cancel))?)?;
+                run.add(threads::run(py, threads, |cancel| self.study.run_job(job, cancel))?)?;
             }
         }
         Ok(Results { results: threads::run(py, n_jobs, |_| run.finish())?, options, n_jobs })

@@ -10,11 +10,14 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from treebench import CartClassifier, compare
 
@@ -100,3 +103,41 @@ def test_a_failed_fit_is_recorded(caplog: pytest.LogCaptureFixture) -> None:
 def test_wrong_calls(arguments: dict[str, Any], message: str) -> None:
     with pytest.raises((TypeError, ValueError), match=message):
         compare(**arguments)
+
+
+@pytest.mark.parametrize("names", [(1, 2, 3), ("b", "a", "C"), (True, False, False)])
+def test_labels_and_class_weights_mean_what_they_do_in_scikit_learn(wine: Any, names: Any) -> None:
+    X, y = wine[0], np.array(names)[pd.factorize(wine[1])[0]]
+    tree = DecisionTreeClassifier(max_depth=1, class_weight={names[0]: 30}, random_state=0)
+    for model in (
+        tree,
+        make_pipeline(StandardScaler(), tree),
+        DummyClassifier(strategy="constant", constant=names[1]),
+    ):
+        scores = compare((X, y), {"it": model}).scores.query("learner == 'it'")
+        assert_allclose(scores["accuracy"], cross_val_score(model, X, y, cv=FOLDS))
+
+
+def test_weights_reach_the_last_step_of_a_pipeline(wine: Any) -> None:
+    frame = pd.DataFrame(wine[0]).assign(weight=np.arange(len(wine[1])) % 7 + 0.5)
+    piped = make_pipeline(FunctionTransformer(), make_pipeline(FunctionTransformer(), GaussianNB()))
+    scores = compare((frame, wine[1]), {"bare": GaussianNB(), "piped": piped}, weight="weight").scores
+    table = scores.pivot_table("log_loss", "fold", "learner")
+    assert_allclose(table["piped"], table["bare"])
+
+
+def test_an_estimator_is_tuned_as_by_a_grid_search(wine: Any) -> None:
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier())
+    grid = {"standardscaler": [StandardScaler(), "passthrough"], "kneighborsclassifier__n_neighbors": [3, 15]}
+    result = compare(wine, {"knn": {"estimator": model, "grid": grid}}, measures="log_loss")
+    search = GridSearchCV(model, grid, cv=FOLDS, scoring="neg_log_loss")
+    theirs = cross_val_score(search, *wine, cv=FOLDS, scoring="neg_log_loss")
+    assert_allclose(result.scores.query("learner == 'knn (tuned)'")["log_loss"], -theirs)
+
+
+def test_a_class_runs_in_this_interpreter_and_gets_categories(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("PATH", "")
+    entry = {"class": "sklearn.ensemble.HistGradientBoostingClassifier", "parameters": {"max_iter": 5}}
+    scores = compare("penguins", [entry], folds=2).scores[:2]
+    assert (scores["accuracy"] > 0.8).all()
+    assert scores["encoding"].isna().all()

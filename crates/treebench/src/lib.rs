@@ -17,7 +17,7 @@ mod registry;
 pub use data::{Located, load, locate};
 pub use majority::Majority;
 pub use model_file::load_model;
-pub use plan::{DataEntry, LearnerEntry, Plan};
+pub use plan::{DataEntry, LearnerEntry, Plan, SizeEntry};
 pub use registry::registry;
 pub use tree_core;
 pub use tree_eval;

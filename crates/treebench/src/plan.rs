@@ -1,17 +1,21 @@
 //! From a study file, or the same settings given in code, to a study that can be run.
 
 mod data;
+mod entrants;
 mod learners;
 mod shorthand;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use data::DataEntry;
-pub use learners::LearnerEntry;
+use entrants::Expansion;
+pub use learners::{LearnerEntry, SizeEntry};
 use serde::Deserialize;
 use tree_core::{Error, Result};
-use tree_eval::{Entrant, Measure, Resampling, Study, Task, Tuning};
+use tree_eval::results::LearnerInfo;
+use tree_eval::{Entrant, Measure, Outside, Resampling, Study, Task, Tuning};
 
 /// The contents of a study file. The default is every learner on every bundled data set.
 ///
@@ -40,12 +44,18 @@ pub struct Plan {
     pub learners: Vec<LearnerEntry>,
     /// How rows are divided.
     pub resampling: Resampling,
-    /// The measures to show, of which the first decides the verdict; if there are none, accuracy and AUC.
+    /// The measures to show, of which the first decides the verdict; if there are none, the usual ones.
     pub measures: Vec<Measure>,
     /// Whether each learner without a grid also runs tuned on its ready one.
     pub tune: bool,
     /// How settings are chosen.
     pub tuning: Tuning,
+    /// The limits on size, in conditions, at each of which every learner that takes one is run.
+    pub sizes: Vec<usize>,
+    /// The class that precision and recall are about; by default the second of two.
+    pub positive: Option<String>,
+    /// The interpreter of Python classes that name none.
+    pub python: Option<String>,
     /// The learner that the report tests every other against, in place of all pairs.
     pub control: Option<String>,
     /// The limit on one fit with its tuning, in seconds.
@@ -79,14 +89,24 @@ impl Plan {
     }
 
     /// Checks the learners, reads the data and draws the folds. `notice` is told what a user should know.
-    pub fn study(&self, notice: impl FnMut(String)) -> Result<Study> {
+    pub fn study(&self, mut notice: impl FnMut(String)) -> Result<Study> {
         let mut study = self.assemble(Vec::new(), self.entrants()?)?;
+        self.notices(&study).into_iter().for_each(&mut notice);
         study.tasks = self.tasks(notice)?;
         Ok(study)
     }
 
     /// The data sets with their folds.
-    pub fn tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
+    pub fn tasks(&self, notice: impl FnMut(String)) -> Result<Vec<Task>> {
+        self.read_tasks(notice)?.into_iter().map(|task| self.with_positive(task)).collect()
+    }
+
+    /// `task` with the plan's positive class.
+    pub fn with_positive(&self, task: Task) -> Result<Task> {
+        self.positive.iter().try_fold(task, |task, class| task.with_positive(class))
+    }
+
+    fn read_tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
         if self.data.is_empty() {
             let sets = treebench_datasets::ALL;
             notice(format!("using the {} bundled data sets, whose label is \"class\"", sets.len()));
@@ -97,12 +117,50 @@ impl Plan {
 
     /// The learners, each followed by its tuned form if it has one.
     pub fn entrants(&self) -> Result<Vec<Entrant>> {
-        let ours = learners::ours();
-        let mut entrants = Vec::new();
+        let ours = entrants::ours();
+        let (expansion, mut entrants) = (self.expansion()?, Vec::new());
         for entry in if self.learners.is_empty() { &ours } else { &self.learners } {
-            entrants.extend(entry.entrants(self)?);
+            entrants.extend(expansion.of_entry(entry)?);
         }
         Ok(entrants)
+    }
+
+    /// The forms of a `learner` that runs in this process. `entry` gives its grid and its size.
+    pub fn outside_entrants(
+        &self,
+        name: &str,
+        learner: Arc<dyn Outside>,
+        entry: &LearnerEntry,
+    ) -> Result<Vec<Entrant>> {
+        self.expansion()?.of_outside(name, learner, entry)
+    }
+
+    fn expansion(&self) -> Result<Expansion<'_>> {
+        self.sizes.iter().try_for_each(|&size| Error::unless_at_least("sizes", size, 1))?;
+        let mut tuning = self.tuning.clone();
+        tuning.measures.extend(self.measures.iter().filter(|measure| measure.is_quality()));
+        let Self { tune, sizes, python, directory, .. } = self;
+        Ok(Expansion { tune: *tune, tuning, sizes, python: python.as_deref(), directory })
+    }
+
+    /// Names the learners of `study` that this plan's tuning or sizes do not reach.
+    pub fn notices(&self, study: &Study) -> Vec<String> {
+        let learners: Vec<_> = study.entrants.iter().map(Entrant::info).collect();
+        let has_tuned_form =
+            |name: &str| learners.iter().any(|own| own.name.strip_suffix(Entrant::TUNED) == Some(name));
+        let names = |is_left: &dyn Fn(&LearnerInfo) -> bool| {
+            let left = learners.iter().filter(|own| !own.baseline && own.tuning.is_none() && is_left(own));
+            let mut names: Vec<&str> = left.map(|own| own.family()).collect();
+            names.dedup();
+            (!names.is_empty()).then(|| names.join(", "))
+        };
+        let untuned = names(&|own| self.tune && !has_tuned_form(&own.name));
+        let no_limit = names(&|own| !self.sizes.is_empty() && own.budget.is_none());
+        let notices = [
+            untuned.map(|names| format!("left untuned, for want of a grid: {names}")),
+            no_limit.map(|names| format!("run once, with no limit from --sizes: {names}")),
+        ];
+        notices.into_iter().flatten().collect()
     }
 
     /// The study of any `tasks` and `entrants` under this plan's settings. It always has the majority baseline.
@@ -110,7 +168,7 @@ impl Plan {
         self.resampling.check()?;
         self.tuning.check()?;
         if !entrants.iter().any(|entrant| entrant.info().baseline) {
-            entrants.extend(learners::baseline().entrants(self)?);
+            entrants.extend(self.expansion()?.of_entry(&entrants::baseline())?);
         }
         let mut study = Study::new(tasks, entrants, self.resampling.clone());
         study.control = self.control.clone();

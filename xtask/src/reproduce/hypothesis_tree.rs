@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use tree_eval::outside::Program;
+use tree_eval::outside::PythonClass;
 use tree_eval::{Entrant, Measure, Task};
 
 use super::suite::{self, OPENML, Outcome};
@@ -100,8 +100,13 @@ impl Column {
     fn entrant(&self, python: Option<&Path>) -> Result<Option<(Entrant, bool)>> {
         if let Some((python, module)) = python.zip(self.module) {
             let class = format!("sklearn.{module}.{}Classifier", self.model);
-            let program =
-                Program::sklearn(&python.to_string_lossy(), &class, Default::default(), Path::new("."))?;
+            let program = PythonClass::new(
+                &python.to_string_lossy(),
+                &class,
+                None,
+                Default::default(),
+                Path::new("."),
+            )?;
             return Ok(Some((Entrant::outside("scikit-learn", Arc::new(program)), true)));
         }
         let Some(spec) = self.ours else { return Ok(None) };

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use ndarray::{ArrayView2, Axis};
+use tree_core::data::ClassId;
 use tree_core::model::Prediction;
 use tree_core::{Dataset, Model, Result};
 
@@ -25,9 +26,11 @@ pub(crate) struct Evaluation {
 /// Every measure of quality, the time that `predict` took, and what a record keeps of its predictions.
 pub(crate) fn evaluate(
     test: &Dataset,
+    positive: Option<ClassId>,
     predict: impl Fn(Range<usize>) -> Result<Prediction>,
 ) -> Result<(Scores, Predictions)> {
-    let (actual, n_rows, n_classes) = (TrueLabels::of(test), test.n_rows(), test.schema().classes.len());
+    let (actual, n_rows, n_classes) =
+        (TrueLabels::of(test).with_positive(positive), test.n_rows(), test.schema().classes.len());
     let keeps_all = n_classes <= MOST_CLASSES_KEPT;
     let block_rows = if keeps_all { n_rows } else { BLOCK_CELLS / n_classes };
     let blocks = || (0..n_rows).step_by(block_rows).map(|start| start..n_rows.min(start + block_rows));
@@ -73,6 +76,7 @@ pub(crate) fn evaluate_model(
     model: &Model,
     rows: ArrayView2<'_, f64>,
     test: &Dataset,
+    positive: Option<ClassId>,
 ) -> Result<(Scores, Predictions)> {
-    evaluate(test, |block| model.predict_both(rows.slice_axis(Axis(0), block.into())))
+    evaluate(test, positive, |block| model.predict_both(rows.slice_axis(Axis(0), block.into())))
 }

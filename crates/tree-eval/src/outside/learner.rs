@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use tree_core::data::ClassId;
 use tree_core::model::Prediction;
 use tree_core::{Cancel, Dataset, Error, Result, Schema};
 
-use crate::measures::{Evaluation, Measure, Scores, evaluate};
+use crate::measures::{Evaluation, Measure, Scores, TaskKind, evaluate};
 
 /// How far a row of probabilities may be from summing to 1, so that rounded ones pass.
 const SUM_TOLERANCE: f64 = 0.01;
@@ -22,6 +23,11 @@ pub trait Outside: Send + Sync {
     /// description stay the same.
     fn fingerprint(&self) -> String;
 
+    /// The one kind of task that it does, if it does not do both.
+    fn only(&self) -> Option<TaskKind> {
+        None
+    }
+
     /// Fits on the job's training rows, and predicts its test rows.
     fn answer(&self, job: &Job<'_>) -> Result<Answer>;
 }
@@ -33,8 +39,10 @@ pub struct Job<'a> {
     pub schema: &'a Schema,
     /// The training cells. A missing value is NaN, and a category is its position in the schema.
     pub train: ArrayView2<'a, f64>,
-    /// Each training row's class.
+    /// Each training row's class; empty if the label is a number.
     pub labels: &'a [ClassId],
+    /// Each training row's number; empty if the label is a class.
+    pub values: &'a [f64],
     /// Each training row's weight, if rows are weighted.
     pub weights: Option<&'a [f64]>,
     /// The test cells, in which a new category is [`UNSEEN`](tree_core::data::UNSEEN).
@@ -47,13 +55,59 @@ pub struct Job<'a> {
     pub cancel: &'a Cancel,
 }
 
+impl Job<'_> {
+    /// Whether the label is a class or a number.
+    pub fn task(&self) -> TaskKind {
+        TaskKind::of(&self.schema.classes)
+    }
+
+    /// Each training row's number, or the position of its class.
+    pub fn targets(&self) -> Vec<f64> {
+        self.labels.iter().map(|&label| label.into()).chain(self.values.iter().copied()).collect()
+    }
+
+    /// The `fixed` parameters, overridden by the settings. A setting that is not JSON is text.
+    pub(super) fn parameters(&self, fixed: &Map<String, Value>) -> Map<String, Value> {
+        let parse = |(key, text): &(String, String)| {
+            (key.clone(), text.parse().unwrap_or_else(|_| text.as_str().into()))
+        };
+        fixed.clone().into_iter().chain(self.settings.iter().map(parse)).collect()
+    }
+}
+
+/// A learner's description.
+pub(super) fn with_parameters(title: &str, parameters: &Map<String, Value>) -> String {
+    let parameters: Vec<_> = parameters.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    if parameters.is_empty() { title.to_owned() } else { format!("{title} with {}", parameters.join(", ")) }
+}
+
 /// What an outside learner returns.
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
-    /// One row per test row, and one column per class. The prediction is the first of the most probable classes.
+    /// One row per test row, and one column per class.
     pub probabilities: Array2<f64>,
+    /// Each test row's predicted class. By default it is the first of the most probable.
+    pub classes: Option<Vec<ClassId>>,
+    /// For a numeric label, each test row's predicted value, in place of the above.
+    pub values: Vec<f64>,
     /// What it says of itself.
     pub details: Details,
+}
+
+impl Answer {
+    /// From the table of the [Python adapter](super::PYTHON_ADAPTER): predictions, and then any probabilities.
+    pub fn from_adapter(table: ArrayView2<'_, f64>, task: TaskKind, details: Details) -> Self {
+        let predicted = table.column(0);
+        match task {
+            TaskKind::Regression => Self { values: predicted.to_vec(), details, ..Self::default() },
+            TaskKind::Classification => Self {
+                probabilities: table.slice_axis(Axis(1), (1..).into()).to_owned(),
+                classes: Some(predicted.iter().map(|&class| class as ClassId).collect()),
+                values: Vec::new(),
+                details,
+            },
+        }
+    }
 }
 
 /// What an outside learner may say of its fit.
@@ -71,16 +125,18 @@ pub(crate) fn fit(
     settings: &[(String, String)],
     train: &Dataset,
     test: &Dataset,
+    positive: Option<ClassId>,
     seed: u32,
     cancel: &Cancel,
 ) -> Result<Evaluation> {
     let schema = std::sync::Arc::clone(train.train_set()?.schema());
     let (train_rows, test_rows) = (train.rows_for(&schema)?, test.rows_for(&schema)?);
     let start = Instant::now();
-    let Answer { probabilities, details } = learner.answer(&Job {
+    let Answer { probabilities, classes, details, .. } = learner.answer(&Job {
         schema: &schema,
         train: train_rows.view(),
         labels: train.labels(),
+        values: &[],
         weights: train.weights(),
         test: test_rows.view(),
         settings,
@@ -90,9 +146,13 @@ pub(crate) fn fit(
     let seconds = start.elapsed().as_secs_f64();
     cancel.check()?;
     check(probabilities.view(), (test.n_rows(), schema.classes.len()))?;
-    let (quality, predictions) = evaluate(test, |block| {
-        let probabilities = probabilities.slice_axis(Axis(0), block.into()).to_owned();
-        Ok(Prediction { classes: probabilities.outer_iter().map(most_probable).collect(), probabilities })
+    let classes = classes.unwrap_or_else(|| probabilities.outer_iter().map(most_probable).collect());
+    if classes.len() != test.n_rows() || classes.iter().any(|&class| class as usize >= schema.classes.len()) {
+        return Err(Error::model("give one of the classes for each test row"));
+    }
+    let (quality, predictions) = evaluate(test, positive, |block| {
+        let probabilities = probabilities.slice_axis(Axis(0), block.clone().into()).to_owned();
+        Ok(Prediction { classes: classes[block].to_vec(), probabilities })
     })?;
     let mut evaluation = Evaluation { scores: Scores::default(), predictions, encoding: details.encoding };
     evaluation.scores.set(Measure::FitSeconds, seconds);

@@ -1,6 +1,6 @@
 //! Every learner on every fold of every data set, as a list of independent jobs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tree_core::{Cancel, Error, Result};
 
 use super::entrant::Entrant;
+use super::fitting::Fold;
 use super::task::Task;
 use crate::measures::{Measure, TaskKind};
 use crate::resampling::Resampling;
@@ -83,6 +84,29 @@ impl Study {
     pub fn run_job(&self, job: FoldJob, cancel: &Cancel) -> Result<Record> {
         let FoldJob { task, entrant, repeat, fold } = job;
         self.entrants[entrant].run(&self.tasks[task], repeat, fold, self.fit_timeout, cancel)
+    }
+
+    /// Gathers the `jobs` that can share their fits, keeping the order of each batch's first.
+    pub(super) fn batches(&self, jobs: &[FoldJob]) -> Vec<Vec<FoldJob>> {
+        let leader = |(at, entrant): (usize, &Entrant)| {
+            self.entrants.iter().position(|other| other.shares_fits_with(entrant)).unwrap_or(at)
+        };
+        let leaders: Vec<usize> = self.entrants.iter().enumerate().map(leader).collect();
+        let (mut batches, mut places) = (Vec::<Vec<FoldJob>>::new(), HashMap::new());
+        for &job in jobs {
+            let place =
+                *places.entry(FoldJob { entrant: leaders[job.entrant], ..job }).or_insert(batches.len());
+            batches.resize_with(batches.len().max(place + 1), Vec::new);
+            batches[place].push(job);
+        }
+        batches
+    }
+
+    /// Runs one of the [`batches`](Self::batches).
+    pub(super) fn run_batch(&self, batch: &[FoldJob], cancel: &Cancel) -> Result<Vec<Record>> {
+        let FoldJob { task, repeat, fold, .. } = batch[0];
+        let entrants: Vec<&Entrant> = batch.iter().map(|job| &self.entrants[job.entrant]).collect();
+        Fold::new(&self.tasks[task], repeat, fold)?.run(&entrants, self.fit_timeout, cancel)
     }
 
     /// Checks the study, and describes it.

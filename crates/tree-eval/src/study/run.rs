@@ -78,9 +78,10 @@ impl<'a> Run<'a> {
         mut on_record: impl FnMut(&Record),
     ) -> Result<()> {
         let (study, machine) = (self.study, &self.manifest.machine);
+        let batches = &study.batches(jobs);
         // A pool per worker: in a shared one, a fit that waits would take up another job and count its time.
         let pool = |_| rayon::ThreadPoolBuilder::new().num_threads(machine.threads_per_fit).build();
-        let pools: Vec<_> = (0..jobs.len().min(machine.threads / machine.threads_per_fit))
+        let pools: Vec<_> = (0..batches.len().min(machine.threads / machine.threads_per_fit))
             .map(pool)
             .collect::<std::result::Result<_, _>>()
             .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))?;
@@ -89,16 +90,17 @@ impl<'a> Run<'a> {
             for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, pools.len())) {
                 scope.spawn(move || {
                     pool.install(|| {
-                        while let Some(&job) = jobs.get(next.fetch_add(1, Ordering::Relaxed))
-                            && sender.send(study.run_job(job, cancel)).is_ok()
+                        while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed))
+                            && sender.send(study.run_batch(batch, cancel)).is_ok()
                         {}
                     });
                 });
             }
-            receiver.into_iter().try_for_each(|record| {
-                let record = record?;
-                on_record(&record);
-                self.add(record).inspect_err(|_| cancel.stop())?;
+            receiver.into_iter().try_for_each(|records| {
+                for record in records.inspect_err(|_| cancel.stop())? {
+                    on_record(&record);
+                    self.add(record).inspect_err(|_| cancel.stop())?;
+                }
                 cancel.check()
             })
         })

@@ -71,6 +71,19 @@ impl Task {
         Ok(Self { info, data, groups, folds, seed: resampling.seed })
     }
 
+    /// Names the class that precision and recall are about. A numeric label has none, and is left as it is.
+    pub fn with_positive(mut self, class: &str) -> Result<Self> {
+        let DatasetInfo { name, classes, positive, .. } = &mut self.info;
+        *positive = classes.iter().position(|own| own == class).map(|at| at as ClassId);
+        if positive.is_none() && !classes.is_empty() {
+            let some = &classes[..classes.len().min(20)];
+            return Err(Error::usage(format!(
+                "{name} has no class {class:?} to be the positive one; it has {some:?}"
+            )));
+        }
+        Ok(self)
+    }
+
     /// Its description in the manifest.
     pub fn info(&self) -> &DatasetInfo {
         &self.info

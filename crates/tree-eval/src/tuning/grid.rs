@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use tree_core::data::{Preprocessing, TrainSet};
+use tree_core::data::{ClassId, Preprocessing, TrainSet};
 use tree_core::train::{AnyLearner, FitOptions, GrowthGroup, growth_groups};
 use tree_core::{Cancel, Dataset, Error, Model, Result};
 
 use super::inner_folds::Tuning;
 use crate::limits;
-use crate::measures::{Measure, Scores, TrueLabels, evaluate_model, measure_size};
+use crate::measures::{Measure, Scores, TaskKind, TrueLabels, evaluate_model, measure_size};
 
 /// The values to try, per parameter.
 pub type Axes = Vec<(String, Vec<String>)>;
@@ -85,12 +85,24 @@ impl Grid {
         wanted: &[Measure],
         cancel: &Cancel,
     ) -> Result<Vec<Scores>> {
-        let (rows, actual) = (test.rows_for(train.schema())?, TrueLabels::of(test));
+        self.scores_about(None, train, test, wanted, cancel)
+    }
+
+    /// [`scores`](Self::scores), with a `positive` class.
+    fn scores_about(
+        &self,
+        positive: Option<ClassId>,
+        train: &TrainSet,
+        test: &Dataset,
+        wanted: &[Measure],
+        cancel: &Cancel,
+    ) -> Result<Vec<Scores>> {
+        let (rows, actual) = (test.rows_for(train.schema())?, TrueLabels::of(test).with_positive(positive));
         let rows = rows.as_standard_layout();
         let score = |model: Model| {
             cancel.check()?;
             let mut scores = match wanted.iter().any(|measure| measure.needs_probabilities()) {
-                true => evaluate_model(&model, rows.view(), test)?.0,
+                true => evaluate_model(&model, rows.view(), test, positive)?.0,
                 false => actual.score_classes(&model.predict(rows.view())?),
             };
             measure_size(&model, rows.view(), wanted, &mut scores).map(|()| scores)
@@ -116,13 +128,31 @@ impl Grid {
         seed: u32,
         cancel: &Cancel,
     ) -> Result<usize> {
+        tuning.best(train, &self.inner_scores(train, groups, tuning, seed, cancel)?, 0..self.learners.len())
+    }
+
+    /// Per inner fold of `train`, the scores that tuning chooses by.
+    pub(crate) fn inner_scores(
+        &self,
+        train: &Dataset,
+        groups: Option<&[u32]>,
+        tuning: &Tuning,
+        seed: u32,
+        cancel: &Cancel,
+    ) -> Result<Vec<Vec<Scores>>> {
         let ranked = train.train_set()?;
         if ranked.n_rows() != train.n_rows() {
             return Err(Error::data("some rows have weight 0; leave them out before tuning"));
         }
-        let wanted = [tuning.measure, Measure::Nodes];
-        tuning.choose(train, groups, seed, |split| {
-            self.scores(&ranked.subset(&split.train)?, &train.select(&split.test), &wanted, cancel)
+        let wanted = [tuning.measure(TaskKind::of(&train.schema().classes)), Measure::Nodes];
+        tuning.score_folds(train, groups, seed, |split| {
+            self.scores_about(
+                tuning.positive,
+                &ranked.subset(&split.train)?,
+                &train.select(&split.test),
+                &wanted,
+                cancel,
+            )
         })
     }
 }

@@ -1,43 +1,75 @@
 //! Choosing among settings on inner folds.
 
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use tree_core::{Dataset, Error, Result};
+use std::ops::Range;
 
-use crate::measures::{Measure, Scores};
+use rayon::prelude::*;
+use serde::{Deserialize, Deserializer};
+use tree_core::data::ClassId;
+use tree_core::{Dataset, Error, Result, Seed};
+
+use crate::measures::{Measure, Scores, TaskKind};
 use crate::resampling::{Folds, Resampling, Split, count_distinct};
 
-/// Mean scores this close are equal: their sums differ only by rounding.
+/// Mean scores this close, for their size, are equal: their sums differ only by rounding.
 const TIE: f64 = 1e-12;
 
 /// How settings are chosen inside a training set: by the best mean over inner folds, then by the fewest nodes,
 /// then by their order.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// The number of inner folds, if there are that many rows.
     pub folds: usize,
-    /// The measure that chooses.
-    pub measure: Measure,
+    /// The first of these that suits the task chooses; failing that, accuracy or R².
+    #[serde(rename = "measure", deserialize_with = "one_or_many")]
+    pub measures: Vec<Measure>,
+    /// The most settings that are tried. A larger grid is sampled.
+    pub max_settings: Option<usize>,
+    /// The class that precision and recall are about; see [`TrueLabels`](crate::measures::TrueLabels).
+    #[serde(skip)]
+    pub positive: Option<ClassId>,
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<Measure>, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    let list = if value.is_array() { value } else { vec![value].into() };
+    serde_json::from_value(list).map_err(serde::de::Error::custom)
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { folds: 5, measure: Measure::Accuracy }
+        Self { folds: 5, measures: Vec::new(), max_settings: None, positive: None }
     }
 }
 
 impl Tuning {
-    /// Refuses too few folds, and a measure that does not score predictions.
+    /// Refuses too few folds or settings, and a measure that does not score predictions.
     pub fn check(&self) -> Result<()> {
         Error::unless_at_least("folds", self.folds, 2).map_err(|error| error.at("tuning"))?;
-        if self.measure.is_quality() {
-            return Ok(());
+        Error::unless_at_least("max_settings", self.max_settings.unwrap_or(1), 1)?;
+        match self.measures.iter().find(|measure| !measure.is_quality()) {
+            Some(measure) => Err(Error::usage(format!(
+                "tuning by {measure} ignores the labels; use a measure such as accuracy"
+            ))),
+            None => Ok(()),
         }
-        Err(Error::usage(format!(
-            "tuning by {} ignores the labels; use a measure such as accuracy",
-            self.measure
-        )))
+    }
+
+    /// The measure that chooses on this kind of task.
+    pub fn measure(&self, task: TaskKind) -> Measure {
+        task.measures(&self.measures)[0]
+    }
+
+    /// At most [`max_settings`](Self::max_settings) of `settings`, in their order. The draw is the same every time.
+    pub fn sample<T>(&self, settings: Vec<T>) -> Vec<T> {
+        let (mut random, mut left) = (Seed::new(0), settings.len());
+        let mut wanted = self.max_settings.unwrap_or(left);
+        let is_drawn = |_: &T| {
+            let is_drawn = random.below(left) < wanted;
+            (left, wanted) = (left - 1, wanted - usize::from(is_drawn));
+            is_drawn
+        };
+        settings.into_iter().filter(is_drawn).collect()
     }
 
     /// The position of the best setting, given every setting's scores on a split of `train`.
@@ -48,25 +80,57 @@ impl Tuning {
         seed: u32,
         score: impl Fn(&Split) -> Result<Vec<Scores>> + Sync,
     ) -> Result<usize> {
+        let scores = self.score_folds(train, groups, seed, score)?;
+        self.best(train, &scores, 0..scores[0].len())
+    }
+
+    /// The inner folds of `train`.
+    pub(crate) fn splits(&self, train: &Dataset, groups: Option<&[u32]>, seed: u32) -> Result<Vec<Split>> {
         self.check()?;
         let folds = self.folds.min(groups.map_or(train.n_rows(), count_distinct)).max(2);
         let inner = Folds::draw(train.labels(), groups, &Resampling { folds, seed, ..Resampling::default() })
             .map_err(|error| error.at("tuning"))?;
-        let outcomes: Vec<_> = (0..folds).into_par_iter().map(|fold| score(&inner.split(0, fold))).collect();
-        let scores: Vec<Vec<Scores>> = outcomes.into_iter().collect::<Result<_>>()?;
+        Ok((0..inner.n_folds()).map(|fold| inner.split(0, fold)).collect())
+    }
 
+    /// Per inner fold, what `score` gives. The folds are scored side by side.
+    pub(crate) fn score_folds(
+        &self,
+        train: &Dataset,
+        groups: Option<&[u32]>,
+        seed: u32,
+        score: impl Fn(&Split) -> Result<Vec<Scores>> + Sync,
+    ) -> Result<Vec<Vec<Scores>>> {
+        self.splits(train, groups, seed)?.par_iter().map(&score).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The best of the settings at `positions`, given each inner fold's `scores`.
+    pub(crate) fn best(
+        &self,
+        train: &Dataset,
+        scores: &[Vec<Scores>],
+        positions: Range<usize>,
+    ) -> Result<usize> {
+        let task = TaskKind::of(&train.schema().classes);
+        let mut measure = self.measure(task);
         // A measure that is undefined on a fold is so for every setting.
-        if scores.iter().all(|fold| fold[0].get(self.measure).is_none()) {
-            let measure = self.measure;
-            return Err(Error::data(format!("{measure} is undefined on every inner fold; tune by accuracy")));
+        if scores.iter().all(|fold| fold[0].get(measure).is_none()) {
+            if task == TaskKind::Classification {
+                return Err(Error::data(format!(
+                    "{measure} is undefined on every inner fold; tune by accuracy"
+                )));
+            }
+            measure = Measure::Rmse;
         }
         let mean = |at: usize, measure| {
-            scores.iter().filter_map(|fold| fold[at].get(measure)).sum::<f64>() / folds as f64
+            scores.iter().filter_map(|fold| fold[at].get(measure)).sum::<f64>() / scores.len() as f64
         };
-        let sign = if self.measure.higher_is_better() { 1.0 } else { -1.0 };
-        let merits: Vec<f64> = (0..scores[0].len()).map(|at| sign * mean(at, self.measure)).collect();
-        let best = merits.iter().copied().fold(f64::MIN, f64::max);
-        let tied = (0..merits.len()).filter(|&at| merits[at] >= best - TIE);
-        Ok(tied.min_by(|&a, &b| mean(a, Measure::Nodes).total_cmp(&mean(b, Measure::Nodes))).unwrap_or(0))
+        let merit =
+            |at: usize| if measure.higher_is_better() { mean(at, measure) } else { -mean(at, measure) };
+        let best = positions.clone().map(merit).fold(f64::MIN, f64::max);
+        let slack = TIE * if measure.has_units() { best.abs() } else { 1.0 };
+        let tied = positions.clone().filter(|&at| merit(at) >= best - slack);
+        let smallest = tied.min_by(|&a, &b| mean(a, Measure::Nodes).total_cmp(&mean(b, Measure::Nodes)));
+        Ok(smallest.unwrap_or(positions.start))
     }
 }

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -11,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from . import _dask
-from ._base import TreeClassifier
 from ._cells import as_rows, describe, is_frame
 from ._comparison import Comparison
+from ._names import spell
 from ._native import Study, Task
 from ._outsider import Outsider
 from ._table import FilePath, labelled
@@ -35,6 +36,9 @@ def compare(
     measures: str | Sequence[str] | None = None,
     tune: bool = False,
     tuning: Mapping[str, Any] | None = None,
+    sizes: Sequence[int] | None = None,
+    control: str | None = None,
+    positive: Any = None,
     fit_timeout: float | None = None,
     title: str | None = None,
     alpha: float | None = None,
@@ -57,7 +61,8 @@ def compare(
         by name. By default, the bundled sets.
     learners
         A spec such as "cart:max_depth=3", an estimator, or a dict like a study file's `[[learner]]`;
-        or a list or a dict of them. By default, all of treebench's. The majority baseline is always added.
+        or a list or a dict of them. A dict may have an `estimator`, with its `grid` and `size`. By default,
+        all of treebench's. The baseline is always added.
     out
         A folder in which results are saved as they finish, with the report. What it has is not run again.
     n_jobs
@@ -72,8 +77,11 @@ def compare(
     )
     measures = [measures] if isinstance(measures, str) else measures
     settings = _given(measures=measures, tune=tune, tuning=tuning, fit_timeout=fit_timeout, title=title)
-    settings["resampling"] = resampling
+    settings |= _given(sizes=sizes, control=control, positive=None if positive is None else spell(positive))
+    settings |= {"resampling": resampling, "python": sys.executable}
     plan = _json(settings)
+    if isinstance(learners, Mapping) and learners.keys() & {"grid", "size", "parameters"}:
+        learners = [learners]
     entrants = [] if learners is None else [_entrant(*item) for item in _items(learners, "learners")]
     # Learners are checked before any large file is read.
     Study(plan, entrants, [])
@@ -123,15 +131,20 @@ def _is_pair(given: Any) -> bool:
 
 
 def _entrant(name: str | None, learner: Any) -> str | Outsider:
-    if isinstance(learner, TreeClassifier) and type(learner).__module__.startswith("treebench."):
-        learner = learner._spec() or learner
-    if isinstance(learner, str):
-        learner = {"spec": learner}
-    if isinstance(learner, Mapping):
-        grid = learner.get("grid", {})
-        grid = {key: ["none" if value is None else value for value in grid[key]] for key in grid}
-        return _json({**learner, "grid": grid} | _given(name=name))
-    return Outsider(name, learner)
+    key = "spec" if isinstance(learner, str) else "estimator"
+    entry = (dict(learner) if isinstance(learner, Mapping) else {key: learner}) | _given(name=name)
+    grid = {key: list(values) for key, values in entry.pop("grid", {}).items()}
+    if "estimator" in entry:
+        estimator = entry.pop("estimator")
+        is_ours = type(estimator).__module__.startswith("treebench.") and hasattr(estimator, "_spec")
+        if not (spec := is_ours and estimator._spec()):
+            outsider = Outsider(entry.pop("name", None), estimator, grid, entry.pop("size", None))
+            if entry:
+                raise TypeError(f"{', '.join(entry)}: an estimator takes only name, grid and size")
+            return outsider
+        entry["spec"], grid = spec, {key.rstrip("_"): values for key, values in grid.items()}
+    grid = {key: ["none" if value is None else value for value in values] for key, values in grid.items()}
+    return _json(entry | {"grid": grid})
 
 
 def _tasks(data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs: int | None) -> list[Task]:

@@ -32,8 +32,20 @@ class Comparison:
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
-        """Ranks, tests and the verdict for the first measure: the `analysis` of the JSON report."""
-        return dict(json.loads(self.report("json"))["analysis"])
+        """Ranks, tests and the verdict for the first measure: the `analysis` of the JSON report.
+
+        With several sizes or both kinds of task, it is that of the first task at the largest size.
+        """
+        return dict(self._json["analysis"])
+
+    @property
+    def parts(self) -> list[dict[str, Any]]:
+        """For each kind of task and each size: its `task`, `max_size` and `analysis`."""
+        return list(self._json["parts"])
+
+    @cached_property
+    def _json(self) -> dict[str, Any]:
+        return dict(json.loads(self.report("json")))
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -48,7 +60,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """The conclusion, in plain sentences."""
-        return " ".join(self.statistics["verdict"])
+        return " ".join(self._json["verdict"])
 
     def report(self, format: Literal["table", "markdown", "csv", "json", "html"] = "table") -> str:
         """The report as text."""

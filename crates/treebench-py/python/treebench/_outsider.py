@@ -5,13 +5,12 @@ import json
 import pickle
 import sys
 import uuid
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import joblib
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
@@ -22,36 +21,59 @@ from ._cells import UNSEEN, Cells, Column
 class Outsider:
     """Fits a fresh clone per fold, exactly as a study file's `class` is fitted."""
 
-    def __init__(self, name: str | None, estimator: Any) -> None:
+    def __init__(
+        self, name: str | None, estimator: Any, grid: Mapping[str, Sequence[Any]], size: Any
+    ) -> None:
         self.estimator = clone(estimator)
         self.description = " ".join(repr(estimator).split())
         self.name = name or self.description
+        self.task = _native.sklearn_adapter.libraries.task(estimator)
+        # A grid may hold any objects, so the study knows each by its text.
+        self.values = {key: {_text(value): value for value in values} for key, values in grid.items()}
+        for key, values in self.values.items():
+            if len(values) < len(grid[key]):
+                raise ValueError(f"{self.name}: values of {key} in the grid print alike; list each once")
+            for value in values.values():
+                clone(estimator).set_params(**{key: value})
+        self.entry = json.dumps({"grid": {key: list(own) for key, own in self.values.items()}, "size": size})
         self.fingerprint = _fingerprint(self.estimator)
 
     def answer(
         self,
         columns: list[Column],
-        n_classes: int,
+        classes: list[str],
         train: Cells,
-        labels: NDArray[np.uint32],
+        targets: Cells,
         weights: Cells | None,
         test: Cells,
         seed: int,
+        threads: int,
+        settings: list[tuple[str, str]],
     ) -> tuple[Cells, str]:
-        """The test rows' probabilities, and the details of the fit as JSON."""
+        """The adapter's table of predictions, and the details of the fit as JSON."""
         estimator = clone(self.estimator)
-        parameters = estimator.get_params()
-        unseeded = [key for key in parameters if key.endswith("random_state") and parameters[key] is None]
-        estimator.set_params(**{key: seed for key in unseeded if parameters.get(key[:-12] + "seed") is None})
+        if settings:
+            estimator.set_params(**{key: self._value(key, text) for key, text in settings})
         counts = [None if categories is None else len(categories) for _, _, categories in columns]
-        rows: tuple[Any, Any] = train, test
-        encodes_itself = any(isinstance(part, ColumnTransformer) for part in parameters.values())
-        if encodes_itself:
-            rows = _frame(train, columns), _frame(test, columns)
-        probabilities, details = _native.sklearn_adapter.answer(
-            estimator, None if encodes_itself else counts, n_classes, rows[0], labels, weights, rows[1]
-        )
-        return probabilities, json.dumps(details)
+        adapter = _native.sklearn_adapter
+        job = adapter.Job(counts, classes, train, targets, weights, test, seed, threads)
+        has_transformer = any(isinstance(part, ColumnTransformer) for part in estimator.get_params().values())
+        if has_transformer or "treebench" in adapter.libraries.packages(estimator):
+            job = job._replace(n_categories=None, train=_frame(train, columns), test=_frame(test, columns))
+        table, details = adapter.answer(estimator, job)
+        return table, json.dumps(details)
+
+    def _value(self, key: str, text: str) -> Any:
+        """A value of the grid, or else one that a limit on size sets."""
+        if text in self.values.get(key, ()):
+            return clone(self.values[key][text], safe=False)
+        with suppress(json.JSONDecodeError):
+            return json.loads(text)
+        return None if text == "none" else text
+
+
+def _text(value: Any) -> str:
+    return "none" if value is None else " ".join(str(value).split())
 
 
 def _frame(cells: Cells, columns: list[Column]) -> pd.DataFrame:

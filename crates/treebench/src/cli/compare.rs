@@ -31,7 +31,16 @@ pub struct Args {
     /// Also run each learner with settings chosen on inner folds
     #[arg(long)]
     tune: bool,
-    /// The measures to show; the first decides the verdict [default: accuracy,auc]
+    /// Let tuning try at most this many settings of each learner
+    #[arg(long, value_name = "N")]
+    max_settings: Option<usize>,
+    /// Run each learner at each of these limits on the conditions in a model
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    sizes: Vec<usize>,
+    /// The class that precision and recall are about [default: the second of two]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive: Option<String>,
+    /// The measures to show; the first decides the verdict and tuning [default: accuracy,auc or r2,rmse,mae]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     measure: Vec<Measure>,
     /// Count a fit as failed if it takes longer, tuning included
@@ -114,6 +123,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     plan.tune |= args.tune;
     plan.control = args.report.control.or(plan.control);
     plan.fit_timeout = args.fit_timeout.or(plan.fit_timeout);
+    plan.tuning.max_settings = args.max_settings.or(plan.tuning.max_settings);
+    plan.positive = args.positive.or(plan.positive);
+    if !args.sizes.is_empty() {
+        plan.sizes = args.sizes;
+    }
     if !args.measure.is_empty() {
         plan.measures = args.measure;
     }

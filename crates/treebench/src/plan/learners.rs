@@ -1,38 +1,58 @@
-//! The learners of a plan.
+//! The learners of a plan, as a study file gives them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tree_core::params::Spec;
-use tree_core::{ClassWeight, Error, Learner, Result};
-use tree_eval::Entrant;
-use tree_eval::outside::Program;
-use tree_eval::tuning::Axes;
+use tree_core::{Error, Result};
+use tree_eval::outside::SizeUnit;
 
-use crate::{Majority, Plan, registry};
+use super::shorthand;
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// The values to tune over, per parameter.
+pub type GridEntry = BTreeMap<String, Vec<Value>>;
 
-/// A learner of a [`Plan`]: a `spec`, a scikit-learn-style `class` or a `command`. A string is a spec.
+/// A learner of a [`Plan`](crate::Plan): a `spec`, a scikit-learn-style `class` or a `command`. A string is a spec.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LearnerEntry {
     /// Its name in the results; by default the spec, the class's own name or the command.
     pub name: Option<String>,
-    /// One of our learners, as `name:key=value,key=value`.
+    /// One of our learners or a ready outside one, as `name:key=value,key=value`.
     pub spec: Option<String>,
     /// A Python class, as `module.Class`.
     pub class: Option<String>,
+    /// The class to use in its place where the label is a number.
+    pub regressor: Option<String>,
     /// The interpreter that has the class.
     pub python: Option<String>,
     /// A program and its arguments.
     pub command: Option<Vec<String>>,
     /// What a class or a command is given.
     pub parameters: Map<String, Value>,
-    /// The values to tune over. With any, the learner runs both as it is and tuned.
-    pub grid: BTreeMap<String, Vec<Value>>,
+    /// With any values here, the learner runs both as it is and tuned.
+    pub grid: GridEntry,
+    /// How a class or a command is held to a size.
+    #[serde(deserialize_with = "shorthand::optional")]
+    pub size: Option<SizeEntry>,
+}
+
+/// How an outside learner is held to a size. A string is the parameter.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SizeEntry {
+    /// The parameter that limits it.
+    pub parameter: String,
+    /// What the parameter counts.
+    #[serde(default)]
+    pub unit: SizeUnit,
+    /// Parameters that apply only under a limit.
+    #[serde(default)]
+    pub parameters: Map<String, Value>,
+    /// The grid to use under a limit, if not the learner's.
+    #[serde(default)]
+    pub grid: GridEntry,
 }
 
 impl From<&str> for LearnerEntry {
@@ -41,62 +61,42 @@ impl From<&str> for LearnerEntry {
     }
 }
 
-/// Every learner and short name in the registry, but the baseline.
-pub(super) fn ours() -> Vec<LearnerEntry> {
-    let names = registry().learners().iter().map(|learner| learner.name());
-    let names = names.chain(registry().aliases().iter().map(|(alias, _)| *alias));
-    names.filter(|name| *name != Majority::NAME).map(Into::into).collect()
-}
-
-pub(super) fn baseline() -> LearnerEntry {
-    Majority::NAME.into()
+impl From<&str> for SizeEntry {
+    fn from(parameter: &str) -> Self {
+        Self { parameter: parameter.to_owned(), ..Self::default() }
+    }
 }
 
 impl LearnerEntry {
-    /// The learner as it is, and then tuned if it has a grid.
-    pub(super) fn entrants(&self, plan: &Plan) -> Result<Vec<Entrant>> {
-        let (plain, ready_grid) = self.plain(plan)?;
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let own = self.grid.iter().map(|(key, values)| (key.clone(), values.iter().map(text).collect()));
-        let axes: Axes = if self.grid.is_empty() && plan.tune { ready_grid } else { own.collect() };
-        if axes.is_empty() {
-            return Ok(vec![plain]);
-        }
-        let name = plain.info().name.clone() + Entrant::TUNED;
-        let tuned = plain.tuned(&name, axes, plan.tuning).map_err(|error| error.at(name))?;
-        Ok(vec![plain, tuned])
-    }
-
-    /// The learner with its ready grid, which leaves alone what the spec sets.
-    fn plain(&self, plan: &Plan) -> Result<(Entrant, Axes)> {
-        let named = |usual: &str| self.name.clone().unwrap_or_else(|| usual.to_owned());
-        let outside = |name: String, program: Result<Program>| {
-            Ok((Entrant::outside(&name, Arc::new(program.map_err(|error| error.at(&name))?)), Axes::new()))
+    /// The entry of the ready outside learner that its spec names, if it names one. The ready grids are used only
+    /// if the study is to `tune`, and leave alone the parameters that this entry sets.
+    pub(super) fn ready(&self, tune: bool) -> Result<Option<Self>> {
+        let (Some(text), None, None, None) = (&self.spec, &self.class, &self.regressor, &self.command) else {
+            return Ok(None);
         };
-        let parameters = self.parameters.clone();
-        match (&self.spec, &self.class, &self.command, self.python.as_deref()) {
-            (Some(text), None, None, None) if parameters.is_empty() => {
-                let spec: Spec = text.parse()?;
-                let learner = registry().build(&spec)?;
-                let is_free = |key: &str| spec.settings.iter().all(|(set, _)| set != key);
-                let free = learner.grid().into_iter().filter(|(key, _)| is_free(key));
-                let axes = free.map(|(key, values)| (key.into(), values.iter().map(|&v| v.into()).collect()));
-                let is_baseline =
-                    learner.name() == Majority::NAME && learner.common().class_weight == ClassWeight::None;
-                let entrant = Entrant::new(&named(text), learner.clone());
-                Ok((if is_baseline { entrant.into_baseline() } else { entrant }, axes.collect()))
-            }
-            (None, Some(class), None, python) => outside(
-                named(class.rsplit('.').next().unwrap_or(class)),
-                Program::sklearn(python.unwrap_or(PYTHON), class, parameters, &plan.directory),
-            ),
-            (None, None, Some(command), None) => {
-                outside(named(&command.join(" ")), Program::new(command.clone(), parameters, &plan.directory))
-            }
-            _ => Err(Error::usage(format!(
-                "{}: give a spec alone, a class (with python and parameters), or a command (with parameters)",
-                named("a learner")
-            ))),
+        let spec: Spec = text.parse()?;
+        let mut all: BTreeMap<String, Self> =
+            toml::from_str(include_str!("ready.toml")).map_err(|cause| Error::usage(cause.to_string()))?;
+        let Some(mut ready) = all.remove(&spec.name) else { return Ok(None) };
+        let parse = |(key, text): (String, String)| (key, text.parse().unwrap_or_else(|_| text.into()));
+        let given: Map<String, Value> =
+            spec.settings.into_iter().map(parse).chain(self.parameters.clone()).collect();
+        let settle = |grid: &mut GridEntry| match self.grid.is_empty() {
+            true => grid.retain(|key, _| tune && !given.contains_key(key)),
+            false => *grid = self.grid.clone(),
+        };
+        settle(&mut ready.grid);
+        ready.size.take_if(|size| given.contains_key(&size.parameter));
+        if let Some(size) = &mut ready.size {
+            settle(&mut size.grid);
+            size.parameters.retain(|key, _| !given.contains_key(key));
         }
+        ready.parameters.extend(given);
+        Ok(Some(Self {
+            name: self.name.clone().or_else(|| Some(text.clone())),
+            python: self.python.clone(),
+            size: self.size.clone().or(ready.size),
+            ..ready
+        }))
     }
 }

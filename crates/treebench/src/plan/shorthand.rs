@@ -1,4 +1,4 @@
-//! Lists whose items are tables, or strings that stand for tables.
+//! Values that are tables, or strings that stand for tables.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,6 +11,13 @@ where
     T: Deserialize<'de> + for<'a> From<&'a str>,
 {
     Ok(Vec::<Item<T>>::deserialize(deserializer)?.into_iter().map(|item| item.0).collect())
+}
+
+pub(super) fn optional<'de, D: Deserializer<'de>, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    T: Deserialize<'de> + for<'a> From<&'a str>,
+{
+    Ok(Option::<Item<T>>::deserialize(deserializer)?.map(|item| item.0))
 }
 
 /// An untagged enum would do, but its errors name neither the key nor the line.

@@ -306,3 +306,55 @@ fn a_folder_admits_the_running_study_and_no_other() {
         assert_ne!(succeeded[0], succeeded[1]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_command_and_its_children_and_its_data_end_when_we_are_killed() {
+    use std::io::{BufRead, BufReader, Read};
+
+    let folder = Folder::new();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    // The pipe ends only when the script and its child, which both ignore a polite request, are gone.
+    folder.write("slow.sh", "trap '' TERM; exec 3>pipe; sleep 60 & echo \"$1\" >&3; wait; echo survived >&3");
+    folder.write("study.toml", "data = ['iris']\nlearner = [{ command = ['sh', 'slow.sh'] }]");
+    let mut command = folder.command(&["compare", "--study", "study.toml", "--threads", "1"]);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut pipe, mut job, mut rest) =
+        (BufReader::new(fs::File::open(folder.path("pipe")).unwrap()), String::new(), String::new());
+    pipe.read_line(&mut job).unwrap();
+    let job = std::path::Path::new(job.trim());
+    assert!(job.join("train.csv").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    pipe.read_to_string(&mut rest).unwrap();
+    assert_eq!((rest.as_str(), job.exists()), ("", false));
+}
+
+#[test]
+fn tuning_follows_the_first_measure_within_a_cap_and_says_whom_it_leaves() {
+    let tuning = |text: &str| {
+        let plan: Plan = format!("learner = ['cart']\ntune = true\n{text}").parse().unwrap();
+        plan.entrants().unwrap()[1].info().tuning.clone().unwrap()
+    };
+    assert_eq!(tuning("").measure, Measure::Accuracy);
+    assert_eq!(tuning("measures = ['leaves', 'auc', 'accuracy']").measure, Measure::Auc);
+    assert_eq!(tuning("measures = ['auc']\ntuning.measure = 'mcc'").measure, Measure::Mcc);
+    assert_eq!(tuning("tuning.max_settings = 5").settings, 5);
+
+    let plan: Plan =
+        "data = ['iris']\ntune = true\nlearner = ['cart', { command = ['mine'] }]".parse().unwrap();
+    let mut notices = Vec::new();
+    plan.study(|notice| notices.push(notice)).unwrap();
+    assert_eq!(notices[0], "left untuned, for want of a grid: mine");
+}
+
+#[test]
+fn precision_and_recall_are_about_the_positive_class() {
+    let folder = Folder::new();
+    for (out, positive, recall) in [("a", "democrat", "1"), ("b", "republican", "0")] {
+        folder.ok(&["compare", "vote", "--learner", "majority", "--positive", positive, "--out", out]);
+        assert_eq!(table(&folder, &format!("{out}/scores.csv"))[0]["recall"], recall);
+    }
+    folder.fails(&["report", "a", "b"], 1, "the positive class");
+    folder.fails(&["compare", "vote", "--positive", "yes"], 2, "no class \"yes\"");
+}

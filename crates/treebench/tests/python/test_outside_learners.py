@@ -18,7 +18,16 @@ PYTHON = f"python = {json.dumps(sys.executable)}"
 def compare(study: Path, out: Path) -> subprocess.CompletedProcess[str]:
     """Run a study, with this interpreter first on the path."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = [os.environ["TREEBENCH_BIN"], "compare", "--study", str(study), "--out", str(out)]
+    command = [
+        os.environ["TREEBENCH_BIN"],
+        "compare",
+        "--study",
+        str(study),
+        "--out",
+        str(out),
+        "--threads",
+        "1",
+    ]
     return subprocess.run(
         command, capture_output=True, text=True, check=False, env=os.environ | {"PATH": path}
     )
@@ -95,3 +104,80 @@ def test_the_example_study_runs(tmp_path: Path) -> None:
     assert compare(REPOSITORY / "docs/studies/scikit-learn.toml", tmp_path).returncode == 0
     accuracy = pd.read_csv(tmp_path / "scores.csv").query("learner != 'majority'").accuracy
     assert (accuracy > 0.7).tolist() == [True] * 18
+
+
+def test_class_weights_land_on_the_class_that_they_name(tmp_path: Path) -> None:
+    x = pd.read_csv(REPOSITORY / "datasets/data/diabetes.csv")
+    y = pd.factorize(x.pop("class"))[0] + 1
+    x.assign(**{"class": y}).to_csv(tmp_path / "ones-and-twos.csv", index=False)
+    ours = scores(
+        tmp_path,
+        f"""
+        data = ["ones-and-twos.csv"]
+        [[learner]]
+        class = "sklearn.tree.DecisionTreeClassifier"
+        {PYTHON}
+        parameters = {{ max_depth = 2, class_weight = {{ 1 = 10 }} }}
+        """,
+    )
+    tree = DecisionTreeClassifier(max_depth=2, class_weight={1: 10}, random_state=42)
+    theirs = cross_validate(tree, x, y, cv=StratifiedKFold(5, shuffle=True, random_state=42))
+    np.testing.assert_allclose(ours.accuracy[:5], theirs["test_score"])
+
+
+WITNESS = """
+import os, time
+
+class Witness:
+    def __init__(self, n_jobs=-1, fate="live"):
+        self.n_jobs, self.fate = n_jobs, fate
+    def get_params(self):
+        return vars(self)
+    def set_params(self, **parameters):
+        vars(self).update(parameters)
+    def fit(self, x, y):
+        print("chatter")
+        self.label = y[0]
+        with open(self.fate + ".log", "a") as log:
+            print(os.getpid(), self.n_jobs, os.environ["OMP_NUM_THREADS"], file=log)
+        if self.fate == "die" and len(open("die.log").readlines()) == 1:
+            os._exit(7)
+        time.sleep(60 * (self.fate == "hang" and len(open("hang.log").readlines()) == 1))
+    def predict(self, x):
+        return [self.label] * len(x)
+"""
+
+
+def test_one_process_serves_many_fits_on_its_threads_and_is_replaced_if_it_dies(tmp_path: Path) -> None:
+    (tmp_path / "witness.py").write_text(WITNESS)
+    fates = ["live", "die", "hang"]
+    learners = [
+        f'{{ name = "{own}", class = "witness.Witness", parameters.fate = "{own}" }}' for own in fates
+    ]
+    text = f"data = ['iris']\nfit_timeout = 3\n{PYTHON}\nlearner = [{', '.join(learners)}]"
+    errors = scores(tmp_path, text).error.dropna().tolist()
+    assert len(errors) == 2
+    assert "exit status: 7" in errors[0]
+    assert "timed out" in errors[1]
+    for fate, n_processes in zip(fates, [1, 2, 2], strict=True):
+        log = np.loadtxt(tmp_path / f"{fate}.log")
+        assert (len(log), len(set(log[:, 0]))) == (5, n_processes)
+        assert (log[:, 1:] == 1).all()
+
+
+def test_a_class_is_held_to_each_size_and_reports_it(tmp_path: Path) -> None:
+    ours = scores(
+        tmp_path,
+        f"""
+        data = ["vehicle"]
+        sizes = [3, 8]
+        resampling.folds = 2
+        [[learner]]
+        name = "tree"
+        class = "sklearn.tree.DecisionTreeClassifier"
+        {PYTHON}
+        size = {{ parameter = "max_leaf_nodes", unit = "leaves" }}
+        """,
+    )
+    assert ours.learner[:4].tolist() == ["tree:max_size=3"] * 2 + ["tree:max_size=8"] * 2
+    assert ours["size"][:4].tolist() == [3, 3, 8, 8]

@@ -37,7 +37,8 @@ for (const svg of document.querySelectorAll("svg")) {
 for (const svg of document.querySelectorAll("svg"))
   if (12 * svg.getBoundingClientRect().width / svg.viewBox.baseVal.width < 10) faults.push("small text");
 // On a phone, tables and figures scroll, and the page does not.
-for (const box of [document.documentElement, ...document.querySelectorAll(innerWidth > 1000 ? ".scroll" : "body")])
+const boxes = innerWidth > 1000 ? document.querySelectorAll(".scroll") : [];
+for (const box of [document.documentElement, ...boxes])
   if (box.scrollWidth > box.clientWidth + 1) faults.push(`too wide: ${box.textContent.slice(0, 80)}`);
 if (document.querySelectorAll("a:not([href]), script").length > 1) faults.push("a name became markup");
 if (!document.querySelector("svg text")) faults.push("no figure");
