@@ -30,7 +30,7 @@ class Model:
     columns: list[Column]
     is_unnamed: bool
     classes: list[str]
-    gap_spellings: list[str]
+    missing_spellings: list[str]
     out_of_bag_accuracy: float | None
     def __new__(cls, bytes: bytes) -> Model: ...
     @staticmethod
