@@ -147,7 +147,7 @@ impl<'a> Report<'a> {
             tables.extend([
                 part.standings_table(&part.analysis, None),
                 part.tuning_table(),
-                part.pairs_table(),
+                part.pairs_table(style),
             ]);
         }
         filled(tables)

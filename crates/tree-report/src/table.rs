@@ -66,6 +66,8 @@ pub struct Table {
     pub footer: Vec<Vec<Entry>>,
     /// How many of the columns after the first hold words, and not numbers.
     pub word_columns: usize,
+    /// Whether the second column is part of a row's name, and so stands in every block of columns.
+    pub has_paired_names: bool,
     /// Whether letters may stand for headings that are too long.
     pub may_use_letters: bool,
     /// Each letter that stands for a long heading, with that heading.
@@ -138,7 +140,7 @@ impl Table {
     pub fn fitted(&self, width: usize) -> Vec<Self> {
         let wrap_words = |(at, entry): (usize, &Entry)| match at == 0 || self.is_numeric(at) {
             true => entry.clone(),
-            false => entry.wrapped(width / 3),
+            false => entry.wrapped(width / 4),
         };
         let table =
             self.map_rows(|row| row.iter().enumerate().map(wrap_words).collect()).with_narrow_headings(width);
@@ -146,16 +148,16 @@ impl Table {
         let table = table.map_rows(|row| [&[row[0].wrapped(room.unwrap_or(width / 4))], &row[1..]].concat());
         let widths = table.widths();
         let mut blocks = Vec::new();
-        let mut start = 1;
+        let n_names = 1 + usize::from(self.has_paired_names);
+        let span = |widths: &[usize]| widths.iter().map(|width| width + SPACING).sum::<usize>();
+        let mut start = n_names;
         while start < widths.len() {
-            let fits = |&end: &usize| {
-                widths[0] + widths[start..end].iter().map(|w| w + SPACING).sum::<usize>() <= width
-            };
+            let fits = |&end: &usize| span(&widths[..n_names]) + span(&widths[start..end]) <= width + SPACING;
             let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
             blocks.push(Self {
-                word_columns: table.word_columns.saturating_sub(start - 1),
+                word_columns: table.word_columns.saturating_sub(start - n_names).max(n_names - 1),
                 key: table.key.get(start - 1..end - 1).unwrap_or_default().to_vec(),
-                ..table.map_rows(|row| [&row[..1], &row[start..end]].concat())
+                ..table.map_rows(|row| [&row[..n_names], &row[start..end]].concat())
             });
             start = end;
         }

@@ -216,6 +216,7 @@ impl Part<'_> {
             header: Entry::row("learner", headings.map(Entry::new)),
             body: (0..scores.learners.len()).filter_map(row).collect(),
             word_columns: 1,
+ has_paired_names: true,
             ..Table::default()
         }
     }
@@ -231,14 +232,19 @@ impl Part<'_> {
         Some(format!("{chosen} ({count} of {})", counts.values().sum::<usize>()))
     }
 
-    pub(crate) fn pairs_table(&self) -> Table {
+    pub(crate) fn pairs_table(&self, style: Style) -> Table {
         let analysis = &self.analysis;
         let (advantage, typical) = self.difference_scale();
         let show = |value: f64| number(value, typical);
         let level = format!("{}% interval", (100.0 - 100.0 * analysis.alpha) as f32);
         let headings =
             ["second", "W/T/L", "advantage", &level, "d", "p", "corrected p", "better", "same", "worse"];
-        let columns = if analysis.rope.is_some() { 11 } else { 8 };
+        // A paper's page has room for the interval and the corrected p alone.
+        let (is_full, rope) = (style != Style::Paper, analysis.rope.filter(|_| style != Style::Paper));
+        let shown = |entries: Vec<Entry>| {
+            let is_shown = |at: usize| if at > 6 { rope.is_some() } else { is_full || ![4, 5].contains(&at) };
+            entries.into_iter().enumerate().filter(move |(at, _)| is_shown(*at)).map(|(_, entry)| entry)
+        };
         let row = |pair: &Pair| {
             let [wins, ties, losses] = pair.wins_ties_losses;
             let odds = pair.odds.map(|odds| [odds.better, odds.equivalent, odds.worse]);
@@ -252,31 +258,33 @@ impl Part<'_> {
                 Entry::new(p_value(pair.adjusted_p)).strong_if(pair.winner.is_some()),
             ];
             let odds = [0, 1, 2].map(|at| Entry::or_dash(odds.map(|odds| format!("{:.2}", odds[at]))));
-            Entry::row(&pair.first, tests.into_iter().chain(odds).take(columns - 1))
+            Entry::row(&pair.first, shown(tests.into_iter().chain(odds).collect()))
         };
         let is_shown = |pair: &&Pair| {
             analysis.standings.len() <= MOST_FULLY_PAIRED || pair.first == analysis.pairs[0].first
         };
         let unit = if analysis.test == PairTest::CorrectedT { "folds" } else { "data sets" };
         let mut caption = format!(
-            "{} over {unit}; significant differences are in bold. Wins, ties and losses, the mean \
-             advantage in {advantage} and Cohen's d are from the first learner's side.",
-            capitalised(analysis.test.name())
+            "{} over {unit}; significant differences are in bold. Wins, ties and losses, and the mean \
+             advantage in {advantage}, are from the first learner's side{}.",
+            capitalised(analysis.test.name()),
+            if is_full { "; so is Cohen's d" } else { "" }
         );
         if let Some(baseline) = self.scores.side_baseline() {
             let test = if analysis.test == PairTest::Nemenyi { ", by Wilcoxon's test" } else { "" };
             caption += &format!(" Pairs with {} are corrected apart{test}.", self.scores.learners[baseline]);
         }
-        caption.extend(analysis.rope.map(|rope| {
+        caption.extend(rope.map(|rope| {
             format!(
                 " The last columns are the Bayesian probabilities that it is better, within {rope}, or worse."
             )
         }));
         Table {
             caption: self.named(&caption),
-            header: Entry::row("first", headings.iter().map(Entry::new).take(columns - 1)),
+            header: Entry::row("first", shown(headings.map(Entry::new).into())),
             body: analysis.pairs.iter().filter(is_shown).map(row).collect(),
             word_columns: 1,
+            has_paired_names: true,
             ..Table::default()
         }
     }
