@@ -20,7 +20,7 @@ fn main() {
     let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     for spec in specs {
         let learner = registry().parse(&spec).expect("a listed learner");
-        let fit = || data.train_set().and_then(|set| learner.fit(&set, &options)).expect("a plain table");
+        let fit = || data.train_set().and_then(|set| learner.train(&set, &options)).expect("a plain table");
         let mut group = criterion.benchmark_group(&spec);
         group.throughput(Throughput::Elements(data.n_rows() as u64));
         group.bench_function("fit", |bencher| bencher.iter(fit));

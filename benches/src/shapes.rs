@@ -7,7 +7,7 @@ use isodendron::Update;
 use tree_export::{Format, ShowOptions, explain, show, to_onnx};
 use treebench::registry;
 use treebench::tree_core::ndarray::{Array2, s};
-use treebench::tree_core::{Dataset, Model, Result, Schema, train::AnyLearner, train::FitOptions};
+use treebench::tree_core::{Dataset, Learner, Model, Result, Schema, train::FitOptions};
 use treebench_benches::Shape;
 
 const LEARNERS: [&str; 6] = ["cart", "asymtree", "multiway-id3", "isodendron", "hypothesis-tree", "forest"];
@@ -59,7 +59,7 @@ fn chain() -> Dataset {
 }
 
 /// Blending answers 100 rows and explaining one; rules are those of one tree. A dash stands for what a model cannot do.
-fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
+fn time_features(learner: &dyn Learner, data: &Dataset) -> Result<()> {
     fn timed<T>(line: &mut String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let start = Instant::now();
         let result = work();
@@ -67,7 +67,7 @@ fn time_features(learner: &dyn AnyLearner, data: &Dataset) -> Result<()> {
         *line += &format!("{:>9}", if result.is_ok() { &milliseconds } else { "-" });
         result
     }
-    let fit = |learner: &dyn AnyLearner| learner.fit(&data.train_set()?, &FitOptions::default());
+    let fit = |learner: &dyn Learner| learner.train(&data.train_set()?, &FitOptions::default());
     let line = &mut String::new();
     let model = timed(line, || fit(learner))?;
     let (rows, blended) = (data.rows_for(model.schema())?, fit(&*learner.with(&[("blend", "0.03")])?)?);

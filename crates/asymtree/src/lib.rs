@@ -13,10 +13,12 @@
 //! # Ok::<(), asymtree::tree_core::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod asymmetry;
 mod params;
 mod split;
 
 pub use params::{AsymTree, Strategy};
-pub use tree_core::{self, Criterion, Learner, MaxFeatures, ndarray};
+pub use tree_core::{self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
 pub use tree_grow::{BinaryLearner, GuardIds};

@@ -1,8 +1,8 @@
 //! The learner and its parameters.
 
-use tree_core::data::Sample;
-use tree_core::params::{CommonParams, Parameter};
-use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::data::{Encoding, Preprocessing, Sample};
+use tree_core::params::{CommonParams, Parameter, Parameters, RegularisationParams};
+use tree_core::train::{Abilities, Grown, GrowthLimits, Pruner, Workspace};
 use tree_core::{Error, Learner, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
@@ -23,7 +23,7 @@ tree_core::choices! {
 #[derive(Clone, Debug)]
 pub struct AsymTree {
     common: CommonParams,
-    pub(crate) rules: BinaryRules,
+    rules: BinaryRules,
     pub(crate) strategy: Strategy,
     pub(crate) lambda: f64,
     pub(crate) epsilon: f64,
@@ -59,9 +59,13 @@ impl BinaryLearner for AsymTree {
 }
 
 impl Learner for AsymTree {
-    const NAME: &'static str = "asymtree";
-    const ABOUT: &'static str = "binary splits that reward centroid asymmetry";
-    type Grown = UnprunedTree;
+    fn name(&self) -> &'static str {
+        "asymtree"
+    }
+
+    fn about(&self) -> &'static str {
+        "binary splits that reward centroid asymmetry"
+    }
 
     fn preset(preset: Preset) -> Self {
         let strategy = if preset == Preset::Published { Strategy::Additive } else { Strategy::Proportional };
@@ -82,14 +86,27 @@ impl Learner for AsymTree {
         &mut self.common
     }
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        let mut parameters = vec![
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        let search = self.rules.search(&self.common);
+        self.rules.grow(sample, limits, workspace, |node, scratch| self.choose(search, node, scratch))
+    }
+
+    fn parameters(&mut self) -> Parameters<'_> {
+        let is_lexicographic = self.strategy == Strategy::Lexicographic;
+        let mut all = self.common.parameters();
+        all.own = vec![
             Parameter::new("strategy", &mut self.strategy, "additive, lexicographic or proportional"),
-            Parameter::new("lambda", &mut self.lambda, "weight of asymmetry, when additive or proportional"),
-            Parameter::new("epsilon", &mut self.epsilon, "gain that the lexicographic strategy may give up"),
+            Parameter::new("lambda", &mut self.lambda, "weight of asymmetry, when additive or proportional")
+                .active_if(!is_lexicographic)
+                .tuned_over(&["0.1", "1", "4"]),
+            Parameter::new("epsilon", &mut self.epsilon, "gain that the lexicographic strategy may give up")
+                .active_if(is_lexicographic)
+                .tuned_over(&["0.00001", "0.0001", "0.001"]),
         ];
-        parameters.extend(self.rules.parameters());
-        parameters
+        all.max_depth.grid = &["4", "none"];
+        all.shrink.grid = &["auto", "0"];
+        self.rules.declare(&mut all);
+        all
     }
 
     fn check(&self) -> Result<()> {
@@ -98,29 +115,19 @@ impl Learner for AsymTree {
         self.rules.check()
     }
 
-    fn honours(&self, parameter: &str) -> bool {
-        parameter != if self.strategy == Strategy::Lexicographic { "lambda" } else { "epsilon" }
+    fn abilities(&self) -> Abilities {
+        Abilities { regression: self.common.preset == Preset::Default, ..Abilities::ALL }
     }
 
-    fn finishing_parameters(&self) -> &'static [&'static str] {
-        BinaryRules::FINISHING
+    fn encoding(&self, _: Preprocessing) -> Encoding {
+        self.rules.encoding(&self.common)
     }
 
-    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![
-            ("lambda", &["0.1", "1", "4"]),
-            ("epsilon", &["0.00001", "0.0001", "0.001"]),
-            ("max_depth", &["4", "none"]),
-            ("prune", &["0", "0.5", "1", "2"]),
-            ("shrink", &["0", "auto"]),
-        ]
+    fn cut_back(&self, pruner: &mut Pruner<'_>, _: &Sample<'_>) {
+        self.rules.cut_back(pruner);
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
-        self.rules.grow(sample, &self.common, |node, scratch| self.choose(node, scratch))
-    }
-
-    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        self.rules.finish(unpruned, &self.common, sample)
+    fn regularisation(&self) -> RegularisationParams {
+        self.rules.regularisation(&self.common)
     }
 }

@@ -1,6 +1,6 @@
 //! Choosing a node's split under each strategy.
 
-use tree_grow::{Candidate, Node, Offer, Scratch, Split};
+use tree_grow::{Candidate, GainSearch, Node, Offer, Scratch, Split};
 
 use crate::asymmetry::{NEUTRAL, with_asymmetries};
 use crate::{AsymTree, Strategy};
@@ -31,26 +31,31 @@ impl Objective {
 }
 
 impl AsymTree {
-    pub(crate) fn choose(&self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
+    pub(crate) fn choose(
+        &self,
+        search: GainSearch,
+        node: &Node<'_>,
+        scratch: &mut Scratch,
+    ) -> Option<Candidate> {
         let (share, lambda) = (node.rows.share(), self.lambda);
         let (by_gain, by_both, by_asymmetry, least_gain) = match self.strategy {
             Strategy::Additive => (share / (share + lambda), 0.0, lambda / (share + lambda), 0.0),
             Strategy::Proportional => (1.0 / (1.0 + lambda), lambda / (1.0 + lambda), 0.0, 0.0),
             Strategy::Lexicographic => {
                 let slack = self.epsilon / share + node.tie();
-                let best =
-                    if slack < node.impurity() { self.rules.best_split(node, scratch)?.gain } else { 0.0 };
+                let best = if slack < node.impurity() { search.on_node(node, scratch)?.gain } else { 0.0 };
                 (0.0, 0.0, 1.0, (best - slack).max(0.0))
             }
         };
         let objective = Objective { by_gain, by_both, by_asymmetry, least_gain };
-        let offer =
-            |feature, floor, scratch: &mut Scratch| self.offer(node, objective, feature, floor, scratch);
+        let offer = |feature, floor, scratch: &mut Scratch| {
+            Self::offer(search, node, objective, feature, floor, scratch)
+        };
         node.rows.search(scratch, node.tie(), f64::INFINITY, offer)
     }
 
     fn offer(
-        &self,
+        search: GainSearch,
         node: &Node<'_>,
         objective: Objective,
         feature: usize,
@@ -59,8 +64,8 @@ impl AsymTree {
     ) -> Offer {
         // Finding the best gain is much cheaper than listing every cut, and rules out most columns of a large node.
         let (needed, is_categorical) = (objective.gain_needed(floor), node.rows.is_categorical(feature));
-        if is_categorical || needed > 0.0 && node.rows.ticks().len() > 64 {
-            match self.rules.best_gain(node, feature, needed, scratch) {
+        if is_categorical || needed > 0.0 && node.rows.weights().len() > 64 {
+            match search.on_feature(node, feature, needed, scratch) {
                 Offer::Best(best) if is_categorical => {
                     return Offer::Best(Candidate { score: objective.score(best.gain, NEUTRAL), ..best });
                 }

@@ -13,6 +13,8 @@
 //! [`HypothesisTree::default`] carves residuals, and takes categories, missing values and any units.
 //! [`HypothesisTree::published`](Learner::published) reproduces the original program.
 
+#![forbid(unsafe_code)]
+
 mod exemplars;
 mod kadane;
 mod net;
@@ -21,7 +23,7 @@ mod residual;
 
 pub use net::{Epoch, FeatureOrdering, epochs};
 pub use params::{Carving, HypothesisTree, MatchStrategy};
-pub use tree_core::{self, Classifier, Error, Learner, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
 
 /// Below this many cells, handing work to other threads costs more than it saves.
 const PARALLEL_CELLS: usize = 1 << 16;

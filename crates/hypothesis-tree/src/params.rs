@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use tree_core::data::{Encoding, Preprocessing, Sample};
-use tree_core::params::{CommonParams, Parameter};
-use tree_core::tree::{AnyTree, Splits, Tree, TreeKind, UnprunedTree};
+use tree_core::params::{CommonParams, Parameter, Parameters, Spec};
+use tree_core::train::{Abilities, Grown, GrowthLimits, Workspace};
+use tree_core::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
 use tree_core::{Error, Learner, Preset, Result};
 
-use crate::exemplars::Exemplified;
 use crate::net::{self, Confidences, Contests};
-use crate::residual;
 use crate::{Epoch, FeatureOrdering};
+use crate::{exemplars, residual};
 
 tree_core::choices! {
     /// How boxes are found.
@@ -130,16 +130,14 @@ impl HypothesisTree {
     }
 }
 
-/// A tree as either way of carving leaves it.
-pub enum Grown {
-    Residual(UnprunedTree),
-    Net(Tree<Contests, Confidences>),
-}
-
 impl Learner for HypothesisTree {
-    const NAME: &'static str = "hypothesis-tree";
-    const ABOUT: &'static str = "boxes around training rows, carved where the tree errs";
-    type Grown = Grown;
+    fn name(&self) -> &'static str {
+        "hypothesis-tree"
+    }
+
+    fn about(&self) -> &'static str {
+        "boxes around training rows, carved where the tree errs"
+    }
 
     fn preset(preset: Preset) -> Self {
         Self {
@@ -165,23 +163,60 @@ impl Learner for HypothesisTree {
         &mut self.common
     }
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        let new = Parameter::new;
-        vec![
-            new("carving", &mut self.carving, "residual, or net as published"),
-            new("bound_penalty", &mut self.bound_penalty, "what a further bound must gain (residual)"),
-            new("max_epochs", &mut self.max_epochs, "most rounds of routing and carving (net)"),
-            new("early_stop_epochs", &mut self.early_stop_epochs, "faultless epochs that end training (net)"),
-            new("carve_budget", &mut self.carve_budget, "most carves per cluster and epoch (net)"),
-            new(
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        Ok(match self.carving {
+            Carving::Residual => residual::grow(self, sample, limits, workspace)?.into(),
+            Carving::Net => Grown::Final(Arc::new(net::train(self, sample)?)),
+        })
+    }
+
+    fn parameters(&mut self) -> Parameters<'_> {
+        let is_net = self.carving == Carving::Net;
+        let mut all = self.common.parameters();
+        // Carving as published has no top-down splits to limit, prune or blend.
+        all.iter_mut().for_each(|parameter| parameter.is_active &= !is_net);
+        for kept in [&mut all.trees, &mut all.max_features, &mut all.class_weight, &mut all.seed] {
+            kept.is_active |= is_net;
+        }
+        all.max_depth.grid = &[];
+        let of_net = |name, value, help| Parameter::new(name, value, help).active_if(is_net);
+        all.own = vec![
+            Parameter::new("carving", &mut self.carving, "residual, or net as published"),
+            Parameter::new(
+                "bound_penalty",
+                &mut self.bound_penalty,
+                "what a further bound must gain (residual)",
+            )
+            .active_if(!is_net)
+            .tuned_over(&["0.5", "1", "2"]),
+            of_net("max_epochs", &mut self.max_epochs, "most rounds of routing and carving (net)")
+                .tuned_over(&["1", "3", "10"]),
+            of_net(
+                "early_stop_epochs",
+                &mut self.early_stop_epochs,
+                "faultless epochs that end training (net)",
+            ),
+            of_net("carve_budget", &mut self.carve_budget, "most carves per cluster and epoch (net)"),
+            of_net(
                 "carve_budget_step",
                 &mut self.carve_budget_step,
                 "further carves that each epoch allows (net)",
             ),
-            new("softness", &mut self.softness, "distance over which a box's score decays (net, scored)"),
-            new("match_strategy", &mut self.match_strategy, "scored or closer: how clusters compete (net)"),
-            new("standardize", &mut self.standardize, "scale numbers to mean 0 and variance 1 first (net)"),
-        ]
+            of_net("softness", &mut self.softness, "distance over which a box's score decays (net, scored)"),
+            of_net(
+                "match_strategy",
+                &mut self.match_strategy,
+                "scored or closer: how clusters compete (net)",
+            )
+            .tuned_over(&["scored", "closer"]),
+            of_net(
+                "standardize",
+                &mut self.standardize,
+                "scale numbers to mean 0 and variance 1 first (net)",
+            )
+            .tuned_over(&["false", "true"]),
+        ];
+        all
     }
 
     fn check(&self) -> Result<()> {
@@ -201,50 +236,29 @@ impl Learner for HypothesisTree {
         Ok(())
     }
 
-    fn honours(&self, parameter: &str) -> bool {
-        let net = self.carving == Carving::Net;
-        match parameter {
-            "carving" | "trees" | "max_features" | "class_weight" | "seed" => true,
-            "max_epochs" | "early_stop_epochs" | "carve_budget" | "carve_budget_step" => net,
-            "softness" | "match_strategy" | "standardize" => net,
-            _ => !net,
-        }
-    }
-
-    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![
-            ("max_epochs", &["1", "3", "10"]),
-            ("match_strategy", &["scored", "closer"]),
-            ("standardize", &["false", "true"]),
-            ("bound_penalty", &["0.5", "1", "2"]),
-            ("prune", &["0", "0.5", "1", "2"]),
-            ("shrink", &["0", "auto", "50"]),
-        ]
+    fn abilities(&self) -> Abilities {
+        let is_residual = self.carving == Carving::Residual;
+        Abilities { regression: is_residual, categories: is_residual, missing_values: is_residual }
     }
 
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
         let adapt = self.carving == Carving::Net && preprocessing == Preprocessing::Adapt;
-        Encoding { impute: adapt, one_hot: adapt, standardize: self.standardize, ..Encoding::default() }
-    }
-
-    fn tree_kind(&self) -> TreeKind {
-        match self.carving {
-            Carving::Residual => TreeKind::of::<Splits, Exemplified>(),
-            Carving::Net => TreeKind::of::<Contests, Confidences>(),
+        Encoding {
+            pool_rare_categories: self.carving == Carving::Residual,
+            impute: adapt,
+            one_hot: adapt,
+            standardize: self.standardize,
+            ..Encoding::default()
         }
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<Grown> {
-        match self.carving {
-            Carving::Residual => residual::grow(self, sample).map(Grown::Residual),
-            Carving::Net => net::train(self, sample).map(Grown::Net),
-        }
+    fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        let (splits, estimates) = pruned.into_parts(shrink, sample);
+        let exemplars = exemplars::choose(&splits, &estimates, sample)?;
+        Ok(Box::new(Tree::new(splits, estimates.with_exemplars(exemplars))?))
     }
 
-    fn finish(&self, grown: &Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        Ok(match grown {
-            Grown::Residual(unpruned) => Box::new(residual::finish(unpruned, &self.common, sample)?),
-            Grown::Net(tree) => Box::new(tree.clone()),
-        })
+    fn tree_kind(&self, parameters: &Spec, _: bool) -> Option<TreeKind> {
+        (parameters.get("carving") == Some("net")).then(TreeKind::of::<Contests, Confidences>)
     }
 }

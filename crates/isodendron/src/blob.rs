@@ -20,7 +20,7 @@ const FIELDS: usize = 8;
 const RECORD_BYTES: usize = 4 * FIELDS;
 const PAIR_BYTES: usize = 8;
 
-/// A blob whose header and length are sound. Records are checked as they are read, so no bytes can cause a crash or
+/// A blob whose header and length are valid. Records are checked as they are read, so no bytes can cause a crash or
 /// an endless walk.
 ///
 /// ```
@@ -59,8 +59,8 @@ impl Blob<'_> {
         self.n_features
     }
 
-    /// Calls `answer` with each row's number and leaf, on this thread.
-    pub fn predict(&self, rows: ArrayView2<'_, i32>, mut answer: impl FnMut(usize, BlobNode)) -> Result<()> {
+    /// Calls `visit` with each row's number and leaf, on this thread.
+    pub fn predict(&self, rows: ArrayView2<'_, i32>, mut visit: impl FnMut(usize, BlobNode)) -> Result<()> {
         /// Few enough for their leaves to stay in the cache.
         const BLOCK_ROWS: usize = 4096;
         if rows.ncols() != self.n_features {
@@ -72,7 +72,7 @@ impl Blob<'_> {
         // A few rows should not pay for reading the whole tree.
         if rows.nrows() < self.records.len() {
             let mut numbered = cells.chunks_exact(self.n_features).enumerate();
-            return numbered.try_for_each(|(number, row)| self.walk(row).map(|leaf| answer(number, leaf)));
+            return numbered.try_for_each(|(number, row)| self.walk(row).map(|leaf| visit(number, leaf)));
         }
         let (tests, records) = self.tree()?;
         let nodes: Vec<BlobNode> = records.iter().map(|record| record.node).collect();
@@ -80,7 +80,7 @@ impl Blob<'_> {
         for (cells, first) in cells.chunks(BLOCK_ROWS * self.n_features).zip((0..).step_by(BLOCK_ROWS)) {
             let leaves = &mut leaves[..cells.len() / self.n_features];
             tests.route(cells, self.n_features, leaves);
-            leaves.iter().zip(first..).for_each(|(&leaf, number)| answer(number, nodes[leaf as usize]));
+            leaves.iter().zip(first..).for_each(|(&leaf, number)| visit(number, nodes[leaf as usize]));
         }
         Ok(())
     }

@@ -35,8 +35,8 @@ struct Axes {
 
 impl Axes {
     fn new(sample: &Sample<'_>, feature: usize, scale: &Scale, first: usize) -> Self {
-        let totals: Vec<_> = (0..).zip(sample.ticks_per_code(feature)).collect();
-        let n_codes = totals.len() - usize::from(!sample.set().column(feature).has_missing());
+        let totals: Vec<_> = (0..).zip(sample.weight_per_code(feature)).collect();
+        let n_codes = totals.len() - usize::from(!sample.column(feature).has_missing());
         let (mut coordinates, own_axis) = match scale {
             Scale::Unordered(diversity) => (Vec::new(), diversity.sqrt().recip()),
             Scale::Ordered(quantiles) => {
@@ -84,22 +84,22 @@ impl Cohesion {
 
     /// The score of each of `offers`, over their columns.
     pub fn scores(&self, rows: &NodeRows<'_>, offers: &[Offer], scratch: &mut Scratch) -> Vec<f64> {
-        let shift = (rows.total_ticks().ilog2() + 1).saturating_sub(WEIGHT_BITS);
-        let longest = rows.ticks().len().min(BLOCK_ROWS);
+        let shift = (rows.weight().ilog2() + 1).saturating_sub(WEIGHT_BITS);
+        let longest = rows.weights().len().min(BLOCK_ROWS);
         let mut buffer = vec![[0; LANES]; self.width * (offers.len() + 1 + longest)];
         let (sums, points) = buffer.split_at_mut(self.width * (offers.len() + 1));
         let mut sides = vec![0; offers.len() + 1];
         for block in rows.chunks(BLOCK_ROWS) {
-            let points = &mut points[..self.width * block.ticks().len()];
+            let points = &mut points[..self.width * block.weights().len()];
             points.fill([0; LANES]);
             for (offer, side) in offers.iter().zip(&mut sides) {
                 let codes = block.codes(offer.feature, scratch);
                 *side = place(&self.columns[offer.feature], offer.pick, codes, points.as_flattened_mut());
             }
-            sides[offers.len()] = u128::MAX >> (BLOCK_ROWS - block.ticks().len());
-            for (point, &ticks) in points.chunks_exact_mut(self.width).zip(block.ticks()) {
-                if ticks > 1 {
-                    point.as_flattened_mut().iter_mut().for_each(|x| *x *= ((ticks - 1) >> shift) + 1);
+            sides[offers.len()] = u128::MAX >> (BLOCK_ROWS - block.weights().len());
+            for (point, &weight) in points.chunks_exact_mut(self.width).zip(block.weights()) {
+                if weight > 1 {
+                    point.as_flattened_mut().iter_mut().for_each(|x| *x *= ((weight - 1) >> shift) + 1);
                 }
             }
             add_up(points, &sides, sums);

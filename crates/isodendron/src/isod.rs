@@ -7,7 +7,7 @@ use tree_core::file::atomic;
 use tree_core::{Error, Learner, Model, Result, limits};
 
 use crate::blob::{VERSION, damaged};
-use crate::update::parts_of;
+use crate::update::learner_of;
 use crate::{Blob, Isodendron};
 
 /// The first bytes of every `.isod` file.
@@ -27,7 +27,7 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>> {
     let names: Vec<String> = model.schema().features.iter().map(|feature| feature.name.clone()).collect();
     let metadata = Metadata {
         // The format cannot say that there is no cap, so it gets one that never binds.
-        max_targets: Some(parts_of(model)?.0.max_targets.unwrap_or(limits::CLASSES.most)),
+        max_targets: Some(learner_of(model)?.max_targets.unwrap_or(limits::CLASSES.most)),
         feature_names: (!model.schema().is_unnamed()).then_some(names),
         biblioteca: env!("CARGO_PKG_VERSION"),
     };

@@ -12,25 +12,25 @@
 //! # Ok::<(), isodendron::tree_core::Error>(())
 //! ```
 
-mod answers;
+#![forbid(unsafe_code)]
+
 mod blob;
 mod cohesion;
-
+mod integers;
 #[cfg(feature = "persist")]
 pub mod isod;
+mod modes;
 mod offer;
 mod params;
-mod router;
 mod settings;
 mod split;
 mod spread;
 mod update;
 mod weighing;
 
-pub use answers::{Answers, Summary};
 pub use blob::{Blob, BlobNode};
+pub use modes::{Modes, Summary};
 pub use params::Isodendron;
-pub use router::Tests;
 pub use settings::{Decay, Fraction, Numeric, Ties};
-pub use tree_core::{self, Learner, MaxFeatures, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
 pub use update::{Diagnostics, EmptiedLeaf, Update};

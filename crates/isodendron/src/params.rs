@@ -1,14 +1,14 @@
 //! The learner and its parameters.
 
-use tree_core::data::{Binning, Encoding, Preprocessing, Sample, TrainSet};
-use tree_core::params::{AutoOr, CommonParams, Parameter};
-use tree_core::train::Pruner;
-use tree_core::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
+use tree_core::data::{Binning, Encoding, Preprocessing, Response, Sample};
+use tree_core::params::{AutoOr, CommonParams, Parameter, Parameters, Spec};
+use tree_core::train::{Abilities, Grown, GrowthLimits, Workspace};
+use tree_core::tree::{AnyTree, Splits, Tree, TreeKind, UnprunedTree};
 use tree_core::{Error, Learner, Preset, Result};
 
-use crate::router::integer;
+use crate::integers::check_columns;
 use crate::weighing::Weighing;
-use crate::{Answers, Decay, Fraction, Numeric, Tests, Ties, split};
+use crate::{Decay, Fraction, Modes, Numeric, Ties, split};
 
 /// The isodendron learner. More builder methods come from [`Learner`].
 #[derive(Clone, Debug)]
@@ -61,13 +61,18 @@ impl Default for Isodendron {
 }
 
 impl Learner for Isodendron {
-    const NAME: &'static str = "isodendron";
-    const ABOUT: &'static str = "the most even split, chosen without looking at labels";
-    type Grown = (UnprunedTree, Weighing);
+    fn name(&self) -> &'static str {
+        "isodendron"
+    }
+
+    fn about(&self) -> &'static str {
+        "the most even split, chosen without looking at labels"
+    }
 
     fn preset(preset: Preset) -> Self {
         let mut common = CommonParams::new(preset);
-        (common.max_depth, common.prune) = ((preset == Preset::Published).then_some(8), AutoOr::Fixed(0.0));
+        common.growth.max_depth = (preset == Preset::Published).then_some(8);
+        common.regularisation.prune = AutoOr::Fixed(0.0);
         let (max_targets, numeric, ties, decay) = match preset {
             Preset::Default => (None, Numeric::Threshold, Ties::Cohesion, Decay::None),
             Preset::Published => (Some(10), Numeric::Codes, Ties::FirstSeen, Decay::Stored),
@@ -83,15 +88,31 @@ impl Learner for Isodendron {
         &mut self.common
     }
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![
-            Parameter::new("p_min", &mut self.p_min, "share of one class that makes a leaf, such as 4/5"),
-            Parameter::new("max_targets", &mut self.max_targets, "most class counts kept per leaf, or none"),
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        if self.numeric == Numeric::Codes {
+            check_columns(sample.columns())?;
+        }
+        split::grow(self, sample, limits, workspace).map(Grown::from)
+    }
+
+    fn parameters(&mut self) -> Parameters<'_> {
+        let has_bins = self.numeric != Numeric::Threshold;
+        let mut all = self.common.parameters();
+        all.own = vec![
+            Parameter::new("p_min", &mut self.p_min, "share of one class that makes a leaf, such as 4/5")
+                .tuned_over(&["9/10", "1/1"]),
+            Parameter::new("max_targets", &mut self.max_targets, "most class counts kept per leaf, or none")
+                .after_growth(),
             Parameter::new("numeric", &mut self.numeric, "tests on numbers: threshold, codes or bins"),
-            Parameter::new("bins", &mut self.bins, "quantile bins of a column that is not whole numbers"),
+            Parameter::new("bins", &mut self.bins, "quantile bins of a column that is not whole numbers")
+                .active_if(has_bins),
             Parameter::new("ties", &mut self.ties, "among even splits: cohesion, spread or first-seen"),
-            Parameter::new("decay", &mut self.decay, "of old counts in an update: none, stored or a factor"),
-        ]
+            Parameter::new("decay", &mut self.decay, "of old counts in an update: none, stored or a factor")
+                .after_growth(),
+        ];
+        (all.max_depth.grid, all.prune.grid) = (&["4", "6", "8", "10", "12", "none"], &[]);
+        all.shrink.grid = &["auto", "0", "2", "50"];
+        all
     }
 
     fn check(&self) -> Result<()> {
@@ -103,67 +124,34 @@ impl Learner for Isodendron {
         }
     }
 
-    fn honours(&self, parameter: &str) -> bool {
-        parameter != "bins" || self.numeric != Numeric::Threshold
-    }
-
-    fn finishing_parameters(&self) -> &'static [&'static str] {
-        &["max_depth", "min_samples_split", "prune", "shrink", "blend", "max_targets", "decay"]
-    }
-
-    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![
-            ("p_min", &["9/10", "1/1"]),
-            ("max_depth", &["4", "6", "8", "10", "12", "none"]),
-            ("shrink", &["0", "2", "auto", "50"]),
-        ]
+    fn abilities(&self) -> Abilities {
+        let regression = self.common.preset == Preset::Default;
+        Abilities { regression, categories: true, missing_values: self.numeric != Numeric::Codes }
     }
 
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
-        let binned = self.numeric == Numeric::Bins
+        let is_binned = self.numeric == Numeric::Bins
             || (self.numeric, preprocessing) == (Numeric::Codes, Preprocessing::Adapt);
-        let binning = binned.then_some(Binning::QuantilesUnlessIntegers(self.bins));
-        Encoding { binning, missing_category: binned, ..Encoding::default() }
-    }
-
-    fn tree_kind(&self) -> TreeKind {
-        TreeKind::of::<Tests, Answers>()
-    }
-
-    fn grow(&self, sample: &Sample<'_>) -> Result<Self::Grown> {
-        if self.numeric == Numeric::Codes {
-            check_codes(sample.set())?;
+        Encoding {
+            pool_rare_categories: self.numeric == Numeric::Threshold,
+            binning: is_binned.then_some(Binning::QuantilesUnlessIntegers(self.bins)),
+            missing_category: is_binned,
+            ..Encoding::default()
         }
-        split::grow(self, sample)
     }
 
-    fn finish(&self, (unpruned, weighing): &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        // The size limits read rows as growth did, and pruning reads them with class weights.
-        let mut unpruned = weighing.apply_to_tree(Pruner::new(unpruned, &self.common)?.apply());
-        if self.common.prune_for(sample) > 0.0 {
-            unpruned = Pruner::new(&unpruned, &CommonParams::new(Preset::Default))?
-                .prune_as(&self.common, sample)
-                .apply();
+    fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        if let Response::Numbers(_) = sample.response() {
+            let (splits, estimates) = pruned.into_parts(shrink, sample);
+            return Ok(Box::new(Tree::new(splits, estimates)?));
         }
-        let answers =
-            Answers::fit(&unpruned, weighing.clone(), self.max_targets, self.common.shrink_for(sample));
-        Ok(Box::new(Tree::new(Tests::new(unpruned.splits), answers)?))
+        let modes =
+            Modes::fit(&pruned, Weighing::of(sample), self.max_targets, shrink).stopped_at(self.p_min);
+        let modes = modes.with_evidence(pruned.evidence(sample).unwrap_or_default());
+        Ok(Box::new(Tree::new(pruned.splits, modes)?))
     }
-}
 
-fn check_codes(set: &TrainSet) -> Result<()> {
-    for (at, feature) in set.schema().features.iter().enumerate() {
-        let column = set.column(at);
-        let found = match column.values().iter().find(|&&value| integer(value).is_none()) {
-            Some(value) => format!("holds {value:?}"),
-            None if column.has_missing() => "has missing values".to_owned(),
-            None => continue,
-        };
-        return Err(Error::data(format!(
-            "column {:?} {found}, but isodendron with numeric=codes takes only 32-bit integers; \
-             use numeric=bins or preset=default",
-            feature.name
-        )));
+    fn tree_kind(&self, _: &Spec, is_regression: bool) -> Option<TreeKind> {
+        (!is_regression).then(TreeKind::of::<Splits, Modes>)
     }
-    Ok(())
 }

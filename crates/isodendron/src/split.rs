@@ -1,8 +1,9 @@
 //! Choosing the split. The choice is handed [`NodeRows`], which hold no labels.
 
+use tree_core::Result;
 use tree_core::data::Sample;
+use tree_core::train::{GrowthLimits, Workspace};
 use tree_core::tree::{Condition, Count, Test, UnprunedTree, Values};
-use tree_core::{Criterion, Result};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::cohesion::Cohesion;
@@ -12,12 +13,23 @@ use crate::spread::Scale;
 use crate::weighing::Weighing;
 use crate::{Fraction, Isodendron, Numeric, Ties};
 
-/// Grows a tree whose counts have no class weights.
-pub(crate) fn grow(learner: &Isodendron, sample: &Sample<'_>) -> Result<(UnprunedTree, Weighing)> {
-    let label_free = sample.without_class_weights();
-    let weighing = Weighing::between(&label_free, sample);
-    let rule = Rule { p_min: learner.p_min, weighing, choice: Choice::new(learner, &label_free) };
-    Ok((tree_grow::grow(&label_free, &learner.common, Criterion::Gini, &rule)?, rule.weighing))
+/// Grows a tree without class weights, and then applies them to its counts.
+pub(crate) fn grow(
+    learner: &Isodendron,
+    sample: &Sample<'_>,
+    limits: &GrowthLimits,
+    workspace: &mut Workspace,
+) -> Result<UnprunedTree> {
+    let (label_free, mut limits) = (sample.without_class_weights(), limits.clone());
+    // Both are in the weights that the splits must not see.
+    limits.pruning = None;
+    limits.min_leaf_weight = GrowthLimits::new(&learner.common, &label_free).min_leaf_weight;
+    let rule = Rule {
+        p_min: learner.p_min,
+        weighing: Weighing::of(sample),
+        choice: Choice::new(learner, &label_free),
+    };
+    Ok(rule.weighing.apply_to_tree(tree_grow::grow(&label_free, &limits, &rule, workspace)?))
 }
 
 /// Where to stop, which labels decide, and how to split, which they cannot.
@@ -57,9 +69,10 @@ struct Choice {
 
 impl Choice {
     fn new(learner: &Isodendron, sample: &Sample<'_>) -> Self {
-        let (set, thresholds) = (sample.set(), learner.numeric == Numeric::Threshold);
-        let is_ordered = |feature| thresholds && !set.is_categorical(feature);
-        let scales = (0..set.n_features()).map(|feature| Scale::new(sample, feature, is_ordered(feature)));
+        let (columns, thresholds) = (sample.columns(), learner.numeric == Numeric::Threshold);
+        let is_ordered = |feature| thresholds && !columns.is_categorical(feature);
+        let scales =
+            (0..columns.n_features()).map(|feature| Scale::new(sample, feature, is_ordered(feature)));
         let ties = match learner.ties {
             Ties::Cohesion => TieRule::Cohesion(Cohesion::new(sample, scales)),
             Ties::Spread => TieRule::Spread(scales.collect()),
@@ -70,14 +83,11 @@ impl Choice {
 
     fn choose(&self, rows: &NodeRows<'_>, scratch: &mut Scratch) -> Option<Split> {
         let offers = rows.survey(scratch, |feature, scratch| {
-            if self.thresholds && rows.is_id_like(feature) {
-                return None;
-            }
             let needs_totals =
                 !matches!(self.ties, TieRule::Cohesion(_)) || rows.column(feature).has_missing();
             if self.is_ordered(rows, feature) && !needs_totals {
                 let offer =
-                    Offer::median(feature, rows.codes(feature, scratch), rows.ticks(), rows.total_ticks());
+                    Offer::median(feature, rows.codes(feature, scratch), rows.weights(), rows.weight());
                 return (offer.evenness() > 0).then_some((offer, 0.0));
             }
             self.offer(rows, feature, rows.totals(feature, scratch))
@@ -98,10 +108,8 @@ impl Choice {
     /// A column's offer, with its merit under the tie rules that look at one column alone.
     fn offer(&self, rows: &NodeRows<'_>, feature: usize, totals: &Totals) -> Option<(Offer, f64)> {
         let offer = match self.is_ordered(rows, feature) {
-            true => {
-                Offer::threshold(feature, totals, rows.total_ticks(), rows.column(feature).missing_code())
-            }
-            false => Offer::equality(feature, totals, rows.total_ticks()),
+            true => Offer::threshold(feature, totals, rows.weight(), rows.column(feature).missing_code()),
+            false => Offer::equality(feature, totals, rows.weight()),
         };
         let merit = || match &self.ties {
             TieRule::Spread(scales) => scales[feature].spread(totals),
@@ -119,7 +127,7 @@ impl Choice {
         {
             (least, merits) = (least - least / 5, cohesion.scores(rows, &offers, scratch));
         }
-        least = least.max(rows.least_leaf_ticks());
+        least = least.max(rows.least_leaf());
         let contenders = || offers.iter().zip(&merits).filter(|(offer, _)| offer.evenness() >= least);
         let greatest = contenders().map(|(_, &merit)| merit).reduce(f64::max)?;
         contenders().find(|(_, merit)| greatest - **merit <= TIE * greatest.max(1.0)).map(|(offer, _)| *offer)
@@ -144,9 +152,9 @@ impl Choice {
 
 /// Of the column's equalities that are as even as `best`, the one that the earliest row meets.
 fn first_seen(rows: &NodeRows<'_>, best: Offer, scratch: &mut Scratch) -> Offer {
-    let is_tied = |&(_, ticks): &(u32, i64)| ticks == best.yes || ticks == best.no;
+    let is_tied = |&(_, weight): &(u32, i64)| weight == best.yes || weight == best.no;
     let tied: Vec<_> = rows.totals(best.feature, scratch).iter().copied().filter(is_tied).collect();
     let find = |code: &u32| tied.binary_search_by_key(code, |tied| tied.0).ok();
     let earliest = rows.chunks(64).find_map(|rows| rows.codes(best.feature, scratch).iter().find_map(find));
-    earliest.map_or(best, |at| Offer::equality(best.feature, &tied[at..=at], rows.total_ticks()))
+    earliest.map_or(best, |at| Offer::equality(best.feature, &tied[at..=at], rows.weight()))
 }

@@ -21,7 +21,7 @@ impl Scale {
             true => {
                 Self::Ordered(sample.quantiles(feature).into_iter().map(|quantile| quantile - 0.5).collect())
             }
-            false => Self::Unordered(diversity(sample.ticks_per_code(feature).into_iter())),
+            false => Self::Unordered(diversity(sample.weight_per_code(feature).into_iter())),
         }
     }
 
@@ -33,19 +33,19 @@ impl Scale {
                 return diversity(totals.iter().map(|total| total.1)) / whole * UNIFORM_VARIANCE;
             }
         };
-        let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for &(code, ticks) in totals {
+        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for &(code, weight) in totals {
             let quantile = quantiles.get(code as usize).copied().unwrap_or(0.0);
-            weight += ticks as f64;
-            sum += ticks as f64 * quantile;
-            squares += ticks as f64 * quantile * quantile;
+            total += weight as f64;
+            sum += weight as f64 * quantile;
+            squares += weight as f64 * quantile * quantile;
         }
-        squares / weight - (sum / weight) * (sum / weight)
+        squares / total - (sum / total) * (sum / total)
     }
 }
 
-fn diversity(ticks: impl Iterator<Item = i64>) -> f64 {
+fn diversity(weights: impl Iterator<Item = i64>) -> f64 {
     let (sum, squares) =
-        ticks.map(|ticks| ticks as f64).fold((0.0, 0.0), |(sum, squares), x| (sum + x, squares + x * x));
+        weights.map(|weight| weight as f64).fold((0.0, 0.0), |(sum, squares), x| (sum + x, squares + x * x));
     1.0 - squares / (sum * sum)
 }

@@ -1,4 +1,4 @@
-//! Incremental learning: new rows change what nodes answer, and never the tests.
+//! Incremental learning: new rows change what nodes predict, and never the tests.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -7,13 +7,13 @@ use serde::Serialize;
 use tree_core::data::{ClassId, Value, sort_classes};
 use tree_core::ndarray::{ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 use tree_core::tree::{
-    AnyTree, ClassCounts, Count, LeafDistribution, Node, NodeId, Router, Tree, total_weight,
+    AnyTree, ClassCounts, Count, LeafDistribution, Node, NodeId, Router, Splits, Tree, total_weight,
 };
 use tree_core::{Classifier, Dataset, Error, Learner, Model, Result};
 
-use crate::answers::{capped, merged, sum_upwards};
+use crate::modes::{capped, merged, sum_upwards};
 use crate::weighing::Weighing;
-use crate::{Answers, Decay, Isodendron, Summary, Tests};
+use crate::{Decay, Isodendron, Modes, Summary};
 
 /// How a model learns from more rows. What is not set here is as the model has it; what is set, the new model
 /// remembers. Every member of a forest gets every row.
@@ -78,7 +78,7 @@ impl Update {
 
     /// The parameters that `model` would have afterwards. Refuses another learner's model.
     pub fn learner(&self, model: &Model) -> Result<Isodendron> {
-        let mut learner = parts_of(model)?.0.clone();
+        let mut learner = learner_of(model)?;
         learner.decay = self.decay.unwrap_or(learner.decay);
         learner.max_targets = self.max_targets.unwrap_or(learner.max_targets);
         learner.check().map(|()| learner)
@@ -124,7 +124,7 @@ impl Update {
         labels: &[ClassId],
         weights: Option<&[f64]>,
     ) -> Result<(Model, Diagnostics)> {
-        let (learner, trees) = (self.learner(model)?, parts_of(model)?.1);
+        let (learner, trees) = (self.learner(model)?, trees_of(model)?);
         let mut is_used = vec![false; names.len()];
         let counted: Vec<usize> =
             (0..labels.len()).filter(|&row| weights.is_none_or(|w| w[row] > 0.0)).collect();
@@ -134,7 +134,7 @@ impl Update {
             Diagnostics { rows: counted.len(), new_classes: classes.added, ..Default::default() };
 
         let leaves = model.apply(rows)?;
-        let update_tree = |(tree, leaves): (&Tree<Tests, Answers>, ArrayView1<'_, NodeId>)| {
+        let update_tree = |(tree, leaves): (&Tree<Splits, Modes>, ArrayView1<'_, NodeId>)| {
             let weighing = tree.distribution().weighing.renumbered(&classes.of_old, classes.all.len());
             let mut arrivals = vec![Vec::new(); tree.n_nodes()];
             for &row in &counted {
@@ -142,24 +142,31 @@ impl Update {
                 arrivals[leaves[row] as usize].push(count);
             }
             let arrivals = sum_upwards(tree.router().nodes(), arrivals)?;
-            let answers = absorb(&learner, tree, &classes.of_old, &arrivals, weighing, &mut diagnostics)?;
-            Ok(Box::new(Tree::new(tree.router().clone(), answers)?) as Box<dyn AnyTree>)
+            let modes = absorb(&learner, tree, &classes.of_old, &arrivals, weighing, &mut diagnostics)?;
+            Ok(Box::new(Tree::new(tree.router().clone(), modes)?) as Box<dyn AnyTree>)
         };
         let trees = trees.into_iter().zip(leaves.columns()).map(update_tree).collect::<Result<_>>()?;
-        Ok((model.updated(Box::new(learner), classes.all, trees)?, diagnostics))
+        Ok((model.updated((&learner as &dyn Learner).origin(false), classes.all, trees)?, diagnostics))
     }
 }
 
-/// An isodendron's parameters and trees, with their own types.
-pub(crate) fn parts_of(model: &Model) -> Result<(&Isodendron, Vec<&Tree<Tests, Answers>>)> {
-    let trees = model.trees().iter().map(|tree| tree.downcast()).collect::<Option<_>>();
-    let other = || {
+/// The parameters of an isodendron's model.
+pub(crate) fn learner_of(model: &Model) -> Result<Isodendron> {
+    let (spec, usual) = (&model.origin().full_spec, Isodendron::default());
+    let learner =
+        (spec.name == usual.name()).then(|| (&usual as &dyn Learner).with(&spec.settings)).transpose()?;
+    learner.and_then(|learner| learner.downcast().cloned()).ok_or_else(|| {
         Error::model(format!(
             "only isodendron learns incrementally, and this model is {}; fit it again on all rows",
-            model.learner().name()
+            spec.name
         ))
-    };
-    model.learner().downcast().zip(trees).ok_or_else(other)
+    })
+}
+
+/// The trees of an isodendron's model of classes, with their own types.
+pub(crate) fn trees_of(model: &Model) -> Result<Vec<&Tree<Splits, Modes>>> {
+    let trees: Option<_> = model.trees().iter().map(|tree| tree.downcast()).collect();
+    trees.ok_or_else(|| Error::model("this model does not hold isodendron's class counts"))
 }
 
 /// The model's classes together with a batch's, and where each of both lists' classes now is.
@@ -189,20 +196,20 @@ impl Classes {
     }
 }
 
-/// The answers of `tree` after decay, and after each node has taken in its `arrivals`.
+/// The values of `tree` after decay, and after each node has taken in its `arrivals`.
 fn absorb(
     learner: &Isodendron,
-    tree: &Tree<Tests, Answers>,
+    tree: &Tree<Splits, Modes>,
     renumbered: &[ClassId],
     arrivals: &[Vec<Count>],
     weighing: Weighing,
     diagnostics: &mut Diagnostics,
-) -> Result<Answers> {
+) -> Result<Modes> {
     let (nodes, old) = (tree.router().nodes(), tree.distribution());
     let (mut all_counts, mut summaries) = (ClassCounts::default(), Vec::with_capacity(nodes.len()));
     for ((node, arrivals), at) in nodes.iter().zip(arrivals).zip(0..) {
         let renumber = |count: &Count| Count { class: renumbered[count.class as usize], ..*count };
-        let mut counts: Vec<Count> = old.counts(at).iter().map(renumber).collect();
+        let mut counts: Vec<Count> = old.stats(at).counts().iter().map(renumber).collect();
         let before = Summary { mode: renumbered[old.summary(at).mode as usize], ..old.summary(at) };
         let is_leaf = node.children().is_empty();
         if !is_leaf && learner.decay == Decay::Stored {
@@ -223,7 +230,7 @@ fn absorb(
             diagnostics.decayed += usize::from(decay > 0.0);
             diagnostics.largest_decay = diagnostics.largest_decay.max(decay);
             if after.rows <= 0.0 || counts.is_empty() && before.rows > 0.0 {
-                let (rows_before, counts_before) = (before.rows, old.counts(at).len());
+                let (rows_before, counts_before) = (before.rows, old.stats(at).counts().len());
                 let leaf =
                     EmptiedLeaf { node: at, rows_before, counts_before, decay, rows_after: after.rows };
                 diagnostics.emptied.push(leaf);
@@ -237,10 +244,13 @@ fn absorb(
         all_counts.push(counts.iter().copied());
         summaries.push(after);
     }
-    // Automatic shrinkage keeps pace with the number of rows.
-    let [then, now] = [old.summary(0), summaries[0]].map(|root| learner.common.shrink_for_rows(root.rows));
-    let shrink = if then > 0.0 { old.shrink() * (now / then) } else { now };
-    Ok(Answers::new(nodes, all_counts, summaries, weighing, shrink))
+    // The evidence behind each node keeps pace with its rows.
+    let growth = |at: NodeId| summaries[at as usize].rows / old.summary(at).rows.max(f64::MIN_POSITIVE);
+    let evidence =
+        old.evidence().iter().zip(0..).map(|(before, at)| (before * growth(at)).min(HEAVIEST)).collect();
+    Ok(Modes::new(nodes, all_counts, summaries, weighing, old.shrink())
+        .with_evidence(evidence)
+        .stopped_at(old.p_min))
 }
 
 /// Model files hold no greater count.

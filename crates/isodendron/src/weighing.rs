@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use tree_core::data::{ClassId, Sample};
-use tree_core::tree::{ClassCounts, Count, NodeId, UnprunedTree};
+use tree_core::tree::{ClassCounts, Count, NodeId, NodeStats, UnprunedTree};
 
 /// The factors of a fit, kept so that updates can use the same. Model files hold this.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,8 +23,9 @@ impl Weighing {
         Self { scale: 1.0, class_factors: vec![1.0; n_classes], new_class_factor: 1.0 }
     }
 
-    /// What turns the weights of `label_free` into those of `sample`. Either may have been scaled up for being light.
-    pub(crate) fn between(label_free: &Sample<'_>, sample: &Sample<'_>) -> Self {
+    /// What turns the weights without class weights into those of `sample`. Either may have been scaled up for being light.
+    pub(crate) fn of(sample: &Sample<'_>) -> Self {
+        let label_free = sample.without_class_weights();
         let (scale, ratio) = (label_free.weight_scale(), sample.weight_scale() / label_free.weight_scale());
         let class_factors = sample.class_factors().iter().map(|factor| factor * ratio).collect();
         Self { scale, class_factors, new_class_factor: ratio }
@@ -43,12 +44,15 @@ impl Weighing {
         Count { class, weight: weight * self.class_factors[class as usize] }
     }
 
-    /// `draft` with class weights.
-    pub(crate) fn apply_to_tree(&self, unpruned: UnprunedTree) -> UnprunedTree {
+    /// `tree` with class weights.
+    pub(crate) fn apply_to_tree(&self, tree: UnprunedTree) -> UnprunedTree {
+        if self.class_factors.iter().all(|&factor| factor == 1.0) {
+            return tree;
+        }
         let mut counts = ClassCounts::default();
-        (0..unpruned.n_nodes() as NodeId)
-            .for_each(|at| counts.push(self.apply(unpruned.counts.of(at)).iter().copied()));
-        UnprunedTree { counts, ..unpruned }
+        (0..tree.n_nodes() as NodeId)
+            .for_each(|at| counts.push(self.apply(tree.stats.of(at).counts()).iter().copied()));
+        UnprunedTree { stats: NodeStats::Classes(counts), ..tree }
     }
 
     /// `counts` with class weights, less the classes that then weigh nothing.

@@ -3,9 +3,11 @@
 use std::f64::consts::LOG2_E;
 
 use tree_core::Result;
-use tree_core::data::{FEW_CATEGORIES, Sample};
+use tree_core::data::Sample;
+use tree_core::params::{AutoOr, Ensemble};
+use tree_core::train::{GrowthLimits, Workspace};
 use tree_core::tree::{Test, UnprunedTree};
-use tree_grow::{Node, Runs, Scratch, Split, Splitter};
+use tree_grow::{Node, NodeResponse, Scratch, Split, Splitter};
 
 use crate::proposal::{Proposal, choose, multiway};
 use crate::{Criterion, Mode, MultiwayId3};
@@ -13,15 +15,23 @@ use crate::{Criterion, Mode, MultiwayId3};
 /// A tree that will be pruned stops after this many cuts in a row that do not pay; what follows is nearly all noise.
 const PATIENCE: usize = 2;
 
-pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<UnprunedTree> {
-    let two_rows = (2.0 / sample.tick()) as i64;
-    let splitter = C45 { learner, two_rows, is_pruned: learner.common.prune_for(sample) > 0.0 };
-    tree_grow::grow(sample, &learner.common, learner.impurity(), &splitter)
+pub(crate) fn grow(
+    learner: &MultiwayId3,
+    sample: &Sample<'_>,
+    limits: &GrowthLimits,
+    workspace: &mut Workspace,
+) -> Result<UnprunedTree> {
+    let is_pruned = match learner.common.regularisation.prune {
+        AutoOr::Auto => learner.common.ensemble.kind() == Ensemble::Single,
+        AutoOr::Fixed(price) => price > 0.0,
+    };
+    let splitter = C45 { learner, two_rows: (2.0 * sample.row_weight()) as i64, is_pruned };
+    tree_grow::grow(sample, limits, &splitter, workspace)
 }
 
 struct C45<'a> {
     learner: &'a MultiwayId3,
-    /// In ticks.
+    /// The fixed-point weight of two rows.
     two_rows: i64,
     is_pruned: bool,
 }
@@ -30,9 +40,13 @@ impl Splitter for C45<'_> {
     /// How many cuts in a row, just above the node, gained less than they cost.
     type Path = usize;
 
+    fn criterion(&self) -> tree_core::Criterion {
+        self.learner.impurity()
+    }
+
     fn split(&self, node: &Node<'_>, losses: &mut usize, scratch: &mut Scratch) -> Option<Split> {
         let mut proposals = self.proposals(node, self.two_rows, scratch);
-        if proposals.is_empty() && node.rows.least_leaf_ticks() < self.two_rows {
+        if proposals.is_empty() && node.rows.least_leaf() < self.two_rows {
             proposals = self.proposals(node, 1, scratch);
         }
         let mut criterion = self.learner.criterion;
@@ -45,7 +59,7 @@ impl Splitter for C45<'_> {
                 return None;
             } else {
                 // The best of weak cuts tends to peel off a few rows. A central one can uncover an interaction.
-                let central = self.proposals(node, self.two_rows.max(node.rows.total_ticks() / 4), scratch);
+                let central = self.proposals(node, self.two_rows.max(node.rows.weight() / 4), scratch);
                 proposals = if central.is_empty() { proposals } else { central };
                 (criterion, *losses) = (Criterion::Entropy, *losses + 1);
             }
@@ -61,9 +75,9 @@ impl Splitter for C45<'_> {
 impl C45<'_> {
     /// Each column's best split with two branches that weigh at least `filled`.
     fn proposals(&self, node: &Node<'_>, filled: i64, scratch: &mut Scratch) -> Vec<Proposal> {
-        let least = node.rows.least_leaf_ticks();
+        let least = node.rows.least_leaf();
         let filled = filled.max(least);
-        if node.rows.total_ticks() < 2 * filled {
+        if node.rows.weight() < 2 * filled {
             return Vec::new();
         }
         let node = node.with_least_leaf(filled);
@@ -71,22 +85,26 @@ impl C45<'_> {
             if !node.rows.is_categorical(feature) {
                 return Proposal::best_cut(&node, feature, scratch);
             }
-            // In a small table, bins would pass for ids.
-            let may_be_ids = self.learner.mode != Mode::Binned
-                || node.rows.column(feature).values().len() > self.learner.bins + 1;
-            if may_be_ids && node.rows.is_id_like(feature) {
-                return None;
-            }
             let runs = node.runs(feature, scratch);
-            let branches = runs.ticks();
-            if branches.iter().any(|&ticks| ticks < least)
-                || branches.iter().filter(|&&ticks| ticks >= filled).count() < 2
+            let branches = runs.weights();
+            if branches.iter().any(|&weight| weight < least)
+                || branches.iter().filter(|&&weight| weight >= filled).count() < 2
             {
                 return None;
             }
-            let share =
-                if may_be_ids && branches.len() > FEW_CATEGORIES { real_share(&node, runs)? } else { 1.0 };
-            Some(Proposal { feature, gain: share * node.multiway_gain(runs), cut: None })
+            let gain = node.multiway_gain(runs);
+            // In a small table, bins would pass for rare categories.
+            if self.learner.mode == Mode::Binned
+                && node.rows.column(feature).values().len() <= self.learner.bins + 1
+            {
+                return Some(Proposal { feature, gain, cut: None });
+            }
+            let gain = node.gain_beyond_chance(gain, branches.len(), branches.len());
+            (node.has_evidence_for(branches.len()) && gain >= 0.0).then_some(Proposal {
+                feature,
+                gain,
+                cut: None,
+            })
         })
     }
 }
@@ -100,24 +118,13 @@ fn net_of_cost(proposal: Proposal, node: &Node<'_>, scratch: &mut Scratch) -> Op
     // Counting the node's distinct values would take a sort; these two bounds on them serve as well.
     let codes = node.rows.codes(proposal.feature, scratch).iter();
     let (low, high) = codes.fold((u32::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)));
-    let thresholds = f64::from(high - low).min(node.rows.weight() - 1.0).max(1.0);
-    let effective_classes = libm::exp2(node.impurity());
-    let bits = libm::log2(thresholds) + (effective_classes - 2.0).max(0.0) * LOG2_E;
-    let gain = proposal.gain - bits / node.rows.weight();
-    (gain >= -node.tie()).then_some(Proposal { gain, ..proposal })
-}
-
-/// The share of a many-way split's gain that chance does not explain; `None` if there is none, or if its categories
-/// mostly do not repeat. It is worked out in Gini impurity, where each branch gains by chance what each row leaves.
-fn real_share(node: &Node<'_>, runs: &Runs) -> Option<f64> {
-    let square = |ticks: i64| ticks as f64 * ticks as f64;
-    let (total, branches) = (node.rows.total_ticks() as f64, runs.ticks().len() as f64);
-    // Whole numbers keep the sum free of the order in which a run lists its classes.
-    let squares = |run| runs.counts(run).iter().map(|count| i128::from(count.1).pow(2)).sum::<i128>() as f64;
-    let after: f64 = runs.ticks().iter().enumerate().map(|(run, &ticks)| squares(run) / ticks as f64).sum();
-    let before = node.class_ticks().iter().copied().map(square).sum::<f64>() / total;
-    // The mean of a chi-squared variable, plus two standard deviations.
-    let freedom = branches - 1.0 + 2.0 * (2.0 * (branches - 1.0)).sqrt();
-    let chance = (total - after) * freedom / (node.rows.weight() - branches);
-    (node.rows.weight() >= 2.0 * branches && after - before > chance).then(|| 1.0 - chance / (after - before))
+    let thresholds = f64::from(high - low).min(node.rows.n_counted_rows() - 1.0).max(1.0);
+    let further_classes = match node.response {
+        NodeResponse::Classes(_) => (libm::exp2(node.impurity()) - 2.0).max(0.0),
+        NodeResponse::Sums(_) => 0.0,
+    };
+    let cost = (libm::log2(thresholds) + further_classes * LOG2_E) / node.rows.n_counted_rows();
+    let saved = node.information(proposal.gain);
+    let gain = if saved > 0.0 { proposal.gain * (1.0 - cost / saved) } else { 0.0 };
+    (saved >= cost - node.tie()).then_some(Proposal { gain, ..proposal })
 }

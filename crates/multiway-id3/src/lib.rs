@@ -12,8 +12,9 @@
 //! # Ok::<(), multiway_id3::tree_core::Error>(())
 //! ```
 //!
-//! Arrays hold only numbers. For categorical columns, give [`Learner::fit_dataset`] a
-//! [`Dataset`](tree_core::Dataset).
+//! Arrays hold only numbers. For categorical columns, give [`Learner::fit`] a [`Table`].
+
+#![forbid(unsafe_code)]
 
 mod c45;
 mod params;
@@ -21,4 +22,4 @@ mod proposal;
 mod thesis;
 
 pub use params::{Criterion, Growth, Mode, MultiwayId3, Unseen};
-pub use tree_core::{self, Learner, MaxFeatures, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};

@@ -1,9 +1,9 @@
 //! The learner and its parameters.
 
-use tree_core::data::{Binning, Encoding, Preprocessing, Sample, TrainSet, bin_midpoint, equal_width_edges};
-use tree_core::params::{CommonParams, Parameter};
-use tree_core::train::Pruner;
-use tree_core::tree::{AnyTree, Fallback, UnprunedTree};
+use tree_core::data::{Binning, Columns, Encoding, Preprocessing, Sample, bin_midpoint, equal_width_edges};
+use tree_core::params::{CommonParams, Parameter, Parameters};
+use tree_core::train::{Abilities, Grown, GrowthLimits, Pruner, Workspace};
+use tree_core::tree::Fallback;
 use tree_core::{Error, Learner, Preset, Result, limits};
 
 use crate::{c45, thesis};
@@ -43,7 +43,7 @@ tree_core::choices! {
 }
 
 tree_core::choices! {
-    /// Who answers a value that has no branch.
+    /// Which node predicts a value that has no branch.
     pub enum Unseen {
         /// The node where the row stops.
         Node = "node",
@@ -84,7 +84,7 @@ impl MultiwayId3 {
         Self { criterion, ..self }
     }
 
-    /// Sets who answers a value that has no branch.
+    /// Sets which node predicts a value that has no branch.
     pub fn unseen(self, unseen: Unseen) -> Self {
         Self { unseen, ..self }
     }
@@ -111,9 +111,13 @@ impl Default for MultiwayId3 {
 }
 
 impl Learner for MultiwayId3 {
-    const NAME: &'static str = "multiway-id3";
-    const ABOUT: &'static str = "one branch per category";
-    type Grown = UnprunedTree;
+    fn name(&self) -> &'static str {
+        "multiway-id3"
+    }
+
+    fn about(&self) -> &'static str {
+        "one branch per category"
+    }
 
     fn preset(preset: Preset) -> Self {
         let (growth, criterion, unseen, max_depth) = match preset {
@@ -132,14 +136,44 @@ impl Learner for MultiwayId3 {
         &mut self.common
     }
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        let grow = match self.growth {
+            Growth::C45 => c45::grow,
+            Growth::Thesis => thesis::grow,
+        };
+        let tree = match self.mode {
+            Mode::Median => {
+                grow(self, &sample.over(&to_midpoints(sample.columns(), self.bins)), limits, workspace)
+            }
+            Mode::Classic | Mode::Binned => grow(self, sample, limits, workspace),
+        };
+        tree.map(Grown::from)
+    }
+
+    fn parameters(&mut self) -> Parameters<'_> {
+        let (has_bins, is_thesis) = (self.mode != Mode::Classic, self.growth == Growth::Thesis);
+        let mut all = self.common.parameters();
+        all.own = vec![
             Parameter::new("growth", &mut self.growth, "which splits a node may take: c45 or thesis"),
             Parameter::new("mode", &mut self.mode, "how numbers are read: classic, median or binned"),
-            Parameter::new("bins", &mut self.bins, "number of equal-width bins, when median or binned"),
-            Parameter::new("criterion", &mut self.criterion, "gain-ratio, entropy or gini"),
-            Parameter::new("unseen", &mut self.unseen, "who answers a value with no branch: node or root"),
-        ]
+            Parameter::new("bins", &mut self.bins, "number of equal-width bins, when median or binned")
+                .active_if(has_bins),
+            Parameter::new("criterion", &mut self.criterion, "gain-ratio, entropy or gini")
+                .tuned_over(&["gain-ratio", "entropy"]),
+            Parameter::new(
+                "unseen",
+                &mut self.unseen,
+                "which node predicts a value with no branch: node or root",
+            ),
+        ];
+        all.min_samples_leaf.is_after_growth = is_thesis;
+        // C4.5's growth ends early if the tree will be pruned, where cuts stop paying for themselves.
+        all.prune.is_after_growth = is_thesis;
+        if !all.prune.grid.is_empty() {
+            (all.max_depth.grid, all.prune.grid) = (&["3", "5", "none"], &["auto", "0", "2"]);
+        }
+        all.shrink.grid = &["auto", "0"];
+        all
     }
 
     fn check(&self) -> Result<()> {
@@ -147,64 +181,34 @@ impl Learner for MultiwayId3 {
         limits::BINS.check(self.bins).map_err(|error| Error::usage(error.to_string()))
     }
 
-    fn honours(&self, parameter: &str) -> bool {
-        parameter != "bins" || self.mode != Mode::Classic
-    }
-
-    fn finishing_parameters(&self) -> &'static [&'static str] {
-        match self.growth {
-            // Pruning also ends growth early, where cuts stop paying for themselves.
-            Growth::C45 => &["max_depth", "min_samples_split", "shrink", "blend"],
-            Growth::Thesis => {
-                &["max_depth", "min_samples_split", "min_samples_leaf", "prune", "shrink", "blend"]
-            }
-        }
-    }
-
-    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![
-            ("criterion", &["gain-ratio", "entropy"]),
-            ("max_depth", &["3", "5", "none"]),
-            ("prune", &["0", "auto", "2"]),
-            ("shrink", &["0", "auto"]),
-        ]
+    fn abilities(&self) -> Abilities {
+        let is_c45 = self.growth == Growth::C45;
+        Abilities { regression: is_c45, categories: true, missing_values: is_c45 }
     }
 
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
-        let (is_binned, clamp) = (self.mode == Mode::Binned, self.growth == Growth::C45);
-        let fills_missing = self.growth == Growth::Thesis && preprocessing == Preprocessing::Adapt;
+        let (is_binned, is_c45) = (self.mode == Mode::Binned, self.growth == Growth::C45);
+        let fills_missing = !is_c45 && preprocessing == Preprocessing::Adapt;
         Encoding {
-            binning: is_binned.then_some(Binning::EqualWidth { bins: self.bins, clamp }),
+            pool_rare_categories: is_c45,
+            binning: is_binned.then_some(Binning::EqualWidth { bins: self.bins, clamp: is_c45 }),
             impute: fills_missing && !is_binned,
             missing_category: fills_missing,
             ..Encoding::default()
         }
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
-        let grow = match self.growth {
-            Growth::C45 => c45::grow,
-            Growth::Thesis => thesis::grow,
-        };
-        match self.mode {
-            Mode::Median => grow(self, &sample.over(&to_midpoints(sample.set(), self.bins))),
-            Mode::Classic | Mode::Binned => grow(self, sample),
-        }
-    }
-
-    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let mut pruner = Pruner::new(unpruned, &self.common)?;
+    fn cut_back(&self, pruner: &mut Pruner<'_>, sample: &Sample<'_>) {
         if self.growth == Growth::Thesis {
-            let least = self.common.least_leaf_ticks(sample) as f64 * sample.tick();
-            pruner = pruner.close_where(|at| thesis::lightest_branch(unpruned, at) < least);
+            let (tree, least) = (pruner.tree(), GrowthLimits::new(&self.common, sample).min_leaf_rows);
+            pruner.close_where(|at| thesis::smallest_branch(tree, at) < least);
         }
-        pruner.prune_as(&self.common, sample).apply().into_tree(&self.common, sample, self.impurity())
     }
 }
 
 /// Replaces each finite number by the midpoint of its bin.
-fn to_midpoints(set: &TrainSet, bins: usize) -> TrainSet {
-    let edges_of = |feature| equal_width_edges(set.column(feature).values(), bins);
-    let edges: Vec<_> = (0..set.n_features()).map(edges_of).collect();
-    set.map_numbers(|feature, value| bin_midpoint(&edges[feature], value))
+fn to_midpoints(columns: &Columns, bins: usize) -> Columns {
+    let edges_of = |feature| equal_width_edges(columns.get(feature).values(), bins);
+    let edges: Vec<_> = (0..columns.n_features()).map(edges_of).collect();
+    columns.map_numbers(|feature, value| bin_midpoint(&edges[feature], value))
 }

@@ -24,21 +24,21 @@ impl Proposal {
 
     /// The entropy of the branches' sizes.
     fn split_information(&self, node: &Node<'_>, scratch: &mut Scratch) -> f64 {
-        let total = node.rows.total_ticks();
-        let term = |ticks: i64| {
-            let share = ticks as f64 / total as f64;
+        let total = node.rows.weight();
+        let term = |weight: i64| {
+            let share = weight as f64 / total as f64;
             -share * libm::log2(share)
         };
         let Some((last_left, missing_side)) = self.cut else {
-            return node.rows.totals(self.feature, scratch).iter().map(|&(_, ticks)| term(ticks)).sum();
+            return node.rows.totals(self.feature, scratch).iter().map(|&(_, weight)| term(weight)).sum();
         };
         let missing = node.rows.column(self.feature).missing_code();
         let is_left = |code: u32| match missing_side {
             MissingSide::Left => code == missing || last_left != missing && code <= last_left,
             MissingSide::Right => code <= last_left,
         };
-        let rows = node.rows.codes(self.feature, scratch).iter().zip(node.rows.ticks());
-        let left: i64 = rows.map(|(&code, ticks)| ticks * i64::from(is_left(code))).sum();
+        let rows = node.rows.codes(self.feature, scratch).iter().zip(node.rows.weights());
+        let left: i64 = rows.map(|(&code, weight)| weight * i64::from(is_left(code))).sum();
         term(left) + term(total - left)
     }
 }

@@ -1,35 +1,37 @@
 //! Growth as in the thesis: the greatest gain wins, even if it is zero or all rows go one way.
 
 use tree_core::data::Sample;
-use tree_core::tree::{Condition, Fallback, Multiway, NodeId, Test, UnprunedTree, total_weight};
-use tree_core::{Error, Result};
+use tree_core::train::{GrowthLimits, Workspace};
+use tree_core::tree::{Condition, Fallback, Multiway, NodeId, Test, UnprunedTree};
+use tree_core::{Criterion, Error, Result};
 use tree_grow::{Node, Scratch, Split, Splitter};
 
 use crate::MultiwayId3;
 use crate::proposal::{Proposal, choose, multiway};
 
-pub(crate) fn grow(learner: &MultiwayId3, sample: &Sample<'_>) -> Result<UnprunedTree> {
-    let set = sample.set();
-    if let Some(feature) = (0..set.n_features()).find(|&feature| set.column(feature).has_missing()) {
+pub(crate) fn grow(
+    learner: &MultiwayId3,
+    sample: &Sample<'_>,
+    limits: &GrowthLimits,
+    workspace: &mut Workspace,
+) -> Result<UnprunedTree> {
+    let columns = sample.columns();
+    if let Some(feature) = (0..columns.n_features()).find(|&feature| columns.get(feature).has_missing()) {
         return Err(Error::data(format!(
             "column {:?} has missing values, which multiway-id3 cannot take with growth=thesis; \
              fill them, or use growth=c45",
-            set.schema().features[feature].name
+            columns.features()[feature].name
         )));
     }
-    // A small branch does not change which split wins: it makes the node a leaf, which is left to the finish.
-    let mut common = learner.common.clone();
-    common.min_samples_leaf = 1;
-    tree_grow::grow(sample, &common, learner.impurity(), &Thesis(learner))
+    // A small branch does not change which split wins: it makes the node a leaf, which is done after growth.
+    let mut limits = limits.clone();
+    limits.min_leaf_rows = 0.0;
+    tree_grow::grow(sample, &limits, &Thesis(learner), workspace)
 }
 
-/// The weight that `min_samples_leaf` is held against. A test that stops all its rows has them in one branch.
-pub(crate) fn lightest_branch(unpruned: &UnprunedTree, at: NodeId) -> f64 {
-    unpruned
-        .children(at)
-        .chain([at])
-        .map(|node| total_weight(unpruned.counts.of(node)))
-        .fold(f64::INFINITY, f64::min)
+/// The rows that `min_samples_leaf` is held against. A test that stops all its rows has them in one branch.
+pub(crate) fn smallest_branch(tree: &UnprunedTree, at: NodeId) -> f64 {
+    tree.children(at).chain([at]).map(|node| tree.counted_rows[node as usize]).fold(f64::INFINITY, f64::min)
 }
 
 struct Thesis<'a>(&'a MultiwayId3);
@@ -39,6 +41,10 @@ type Used = Vec<(usize, Option<u32>)>;
 
 impl Splitter for Thesis<'_> {
     type Path = Used;
+
+    fn criterion(&self) -> Criterion {
+        self.0.impurity()
+    }
 
     fn split(&self, node: &Node<'_>, used: &mut Used, scratch: &mut Scratch) -> Option<Split> {
         let mut proposals = node.rows.survey(scratch, |feature, scratch| {
@@ -66,9 +72,9 @@ impl Splitter for Thesis<'_> {
             _ => (0..).find(|&code| !used.contains(&(feature, Some(code))))?,
         };
         used.push((feature, Some(code)));
-        let rows = node.rows.codes(feature, scratch).iter().zip(node.rows.ticks());
-        let left: i64 = rows.map(|(&own, ticks)| ticks * i64::from(own <= code)).sum();
-        let right = node.rows.total_ticks() - left;
+        let rows = node.rows.codes(feature, scratch).iter().zip(node.rows.weights());
+        let left: i64 = rows.map(|(&own, weight)| weight * i64::from(own <= code)).sum();
+        let right = node.rows.weight() - left;
         if left > 0 && right > 0 {
             let threshold = node.rows.column(feature).value_of(code);
             return Some(Split::Test(Test::If(Condition::at_most(feature, threshold, left > right))));

@@ -12,8 +12,10 @@
 //! # Ok::<(), tree_cart::tree_core::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod params;
 
 pub use params::Cart;
-pub use tree_core::{self, Criterion, Learner, MaxFeatures, ndarray};
+pub use tree_core::{self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
 pub use tree_grow::{BinaryLearner, GuardIds};

@@ -1,8 +1,8 @@
 //! The learner and its parameters.
 
-use tree_core::data::Sample;
-use tree_core::params::{CommonParams, Parameter};
-use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::data::{Encoding, Preprocessing, Sample};
+use tree_core::params::{CommonParams, Parameters, RegularisationParams};
+use tree_core::train::{Grown, GrowthLimits, Pruner, Workspace};
 use tree_core::{Learner, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
@@ -26,9 +26,13 @@ impl BinaryLearner for Cart {
 }
 
 impl Learner for Cart {
-    const NAME: &'static str = "cart";
-    const ABOUT: &'static str = "the binary split that lowers impurity most";
-    type Grown = UnprunedTree;
+    fn name(&self) -> &'static str {
+        "cart"
+    }
+
+    fn about(&self) -> &'static str {
+        "the binary split that lowers impurity most"
+    }
 
     fn preset(preset: Preset) -> Self {
         Self { common: CommonParams::new(preset), rules: BinaryRules::new(preset) }
@@ -42,23 +46,30 @@ impl Learner for Cart {
         &mut self.common
     }
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        self.rules.parameters()
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        let search = self.rules.search(&self.common);
+        self.rules.grow(sample, limits, workspace, |node, scratch| search.on_node(node, scratch))
+    }
+
+    fn parameters(&mut self) -> Parameters<'_> {
+        let mut all = self.common.parameters();
+        self.rules.declare(&mut all);
+        all
     }
 
     fn check(&self) -> Result<()> {
         self.rules.check()
     }
 
-    fn finishing_parameters(&self) -> &'static [&'static str] {
-        BinaryRules::FINISHING
+    fn encoding(&self, _: Preprocessing) -> Encoding {
+        self.rules.encoding(&self.common)
     }
 
-    fn grow(&self, sample: &Sample<'_>) -> Result<UnprunedTree> {
-        self.rules.grow(sample, &self.common, |node, scratch| self.rules.best_split(node, scratch))
+    fn cut_back(&self, pruner: &mut Pruner<'_>, _: &Sample<'_>) {
+        self.rules.cut_back(pruner);
     }
 
-    fn finish(&self, unpruned: &UnprunedTree, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        self.rules.finish(unpruned, &self.common, sample)
+    fn regularisation(&self) -> RegularisationParams {
+        self.rules.regularisation(&self.common)
     }
 }

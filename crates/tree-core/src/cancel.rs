@@ -16,7 +16,8 @@ pub struct Cancel {
 impl Cancel {
     /// A token that stops when this one does, and also once `limit` has passed.
     pub fn with_timeout(&self, limit: Duration) -> Self {
-        Self { stopped: Arc::clone(&self.stopped), deadline: Instant::now().checked_add(limit) }
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(limit)).min();
+        Self { stopped: Arc::clone(&self.stopped), deadline }
     }
 
     /// Asks all work that holds this token to stop.
@@ -32,6 +33,20 @@ impl Cancel {
             Err(Error::new(ErrorKind::Cancelled, "timed out"))
         } else {
             Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_deadline_does_not_replace_an_earlier_one() {
+        let hour = Duration::from_secs(3600);
+        assert!(Cancel::default().with_timeout(hour).check().is_ok());
+        for later in [hour, Duration::MAX] {
+            assert!(Cancel::default().with_timeout(Duration::ZERO).with_timeout(later).check().is_err());
         }
     }
 }

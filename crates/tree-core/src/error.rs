@@ -55,8 +55,7 @@ impl Error {
 
     /// Refuses a parameter that is negative, infinite or not a number.
     pub fn unless_non_negative(name: &str, value: f64) -> Result<()> {
-        let sound = (0.0..f64::INFINITY).contains(&value);
-        if sound {
+        if (0.0..f64::INFINITY).contains(&value) {
             Ok(())
         } else {
             Err(Self::usage(format!("{name}={value}: use a finite number, 0 or more")))
@@ -86,3 +85,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<std::convert::Infallible> for Error {
+    fn from(never: std::convert::Infallible) -> Self {
+        match never {}
+    }
+}

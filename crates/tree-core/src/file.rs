@@ -1,4 +1,5 @@
 //! Saving and loading.
 
 pub mod atomic;
-pub(crate) mod format;
+mod envelope;
+mod format;

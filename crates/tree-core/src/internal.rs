@@ -1,6 +1,9 @@
 //! Tools that treebench's own crates share. They are no part of the stable interface.
 
+pub mod histogram;
+mod pool;
 pub mod radix;
 mod simd;
 
 pub use fearless_simd;
+pub use pool::Pool;

@@ -1,11 +1,18 @@
-//! Data, traits and everything that a fitted tree classifier does.
+//! Data, traits and everything that a fitted tree model does.
 //!
-//! A learner decides how a tree grows ([`Learner`]) and how a row takes one step in it ([`Router`], over
-//! [`Node`]s, ending at a [`LeafDistribution`]). Prediction, pruning, shrinkage, blending, bagging, importances
-//! and saving are written once, here.
+//! A [`Learner`] says how one tree grows. Pruning, shrinkage, ensembles, prediction and saving are written once, here,
+//! for classes and for numbers. Most programs need only the names at this root.
 //!
-//! Data flows from a [`Dataset`] (values) through a [`TrainSet`] (ranks) and a [`Sample`] (one tree's rows and
-//! weights) to a [`Model`].
+//! | Module | Holds | Uses |
+//! | --- | --- | --- |
+//! | [`params`] | Parameters and their spelling | |
+//! | [`data`] | Tables, ranked columns, weights and encodings | `params` |
+//! | [`tree`] | One tree: nodes, routing, statistics and leaf values | `data` |
+//! | [`model`] | Fitted models and prediction | `tree` |
+//! | [`train`] | The `Learner` trait and the fit sequence | `model` |
+//! | `file` | Saving and loading, with the feature `persist` | `train` |
+
+#![deny(unsafe_code)]
 
 mod cancel;
 pub mod data;
@@ -22,11 +29,11 @@ pub mod train;
 pub mod tree;
 
 pub use cancel::Cancel;
-pub use data::{Dataset, Feature, FeatureKind, Schema};
+pub use data::{Dataset, Feature, FeatureKind, Schema, Table};
 pub use error::{Error, ErrorKind, Result};
-pub use model::{Classifier, Model};
+pub use model::{Classifier, Model, Regressor};
 pub use ndarray;
-pub use params::{ClassWeight, MaxFeatures, Preset, Registry};
+pub use params::{ClassWeight, MaxFeatures, Preset};
 pub use seed::Seed;
-pub use train::Learner;
+pub use train::{Learner, Registry};
 pub use tree::Criterion;

@@ -1,13 +1,17 @@
-//! Fitted models, and all that they do.
+//! Fitted models, and all that they do. Nothing here needs the learner that made them.
 
 mod blend;
 mod classifier;
+mod combination;
 mod fitted;
 mod importance;
 mod predict;
+mod regressor;
 
 pub(crate) use blend::Blend;
 pub use classifier::Classifier;
-pub use fitted::{Model, Size};
+pub use combination::{Aggregate, Combination, Link};
+pub use fitted::{Model, Origin, Size};
 pub use predict::Prediction;
 pub(crate) use predict::Scratch;
+pub use regressor::Regressor;

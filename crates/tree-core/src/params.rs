@@ -1,9 +1,13 @@
 //! Parameters: their declarations, those that all learners have, and their spelling in a spec.
 
+mod class_weight;
 mod common;
 mod parameter;
 mod spec;
+mod values;
 
-pub use common::{AutoOr, ClassWeight, CommonParams, MaxFeatures, Preset};
+pub use class_weight::ClassWeight;
+pub use common::{CommonParams, Ensemble, EnsembleParams, GrowthParams, Parameters, RegularisationParams};
 pub use parameter::{Parameter, Setting};
-pub use spec::{ParameterInfo, Registry, Spec, suggestion};
+pub use spec::{Spec, suggestion};
+pub use values::{AutoOr, MaxFeatures, Preset, RowCount};

@@ -1,12 +1,24 @@
 //! From a learner and data to a model.
+//!
+//! `fit.rs` has the sequence: encode the columns, choose the regularisation (`select.rs`), grow ([`Learner::grow`]),
+//! prune ([`Pruner`]), and assemble the model.
 
+mod bagging;
 mod fit;
 mod grid;
-pub(crate) mod learner;
+mod growth;
+mod held_out;
+mod learner;
 mod prune;
+mod registry;
 mod select;
+mod settings;
+mod validation;
 
 pub use fit::FitOptions;
-pub use grid::{Growth, GrowthGroup, growth_groups};
-pub use learner::{AnyLearner, Learner};
-pub use prune::{Pruner, Pruning};
+pub use grid::{GrowthGroup, growth_groups};
+pub use growth::{Grown, GrowthLimits, Workspace};
+pub use learner::{Abilities, Learner};
+pub use prune::{LeafCost, Pruner, Pruning};
+pub use registry::Registry;
+pub use settings::ParameterInfo;

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
 
 use tree_core::Model;
-use tree_core::data::{Change, Recipe};
+use tree_core::data::{Change, Recipe, UNSEEN};
 use tree_core::tree::{Condition, Multiway, Values};
 
 use crate::value_set::ValueSet;
@@ -81,7 +81,20 @@ impl Clause {
             }
             Change::Indicate(code) => vec![f64::from(*code)],
         };
-        Self { column, set: ValueSet::probe(points, |cell| holds(recipe.apply(cell))) }
+        let points = match encoder.category_map(column) {
+            // Every kept category differs from the pool, which holds all the rest.
+            Some(map) if map.pool().is_some_and(|pool| points.contains(&pool.into())) => {
+                map.kept().iter().copied().map(f64::from).collect()
+            }
+            Some(map) => points
+                .iter()
+                .filter_map(|&code| map.kept().get(code as usize))
+                .copied()
+                .map(f64::from)
+                .collect(),
+            None => points,
+        };
+        Self { column, set: ValueSet::probe(points, |cell| holds(encoder.encode_cell(feature, cell))) }
     }
 }
 
@@ -177,6 +190,11 @@ pub fn input_row(model: &Model, encoded: &[f64]) -> Vec<f64> {
             }
             _ => continue,
         };
+    }
+    for (column, cell) in row.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
+        if let Some(map) = encoder.category_map(column) {
+            *cell = map.kept().get(*cell as usize).map_or(UNSEEN, |&code| code.into());
+        }
     }
     row
 }

@@ -65,7 +65,7 @@ pub fn write<'a>(model: &Model, outlines: impl Iterator<Item = Outline<'a>>) -> 
     });
     let fields = [
         ("version", json(&VERSION)),
-        ("learner", json(&model.learner().spec().to_string())),
+        ("learner", json(&model.origin().spec.to_string())),
         ("target", json(&schema.target)),
         ("classes", json(&schema.classes)),
         ("columns", list(columns, "  ")),

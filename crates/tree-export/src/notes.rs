@@ -1,7 +1,7 @@
 //! What a reader has to know about a model to read its trees rightly.
 
+use tree_core::Model;
 use tree_core::tree::AnyTree;
-use tree_core::{ClassWeight, Model};
 
 use crate::outline::{Outline, Routing};
 use crate::wording::{counted, escaped, rough};
@@ -10,22 +10,26 @@ pub const NEAREST: &str = "Clusters compete for a row by nearness to their boxes
 
 /// The learner and its parameters, on one line.
 pub fn learner(model: &Model) -> String {
-    escaped(&model.learner().spec().to_string())
+    escaped(&model.origin().spec.to_string())
 }
 
 pub fn blends(model: &Model) -> bool {
-    model.learner().common().blend > 0.0
+    model.blend_width().is_some()
 }
 
 /// Notes that hold for every row and every tree.
 pub fn on_model(model: &Model) -> Vec<String> {
-    let encoding = model.encoder().map(|encoder| {
+    let encoding = model.encoder().filter(|encoder| !encoder.steps().is_empty()).map(|encoder| {
         format!(
             "Columns are encoded ({}); conditions are restated in the data's own terms.",
             encoder.steps().join(", ")
         )
     });
-    let weights = (model.learner().common().class_weight != ClassWeight::None)
+    let weights = model
+        .origin()
+        .full_spec
+        .get("class_weight")
+        .is_some_and(|factors| factors != "none")
         .then(|| "Counts of rows include the class weights.".to_owned());
     encoding.into_iter().chain(weights).collect()
 }

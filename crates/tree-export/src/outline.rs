@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use tree_core::Model;
-use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test, total_weight};
+use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test};
 
 use crate::decode::{Clause, merge};
 
@@ -77,7 +77,7 @@ impl<'a> Outline<'a> {
             let children = tree.children(node);
             match tree.rule(node) {
                 Rule::Leaf => break Some(node),
-                Rule::Contest(sides) => {
+                Rule::Nearest(sides) => {
                     self.routing = Routing::Nearest;
                     self.items[at].when = Clause::sides(model, &sides);
                     self.items.extend(children.map(|head| child(head, Vec::new())));
@@ -117,7 +117,7 @@ impl<'a> Outline<'a> {
 
     /// The training rows that come to an item.
     pub fn rows(&self, item: &Item) -> f64 {
-        total_weight(self.tree.answers().counts(item.head)) + 0.0
+        self.tree.answers().stats(item.head).weight() + 0.0
     }
 
     pub fn depth(&self) -> usize {

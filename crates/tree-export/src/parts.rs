@@ -33,7 +33,7 @@ impl Named<f64> {
 
     /// The training rows at a node, for the classes that have any.
     pub(crate) fn counts(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Self {
-        let (classes, counts) = (&model.schema().classes, tree.answers().counts(at));
+        let (classes, counts) = (&model.schema().classes, tree.answers().stats(at).counts());
         Self(counts.iter().map(|count| (classes[count.class as usize].clone(), count.weight)).collect())
     }
 
@@ -54,7 +54,7 @@ impl Named<f64> {
 
 pub fn probabilities(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Vec<f64> {
     let mut probabilities = vec![0.0; model.schema().classes.len()];
-    tree.answers().add_proba(at, 1.0, &mut probabilities);
+    tree.answers().add_value(at, 1.0, &mut probabilities);
     probabilities
 }
 

@@ -1,19 +1,18 @@
 //! What learners that grow and stop as CART does have in common.
 
-use tree_core::data::Sample;
-use tree_core::params::{AutoOr, CommonParams, Parameter};
-use tree_core::train::Pruner;
-use tree_core::tree::{AnyTree, UnprunedTree};
+use tree_core::data::{Encoding, Sample};
+use tree_core::params::{AutoOr, CommonParams, Ensemble, Parameter, Parameters, RegularisationParams};
+use tree_core::train::{Grown, GrowthLimits, LeafCost, Pruner, Pruning, Workspace};
 use tree_core::{Criterion, Error, Learner, Preset, Result};
 
 use crate::{Candidate, Node, Offer, Scratch, Split, Splitter, grow};
 
 tree_core::choices! {
-    /// When columns of many rare categories are distrusted; see [`Node::best_subset`].
+    /// When rare categories are pooled, and only the [gain beyond chance](Node::gain_beyond_chance) of many counts.
     pub enum GuardIds {
         /// In every tree.
         Always = "always",
-        /// In the members of a forest, and not in a single tree.
+        /// In the members of an ensemble, and not in a single tree.
         Forests = "forests",
         /// Nowhere.
         Never = "never",
@@ -49,10 +48,15 @@ impl BinaryRules {
         }
     }
 
-    /// For [`Learner::parameters`].
-    pub fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![
-            Parameter::new("criterion", &mut self.criterion, "gini or entropy"),
+    /// Adds these parameters to a learner's, for [`Learner::parameters`].
+    pub fn declare<'a>(&'a mut self, all: &mut Parameters<'a>) {
+        // Best first, a limit on some nodes leaves more leaves for the others.
+        let is_depth_first = self.max_leaf_nodes.is_none();
+        for limit in [&mut all.max_depth, &mut all.min_samples_split, &mut all.max_size] {
+            limit.is_after_growth &= is_depth_first;
+        }
+        all.own.extend([
+            Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini or entropy"),
             Parameter::new(
                 "max_leaf_nodes",
                 &mut self.max_leaf_nodes,
@@ -63,18 +67,15 @@ impl BinaryRules {
                 &mut self.min_impurity_decrease,
                 "least weighted gain of a split",
             ),
-            Parameter::new("ccp_alpha", &mut self.ccp_alpha, "price of a leaf in cost-complexity pruning"),
+            Parameter::new("ccp_alpha", &mut self.ccp_alpha, "price of a leaf in cost-complexity pruning")
+                .after_growth(),
             Parameter::new(
                 "guard_ids",
                 &mut self.guard_ids,
                 "distrust rare categories: always, forests or never",
             ),
-        ]
+        ]);
     }
-
-    /// For [`Learner::finishing_parameters`].
-    pub const FINISHING: &[&str] =
-        &["max_depth", "min_samples_split", "prune", "shrink", "blend", "ccp_alpha"];
 
     /// For [`Learner::check`].
     pub fn check(&self) -> Result<()> {
@@ -83,77 +84,103 @@ impl BinaryRules {
         Error::unless_non_negative("ccp_alpha", self.ccp_alpha)
     }
 
-    /// The split of greatest gain on a column of either type, if it reaches `floor`.
-    pub fn best_gain(&self, node: &Node<'_>, feature: usize, floor: f64, scratch: &mut Scratch) -> Offer {
-        if !node.rows.is_categorical(feature) {
-            return node.best_cut(feature, floor, scratch);
+    /// For [`Learner::encoding`].
+    pub fn encoding(&self, common: &CommonParams) -> Encoding {
+        Encoding { pool_rare_categories: self.search(common).discounts_chance, ..Encoding::default() }
+    }
+
+    /// The search for the split of greatest gain.
+    pub fn search(&self, common: &CommonParams) -> GainSearch {
+        let is_member = common.ensemble.kind() != Ensemble::Single;
+        GainSearch {
+            discounts_chance: self.guard_ids == GuardIds::Always
+                || self.guard_ids == GuardIds::Forests && is_member,
         }
-        let in_forest = node.rows.fit.common.trees.is_some();
-        let guard = self.guard_ids == GuardIds::Always || self.guard_ids == GuardIds::Forests && in_forest;
-        node.best_subset(feature, floor, guard, scratch)
     }
 
-    /// The split of greatest gain on any column.
-    pub fn best_split(&self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
-        let offer = |feature, floor, scratch: &mut Scratch| self.best_gain(node, feature, floor, scratch);
-        node.rows.search(scratch, node.tie(), node.impurity(), offer)
-    }
-
-    /// Grows a tree whose splits `choose` picks.
+    /// For [`Learner::grow`]: grows a tree whose splits `choose` picks.
     pub fn grow(
         &self,
         sample: &Sample<'_>,
-        common: &CommonParams,
+        limits: &GrowthLimits,
+        workspace: &mut Workspace,
         choose: impl Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync,
-    ) -> Result<UnprunedTree> {
-        let mut common = common.clone();
-        // Best first, no leaf can lie deeper than there are splits.
-        common.max_depth =
-            common.max_depth.into_iter().chain(self.max_leaf_nodes.map(|leaves| leaves - 1)).min();
-        grow(sample, &common, self.criterion, &Binary { least_decrease: self.min_impurity_decrease, choose })
+    ) -> Result<Grown> {
+        let mut limits = limits.clone();
+        // Best first, sparing a node that pruning will close would give its leaves to others.
+        limits.pruning.take_if(|_| self.max_leaf_nodes.is_some());
+        grow(sample, &limits, &Binary { rules: self, choose }, workspace).map(Grown::from)
     }
 
-    /// For [`Learner::finish`].
-    pub fn finish(
-        &self,
-        unpruned: &UnprunedTree,
-        common: &CommonParams,
-        sample: &Sample<'_>,
-    ) -> Result<Box<dyn AnyTree>> {
-        let mut pruner = Pruner::new(unpruned, common)?;
-        if let Some(max_leaves) = self.max_leaf_nodes {
-            pruner = pruner.best_first(max_leaves, self.criterion);
-        }
+    /// For [`Learner::cut_back`].
+    pub fn cut_back(&self, pruner: &mut Pruner<'_>) {
         if self.ccp_alpha > 0.0 {
-            pruner =
-                pruner.prune_by(|counts| self.criterion.cost(counts), self.ccp_alpha * sample.total_weight());
+            let price = self.ccp_alpha * pruner.tree().stats.of(0).weight();
+            pruner.prune(Pruning { cost: LeafCost::Impurity(self.criterion), price });
         }
-        if self.ccp_alpha == 0.0 || common.prune != AutoOr::Auto {
-            pruner = pruner.prune_as(common, sample);
+    }
+
+    /// For [`Learner::regularisation`].
+    pub fn regularisation(&self, common: &CommonParams) -> RegularisationParams {
+        let mut params = common.regularisation.clone();
+        if self.ccp_alpha > 0.0 && params.prune == AutoOr::Auto {
+            params.prune = AutoOr::Fixed(0.0);
         }
-        pruner.apply().into_tree(common, sample, self.criterion)
+        params
     }
 }
 
-struct Binary<F> {
-    least_decrease: f64,
+/// Finds the two-way split of greatest gain.
+#[derive(Clone, Copy, Debug)]
+pub struct GainSearch {
+    pub(crate) discounts_chance: bool,
+}
+
+impl GainSearch {
+    /// On one column of either type, if it reaches `floor`.
+    pub fn on_feature(self, node: &Node<'_>, feature: usize, floor: f64, scratch: &mut Scratch) -> Offer {
+        match node.rows.is_categorical(feature) {
+            true => node.best_subset(feature, floor, self.discounts_chance, scratch),
+            false => node.best_cut(feature, floor, scratch),
+        }
+    }
+
+    /// On any column.
+    pub fn on_node(self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
+        let offer = |feature, floor, scratch: &mut Scratch| self.on_feature(node, feature, floor, scratch);
+        node.rows.search(scratch, node.tie(), node.impurity(), offer)
+    }
+}
+
+struct Binary<'a, F> {
+    rules: &'a BinaryRules,
     choose: F,
 }
 
-impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Splitter for Binary<F> {
+impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Splitter for Binary<'_, F> {
     type Path = ();
 
     fn split(&self, node: &Node<'_>, _: &mut (), scratch: &mut Scratch) -> Option<Split> {
-        let enough = |gain: f64| (gain + node.tie()) * node.rows.share() >= self.least_decrease;
-        if node.rows.total < 2 * node.rows.least_leaf_ticks() || !enough(node.impurity()) {
+        let least = self.rules.min_impurity_decrease;
+        let is_enough =
+            |gain: f64| least == 0.0 || (gain + node.tie()) * node.gain_unit() * node.rows.share() >= least;
+        if node.rows.weight() < 2 * node.rows.least_leaf() || !is_enough(node.impurity()) {
             return None;
         }
-        (self.choose)(node, scratch).filter(|best| enough(best.gain)).map(|best| best.split)
+        (self.choose)(node, scratch).filter(|best| is_enough(best.gain)).map(|best| best.split)
+    }
+
+    fn criterion(&self) -> Criterion {
+        self.rules.criterion
+    }
+
+    fn max_leaves(&self) -> Option<usize> {
+        self.rules.max_leaf_nodes
     }
 }
 
 /// Builder methods for the [`BinaryRules`] of a learner.
-pub trait BinaryLearner: Learner {
+pub trait BinaryLearner: Learner + Sized {
     /// The rules, to be changed.
     fn rules_mut(&mut self) -> &mut BinaryRules;
 

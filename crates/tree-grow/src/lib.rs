@@ -1,37 +1,26 @@
-//! The exact top-down growing engine behind treebench's learners.
+//! The exact top-down growing engine behind treebench's learners, for classes and for numbers.
 //!
-//! A learner implements [`Splitter`]: given a [`Node`], it picks a [`Split`]. The node offers each column's
-//! [`Cuts`] with their gains, its [`Runs`] of class counts, and a [`search`](NodeRows::search) over features with
-//! the tie rule. [`grow`] does the rest: limits, partitioning, threads and the order of nodes.
+//! A learner implements [`Splitter`]: given a [`Node`], it picks a [`Split`]. The node offers each column's [`Cuts`]
+//! with their gains, its [`Runs`] of equal values, and a [`search`](NodeRows::search) over features with the tie rule.
+//! [`grow`] does the rest: limits, partitioning, threads and the order of nodes.
 //!
-//! Gains are falls in impurity per unit of the node's weight. Weights are in
-//! [ticks](tree_core::data::Sample::ticks), whose sums are exact, so neither threads nor row order can change a tree.
+//! Gains are falls in impurity per unit of the node's weight. A numeric target is scaled to a variance of 1 first.
+//! Weights and sums are in [fixed point](tree_core::data::Sample::weights), so they are exact, and neither threads nor
+//! row order can change a tree.
+//!
+//! Each module uses only those before it: `buffers`, `split`, `node`, `search`, `engine`, `binary`.
+
+#![forbid(unsafe_code)]
 
 mod binary;
-mod cuts;
-mod frame;
-mod grower;
-mod impurity;
+mod buffers;
+mod engine;
 mod node;
-mod node_rows;
-
-mod partition;
-mod pieces;
-mod runs;
-mod scratch;
 mod search;
-mod sort;
-mod subset;
-mod tables;
-#[cfg(test)]
-mod tests;
+mod split;
 
-pub use binary::{BinaryLearner, BinaryRules, GuardIds};
-pub use cuts::{Cuts, MissingSide};
-pub use grower::{Splitter, grow};
-pub use node::Node;
-pub use node_rows::NodeRows;
-pub use partition::{RowOrder, Split};
-pub use runs::Runs;
-pub use scratch::Scratch;
-pub use search::{Candidate, Offer, TIE};
+pub use binary::{BinaryLearner, BinaryRules, GainSearch, GuardIds};
+pub use buffers::{Cuts, Runs, Scratch};
+pub use engine::{Splitter, grow};
+pub use node::{Node, NodeClasses, NodeResponse, NodeRows, NodeSums};
+pub use split::{Candidate, MissingSide, Offer, RowOrder, Split, TIE};

@@ -6,8 +6,7 @@ use hypothesis_tree::{Epoch, FeatureOrdering, HypothesisTree};
 use numpy::ToPyArray;
 use pyo3::prelude::*;
 use tree_core::ndarray::ArrayView2;
-use tree_core::train::AnyLearner;
-use tree_core::{Error, Result};
+use tree_core::{Error, Learner, Result};
 
 pub type Hooks = (Option<Py<PyAny>>, Option<Py<PyAny>>);
 /// The first exception that a hook raised, kept so that the caller gets it with its own type and traceback.
@@ -32,10 +31,10 @@ impl FeatureOrdering for Ordering {
 
 /// `learner` with the hooks that are given, if it is a hypothesis tree.
 pub fn attach(
-    learner: &dyn AnyLearner,
+    learner: &dyn Learner,
     (ordering, on_epoch): Hooks,
     raised: &Raised,
-) -> Option<Box<dyn AnyLearner>> {
+) -> Option<Box<dyn Learner>> {
     let mut tree = learner.downcast::<HypothesisTree>()?.clone();
     if let Some(ordering) = ordering {
         tree = tree.feature_ordering(Ordering(ordering, Arc::clone(raised)));

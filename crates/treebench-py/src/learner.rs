@@ -2,10 +2,10 @@
 
 use isodendron::{Decay, Update};
 use pyo3::prelude::*;
-use tree_core::data::{Preprocessing, Sample, TrainSet};
-use tree_core::params::{ParameterInfo, Setting, Spec};
-use tree_core::train::{AnyLearner, FitOptions};
-use tree_core::{Cancel, Error, Seed};
+use tree_core::Error;
+use tree_core::data::Preprocessing;
+use tree_core::params::{Setting, Spec};
+use tree_core::train::{FitOptions, ParameterInfo};
 
 use crate::error::Result;
 use crate::hooks::{self, Hooks, Raised};
@@ -14,7 +14,7 @@ use crate::table::Table;
 use crate::threads;
 
 #[pyclass(frozen, module = "treebench._native")]
-pub struct Learner(pub Box<dyn AnyLearner>);
+pub struct Learner(pub Box<dyn tree_core::Learner>);
 
 #[pymethods]
 impl Learner {
@@ -42,7 +42,7 @@ impl Learner {
     /// Each parameter's name, value and meaning.
     #[getter]
     fn parameters(&self) -> Vec<(&'static str, String, &'static str)> {
-        self.0.parameters().into_iter().map(|info| (info.name, info.value, info.help)).collect()
+        self.0.parameter_info().into_iter().map(|info| (info.name, info.value, info.help)).collect()
     }
 
     /// `hooks` are a hypothesis tree's feature ordering and its observer of epochs.
@@ -55,7 +55,7 @@ impl Learner {
         least_leaf_share: f64,
         hooks: Hooks,
     ) -> Result<Model> {
-        if out_of_bag && self.0.common().trees.is_none() {
+        if out_of_bag && self.0.common().ensemble.trees.is_none() {
             return Err(Error::usage("oob_score needs a forest; set trees").into());
         }
         let (table, raised) = (table.labelled(), Raised::default());
@@ -64,7 +64,12 @@ impl Learner {
             let options =
                 FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag, cancel: cancel.clone() };
             let set = table.train_set()?;
-            with_least_leaf(learner, least_leaf_share, &set)?.fit(&set, &options)
+            match least_leaf_share {
+                0.0 => learner.train(&set, &options),
+                share => {
+                    learner.with(&[("min_weight_fraction_leaf", share.to_string())])?.train(&set, &options)
+                }
+            }
         });
         raised.get().map_or(model.map(Model), |exception| Err(exception.clone_ref(py).into()))
     }
@@ -79,7 +84,7 @@ impl Learner {
         n_jobs: Option<isize>,
     ) -> Result<(Model, String)> {
         let (mut decay, mut max_targets) = (Decay::None, None::<usize>);
-        for ParameterInfo { name, value, .. } in self.0.parameters() {
+        for ParameterInfo { name, value, .. } in self.0.parameter_info() {
             match name {
                 "decay" => decay.read(&value).map_err(Error::usage)?,
                 "max_targets" => max_targets.read(&value).map_err(Error::usage)?,
@@ -91,23 +96,4 @@ impl Learner {
             threads::run(py, n_jobs, |_| update.partial_fit_dataset(&model.0, &table.dataset()?))?;
         Ok((Model(updated), serde_json::to_string(&diagnostics)?))
     }
-}
-
-/// scikit-learn's `min_weight_fraction_leaf`: raises `min_samples_leaf` to that `share` of the training weight.
-fn with_least_leaf(
-    learner: Box<dyn AnyLearner>,
-    share: f64,
-    set: &TrainSet,
-) -> tree_core::Result<Box<dyn AnyLearner>> {
-    if share == 0.0 {
-        return Ok(learner);
-    } else if !(0.0..=0.5).contains(&share) {
-        return Err(Error::usage(format!("min_weight_fraction_leaf={share}: use a share from 0 to 0.5")));
-    }
-    let shared = learner.common();
-    let total = Sample::new(set, &shared.class_weight, Seed::new(0), Cancel::default())?.total_weight();
-    let least = shared.min_samples_leaf.max((share * total).ceil() as usize);
-    learner
-        .with(&[("min_samples_leaf", least.to_string())])
-        .map_err(|error| error.at("min_weight_fraction_leaf"))
 }

@@ -49,8 +49,8 @@ impl Model {
     }
 
     #[getter]
-    fn learner(&self) -> Learner {
-        Learner(self.0.learner().boxed())
+    fn learner(&self) -> Result<Learner> {
+        Ok(Learner(treebench::registry().build(&self.0.origin().full_spec)?))
     }
 
     #[getter]

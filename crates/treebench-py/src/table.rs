@@ -2,7 +2,7 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use tree_core::data::{ClassId, TrainSet, sort_classes};
+use tree_core::data::{ClassId, Target, TrainSet, sort_classes};
 use tree_core::ndarray::ArrayView2;
 use tree_core::{Dataset, Feature, FeatureKind, Result, Schema};
 
@@ -88,7 +88,7 @@ impl Table<'_> {
 
 impl Labelled<'_> {
     pub fn train_set(self) -> Result<TrainSet> {
-        with_rows!(self.rows, rows => TrainSet::new(self.schema, rows, &self.labels, self.weights.as_deref()))
+        with_rows!(self.rows, rows => TrainSet::new(self.schema, rows, Target::Classes(self.labels), self.weights))
     }
 
     pub fn dataset(self) -> Result<Dataset> {

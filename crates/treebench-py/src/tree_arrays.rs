@@ -2,7 +2,7 @@
 
 use pyo3::IntoPyObject;
 use tree_core::Model;
-use tree_core::tree::{Condition, NodeId, Rule, Test, Values, total_weight};
+use tree_core::tree::{Condition, NodeId, Rule, Test, Values};
 
 /// scikit-learn's marks for the children of a leaf, and for its feature and threshold.
 const NO_CHILD: i64 = -1;
@@ -24,7 +24,7 @@ pub struct TreeArrays {
 /// `None` for a forest, and for a tree that has any other kind of test.
 pub fn of(model: &Model) -> Option<TreeArrays> {
     let ([tree], None) = (model.trees(), model.encoder()) else { return None };
-    let (answers, mut arrays) = (tree.answers(), TreeArrays::default());
+    let (distribution, mut arrays) = (tree.answers(), TreeArrays::default());
     for at in 0..tree.n_nodes() as NodeId {
         let (left, right, feature, threshold, missing_goes_left) = match tree.rule(at) {
             Rule::Leaf => (NO_CHILD, NO_CHILD, UNDEFINED, UNDEFINED as f64, false),
@@ -35,17 +35,17 @@ pub fn of(model: &Model) -> Option<TreeArrays> {
                 let (left, right) = if yes_is_left { (yes, yes + 1) } else { (yes + 1, yes) };
                 (left, right, condition.feature as i64, threshold, condition.missing == yes_is_left)
             }
-            Rule::Contest(_) => return None,
+            Rule::Nearest(_) => return None,
         };
-        let mut probabilities = vec![0.0; model.schema().classes.len()];
-        answers.add_proba(at, 1.0, &mut probabilities);
+        let (stats, mut probabilities) = (distribution.stats(at), vec![0.0; model.schema().n_outputs()]);
+        distribution.add_value(at, 1.0, &mut probabilities);
         arrays.left_child.push(left);
         arrays.right_child.push(right);
         arrays.feature.push(feature);
         arrays.threshold.push(threshold);
         arrays.missing_go_to_left.push(missing_goes_left);
-        arrays.impurity.push(answers.criterion().impurity(answers.counts(at)));
-        arrays.weighted_n_node_samples.push(total_weight(answers.counts(at)));
+        arrays.impurity.push(stats.cost(distribution.criterion()) / stats.weight().max(f64::MIN_POSITIVE));
+        arrays.weighted_n_node_samples.push(stats.weight());
         arrays.value.push(probabilities);
     }
     Some(arrays)

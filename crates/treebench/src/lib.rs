@@ -2,10 +2,11 @@
 //!
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 
+mod baseline;
 mod data;
 #[cfg(feature = "openml")]
 pub mod download;
-mod majority;
+
 #[cfg(doctest)]
 mod manual;
 mod model_file;
@@ -14,8 +15,8 @@ pub mod openml;
 mod plan;
 mod registry;
 
+pub use baseline::{Baseline, Majority, Mean};
 pub use data::{Located, load, locate};
-pub use majority::Majority;
 pub use model_file::load_model;
 pub use plan::{DataEntry, LearnerEntry, Plan, SizeEntry};
 pub use registry::registry;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use tree_core::Registry;
 
-use crate::Majority;
+use crate::{Majority, Mean};
 
 /// Every learner that ships with treebench, and the short name `forest`.
 pub fn registry() -> &'static Registry {
@@ -16,7 +16,8 @@ pub fn registry() -> &'static Registry {
             .with::<multiway_id3::MultiwayId3>()
             .with::<tree_cart::Cart>()
             .with::<Majority>()
-            .with_alias("forest", "cart:preset=published,trees=100,max_features=sqrt")
+            .with::<Mean>()
+            .with_alias("forest", "cart:trees=100,max_features=sqrt")
     });
     &REGISTRY
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+const PLAIN_FOREST: &str = "forest:preset=published";
 const CART: &str = "cart:preset=published";
 /// On the suite's folds the original hypothesis tree takes this many times as long as scikit-learn's tree. It is not
 /// packaged, so its time is inferred.
@@ -120,7 +121,7 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
         ));
     }
     all.extend([
-        Contest::new("Fit", Fit, "forest", "forest", &["trees=100"]).against(
+        Contest::new("Fit", Fit, "forest", PLAIN_FOREST, &["trees=100"]).against(
             &["oneDAL binned"],
             Similar,
             2.0,
@@ -131,7 +132,7 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
             1.2,
         ),
         Contest::new("Predict", Predict, "medium", CART, &[]).against(&["oneDAL engine"], Similar, 2.0),
-        Contest::new("Predict", Predict, "forest", "forest", &["trees=100"]).against(
+        Contest::new("Predict", Predict, "forest", PLAIN_FOREST, &["trees=100"]).against(
             &["oneDAL engine"],
             Similar,
             2.0,
@@ -183,10 +184,10 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
 pub fn scaling() -> Vec<Contest> {
     let large = [
         Contest::new("CART fit", Work::Fit, "large", CART, &[]),
-        Contest::new("Fit", Work::Fit, "forest", "forest", &["trees=100"]),
+        Contest::new("Fit", Work::Fit, "forest", PLAIN_FOREST, &["trees=100"]),
         Contest::new("Study", Work::Study, "forest", CART, &[]),
         Contest::new("Predict", Work::Predict, "medium", CART, &[]),
-        Contest::new("Predict", Work::Predict, "forest", "forest", &["trees=100"]),
+        Contest::new("Predict", Work::Predict, "forest", PLAIN_FOREST, &["trees=100"]),
     ];
     let small = Contest::new("CART fit", Work::Fit, "small", CART, &[]);
     let with_targets = large.map(|contest| (contest, 1.7)).into_iter().chain([(small, 0.95)]);

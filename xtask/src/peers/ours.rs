@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use tree_core::data::{ClassId, TrainSet, Value};
+use tree_core::data::{ClassId, Target, TrainSet, Value};
 use tree_core::ndarray::{Array2, ArrayView2};
-use tree_core::train::{AnyLearner, FitOptions};
-use tree_core::{Cancel, Dataset, Model, Schema};
+use tree_core::train::FitOptions;
+use tree_core::{Cancel, Dataset, Learner, Model, Schema};
 use tree_eval::resampling::Folds;
 use tree_eval::{Entrant, Grid, Resampling, Study, Task, Tuning};
 use treebench::registry;
@@ -30,7 +30,7 @@ pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
     })
 }
 
-fn on_synthetic(work: Work, learner: &dyn AnyLearner, stem: &Path) -> Result<Timing> {
+fn on_synthetic(work: Work, learner: &dyn Learner, stem: &Path) -> Result<Timing> {
     let words =
         |part| std::fs::read(stem.with_extension(part)).map(|bytes| bytes.as_chunks::<4>().0.to_vec());
     let labels: Vec<ClassId> = words("labels.i32")?.into_iter().map(ClassId::from_le_bytes).collect();
@@ -52,7 +52,7 @@ fn on_synthetic(work: Work, learner: &dyn AnyLearner, stem: &Path) -> Result<Tim
     }
 }
 
-fn on_dataset(work: Work, learner: &dyn AnyLearner, data: &Dataset) -> Result<Timing> {
+fn on_dataset(work: Work, learner: &dyn Learner, data: &Dataset) -> Result<Timing> {
     let (options, resampling) = (FitOptions::default(), Resampling::default());
     Ok(match work {
         Work::Fit => time_fit(learner, data.schema(), data.rows(), data.labels())?.1,
@@ -60,7 +60,8 @@ fn on_dataset(work: Work, learner: &dyn AnyLearner, data: &Dataset) -> Result<Ti
             let folds = Folds::draw(data.labels(), None, &resampling)?;
             let parts: Vec<_> =
                 (0..folds.n_folds()).map(|fold| data.select(&folds.split(0, fold).train)).collect();
-            best(|| parts.iter().try_for_each(|part| learner.fit(&part.train_set()?, &options).map(drop)))?.1
+            best(|| parts.iter().try_for_each(|part| learner.train(&part.train_set()?, &options).map(drop)))?
+                .1
         }
         Work::SearchGrid => {
             let axes =
@@ -72,7 +73,7 @@ fn on_dataset(work: Work, learner: &dyn AnyLearner, data: &Dataset) -> Result<Ti
                 let grid = Grid::product(learner, &axes)?;
                 let chosen =
                     grid.choose(data, None, &Tuning::default(), resampling.seed, &Cancel::default())?;
-                grid.learners()[chosen].fit(&data.train_set()?, &options)
+                grid.learners()[chosen].train(&data.train_set()?, &options)
             };
             best(search)?.1
         }
@@ -91,13 +92,17 @@ fn on_dataset(work: Work, learner: &dyn AnyLearner, data: &Dataset) -> Result<Ti
 }
 
 fn time_fit<T: Value>(
-    learner: &dyn AnyLearner,
+    learner: &dyn Learner,
     schema: &Schema,
     rows: ArrayView2<'_, T>,
     labels: &[ClassId],
 ) -> Result<(Model, Timing)> {
-    let (model, timing) =
-        best(|| learner.fit(&TrainSet::new(schema.clone(), rows, labels, None)?, &FitOptions::default()))?;
+    let (model, timing) = best(|| {
+        learner.train(
+            &TrainSet::new(schema.clone(), rows, Target::Classes(labels.to_vec()), None)?,
+            &FitOptions::default(),
+        )
+    })?;
     let data = Dataset::new(schema.clone(), rows.mapv(Into::into), labels.to_vec(), None)?;
     let right = model.predict_dataset(&data)?.classes.iter().zip(labels).filter(|(a, b)| a == b).count();
     let (accuracy, leaves) = (Some(right as f64 / labels.len() as f64), Some(model.size().leaves as f64));

@@ -36,7 +36,7 @@ struct Column {
 const COLUMNS: [Column; 4] = [
     Column { model: "HypothesisTree", rank: 3.50, ours: Some(SPEC), module: None, is_stable: true },
     Column { model: "DecisionTree", rank: 3.25, ours: Some("cart:preset=published"), module: Some("tree"), is_stable: true },
-    Column { model: "RandomForest", rank: 1.79, ours: Some("forest"), module: Some("ensemble"), is_stable: true },
+    Column { model: "RandomForest", rank: 1.79, ours: Some("forest:preset=published"), module: Some("ensemble"), is_stable: true },
     Column { model: "HistGradientBoosting", rank: 1.46, ours: None, module: Some("ensemble"), is_stable: false },
 ];
 

@@ -50,7 +50,7 @@ impl Effect {
         let relabelled = Dataset::new(data.schema().clone(), data.rows().to_owned(), labels, None)?;
         let learner = treebench::registry().parse(spec)?;
         let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
-        let fit = |data: &Dataset| learner.fit(&data.train_set()?, &options);
+        let fit = |data: &Dataset| learner.train(&data.train_set()?, &options);
         self.add_trees(&*fit(data)?.trees()[0], &*fit(&relabelled)?.trees()[0]);
         Ok(())
     }

@@ -31,7 +31,7 @@ fn all_74_trees_are_reproduced() {
         for node in case["preorder"].as_array().unwrap() {
             let at = pending.pop().unwrap();
             pending.extend(tree.children(at).rev());
-            assert_eq!(Some(total_weight(tree.answers().counts(at))), node[2].as_f64(), "{line}");
+            assert_eq!(Some(total_weight(tree.answers().stats(at).counts())), node[2].as_f64(), "{line}");
             if let Rule::Test(test) = tree.rule(at) {
                 let condition = &test.conditions()[0];
                 let Values::Range { at_most: Some(threshold), .. } = condition.values else {

@@ -52,7 +52,7 @@ impl<'a> Carver<'a> {
             let cells = table.row(row);
             Reverse(ordered_sum(table.width, |at| (cells[at] - parent.anchor[at]).abs()).to_bits())
         });
-        let mut numbers = vec![0; table.ticks.len()];
+        let mut numbers = vec![0; table.weights.len()];
         bad.iter().zip(0..).for_each(|(&row, number)| numbers[row as usize] = number);
         let mut picked = Bits::new(numbers.len());
         let axis = |feature| Axis::new(table, feature, (good, &bad), &numbers, &mut picked);
@@ -139,8 +139,9 @@ impl<'a> Carver<'a> {
             if bad < catch.net() {
                 continue;
             }
-            let ticks = |&row: &u32| i64::from(within(&range, row, feature)) * self.table.ticks[row as usize];
-            let narrowed = Catch { bad, good: trapped.iter().map(ticks).sum() };
+            let weight =
+                |&row: &u32| i64::from(within(&range, row, feature)) * self.table.weights[row as usize];
+            let narrowed = Catch { bad, good: trapped.iter().map(weight).sum() };
             if narrowed.net() >= catch.net() {
                 if narrowed.bad < catch.bad {
                     family.retain(|&number| within(&range, self.bad[number as usize], feature));
@@ -170,7 +171,7 @@ impl<'a> Carver<'a> {
             let middle = column.iter().find_map(|&place| {
                 let (cell, row) = table.sorted[feature].cells[place as usize];
                 let offset = cell - self.parent.anchor[feature];
-                passed += 2 * table.ticks[row as usize];
+                passed += 2 * table.weights[row as usize];
                 let lower = (passed >= total).then(|| *lower.get_or_insert(offset))?;
                 (passed > total).then_some((lower + offset) / 2.0)
             });

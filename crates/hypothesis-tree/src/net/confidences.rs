@@ -1,13 +1,11 @@
-//! The answers of a published tree: each cluster's label, with its confidence.
+//! The leaf values of a published tree: each cluster's label, with its confidence.
 
 use serde::{Deserialize, Serialize};
 use tree_core::data::ClassId;
-use tree_core::tree::{ClassCounts, Count, Exemplar, LeafDistribution, Node, NodeId};
+use tree_core::tree::{ClassCounts, Exemplar, LeafDistribution, Node, NodeId, Stats};
 use tree_core::{Error, Result, Schema};
 
-use crate::exemplars::fits;
-
-/// What one cluster answers. Model files hold these.
+/// What one cluster predicts. Model files hold these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub(super) label: ClassId,
@@ -30,7 +28,7 @@ impl LeafDistribution for Confidences {
         self.verdicts[at as usize].label
     }
 
-    fn add_proba(&self, at: NodeId, share: f64, sum: &mut [f64]) {
+    fn add_value(&self, at: NodeId, share: f64, sum: &mut [f64]) {
         let Verdict { label, confidence, .. } = self.verdicts[at as usize];
         let other = (1.0 - confidence) / (sum.len() - 1).max(1) as f64;
         for (class, slot) in (0..).zip(sum) {
@@ -38,8 +36,8 @@ impl LeafDistribution for Confidences {
         }
     }
 
-    fn counts(&self, at: NodeId) -> &[Count] {
-        self.counts.of(at)
+    fn stats(&self, at: NodeId) -> Stats<'_> {
+        Stats::Classes(self.counts.of(at))
     }
 
     fn exemplar(&self, at: NodeId) -> Option<&Exemplar> {
@@ -56,14 +54,14 @@ impl LeafDistribution for Confidences {
         schema: &Schema,
     ) -> Result<Self> {
         let n_classes = schema.classes.len();
-        let sound = |verdict: &Verdict| {
+        let is_valid = |verdict: &Verdict| {
             (verdict.label as usize) < n_classes
                 && (0.0..=1.0).contains(&verdict.confidence)
                 && (n_classes > 1 || verdict.confidence == 1.0)
-                && fits(&verdict.anchor, schema)
+                && verdict.anchor.fits(schema)
         };
-        if verdicts.len() != nodes.len() || !verdicts.iter().all(sound) {
-            return Err(Error::model("the clusters' answers do not fit the tree"));
+        if verdicts.len() != nodes.len() || !verdicts.iter().all(is_valid) {
+            return Err(Error::model("the clusters' labels do not fit the tree"));
         }
         Ok(Self { verdicts, counts: ClassCounts::restore(counts, nodes.len(), n_classes)?, epochs })
     }

@@ -83,12 +83,12 @@ impl Router for Contests {
 
     fn step<T: Value>(&self, at: NodeId, row: &[T]) -> Step {
         let row: Vec<f32> = row.iter().map(|&cell| narrow(cell.into())).collect();
-        self.taker(at, &row, &mut None, &mut Closer::default()).map_or(Step::Answer(at), Step::Down)
+        self.taker(at, &row, &mut None, &mut Closer::default()).map_or(Step::Stop(at), Step::Down)
     }
 
-    fn route<T: Value>(&self, cells: &[T], width: usize, answers: &mut [NodeId]) {
+    fn route<T: Value>(&self, cells: &[T], width: usize, leaves: &mut [NodeId]) {
         let (mut row, mut closer) = (vec![0.0; width], Closer::default());
-        for (cells, at) in cells.chunks_exact(width).zip(answers) {
+        for (cells, at) in cells.chunks_exact(width).zip(leaves) {
             row.iter_mut().zip(cells).for_each(|(slot, &cell)| *slot = narrow(cell.into()));
             let mut distance = None;
             *at = 0;
@@ -100,7 +100,7 @@ impl Router for Contests {
 
     fn rule(&self, at: NodeId) -> Rule<'_> {
         let bounds = self.nodes[at as usize].region.bounds();
-        Rule::Contest(bounds.map(|(feature, low, high)| (feature, low.into()..=high.into())).collect())
+        Rule::Nearest(bounds.map(|(feature, low, high)| (feature, low.into()..=high.into())).collect())
     }
 
     fn store(&self) -> StoredContests {
@@ -115,10 +115,12 @@ impl Router for Contests {
     }
 
     fn restore(stored: StoredContests, schema: &Schema) -> Result<Self> {
-        let sound = stored.softness.is_none_or(|softness| SOFTNESS.contains(&softness))
+        let is_valid = stored.softness.is_none_or(|softness| SOFTNESS.contains(&softness))
             && !schema.features.iter().any(|feature| feature.is_categorical())
             && stored.clusters.iter().all(|(region, _)| region.is_valid(schema.features.len()));
-        sound.then(|| Self::new(stored)).ok_or_else(|| Error::model("a box does not fit the model's columns"))
+        is_valid
+            .then(|| Self::new(stored))
+            .ok_or_else(|| Error::model("a box does not fit the model's columns"))
     }
 }
 
@@ -128,7 +130,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn unsound_boxes_are_not_restored() {
+    fn invalid_boxes_are_not_restored() {
         let restores = |softness, anchor: &[f32], sides: &[(usize, f64)]| {
             let sides = sides.iter().map(|&(feature, below)| Side { feature, below, above: 1.0 }).collect();
             let clusters = vec![(Region { anchor: anchor.to_vec(), sides }, 0)];

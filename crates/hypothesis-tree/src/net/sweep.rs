@@ -30,7 +30,7 @@ impl Catch {
 #[derive(Clone, Copy)]
 struct Mark {
     offset: f32,
-    ticks: i64,
+    weight: i64,
     good_below: i64,
     good_through: i64,
 }
@@ -70,13 +70,13 @@ impl Axis {
             if marks.last().is_none_or(|last| last.offset < offset) {
                 good_below = good_through;
                 while let Some(&(other, row)) = good.get(passed).filter(|good| good.0 <= offset) {
-                    good_through += table.ticks[row as usize];
+                    good_through += table.weights[row as usize];
                     good_below = if other < offset { good_through } else { good_below };
                     passed += 1;
                 }
             }
             places[numbers[row as usize] as usize] = marks.len() as u32;
-            marks.push(Mark { offset, ticks: table.ticks[row as usize], good_below, good_through });
+            marks.push(Mark { offset, weight: table.weights[row as usize], good_below, good_through });
         });
         let mut remaining = Bits::new(marks.len());
         remaining.fill(0..marks.len() as u32);
@@ -100,8 +100,8 @@ impl Axis {
         let (mut scan, mut bad) = (Kadane::new(i64::MIN, i64::MAX), 0);
         picked.for_each(|at| {
             let mark = &self.marks[at as usize];
-            scan.offer(at, bad - mark.good_below, bad + mark.ticks - mark.good_through);
-            bad += mark.ticks;
+            scan.offer(at, bad - mark.good_below, bad + mark.weight - mark.good_through);
+            bad += mark.weight;
         });
         let run = scan.best;
         let (first, last) = (self.marks[run.first as usize], self.marks[run.last as usize]);

@@ -1,6 +1,6 @@
 //! The training rows in single precision, by row and in each feature's order.
 
-use tree_core::data::{ClassId, Sample};
+use tree_core::data::{ClassId, Response, Sample};
 use tree_core::{Error, Result};
 
 use super::region::narrow;
@@ -19,19 +19,22 @@ pub(super) struct Table {
     pub width: usize,
     pub sorted: Vec<Sorted>,
     pub labels: Vec<ClassId>,
-    pub ticks: Vec<i64>,
-    /// The ticks of a row of weight 1.
+    pub weights: Vec<i64>,
+    /// The fixed-point weight of one row.
     pub unit: f64,
 }
 
 impl Table {
     pub fn new(sample: &Sample<'_>) -> Result<Self> {
-        let (set, rows) = (sample.set(), sample.rows());
-        let width = set.n_features();
+        let (columns, rows) = (sample.columns(), sample.rows());
+        let Response::Classes { labels, .. } = sample.response() else {
+            return Err(Error::usage("the published hypothesis tree (carving=net) only classifies"));
+        };
+        let width = columns.n_features();
         let mut cells = vec![0.0; rows.len() * width];
         let mut sorted = Vec::with_capacity(width);
-        for (at, feature) in set.schema().features.iter().enumerate() {
-            let column = set.column(at);
+        for (at, feature) in columns.features().iter().enumerate() {
+            let column = columns.get(at);
             if feature.is_categorical() || column.has_missing() {
                 let fault = if feature.is_categorical() { "is categorical" } else { "has missing values" };
                 return Err(Error::data(format!(
@@ -55,9 +58,9 @@ impl Table {
             }
             sorted.push(Sorted { cells: in_order, places });
         }
-        let labels = rows.iter().map(|&row| set.labels()[row as usize]).collect();
-        let ticks = rows.iter().map(|&row| sample.ticks()[row as usize]).collect();
-        Ok(Self { cells, width, sorted, labels, ticks, unit: sample.tick().recip() })
+        let labels = rows.iter().map(|&row| labels[row as usize]).collect();
+        let weights = rows.iter().map(|&row| sample.weights()[row as usize]).collect();
+        Ok(Self { cells, width, sorted, labels, weights, unit: sample.row_weight() })
     }
 
     #[inline]
@@ -65,8 +68,8 @@ impl Table {
         &self.cells[row as usize * self.width..][..self.width]
     }
 
-    /// The total ticks of `rows`.
+    /// The total weight of `rows`.
     pub fn weigh(&self, rows: &[u32]) -> i64 {
-        rows.iter().map(|&row| self.ticks[row as usize]).sum()
+        rows.iter().map(|&row| self.weights[row as usize]).sum()
     }
 }

@@ -1,8 +1,8 @@
-//! The epochs: routing the training rows, and letting each cluster learn from those that it answers.
+//! The epochs: routing the training rows, and letting each cluster learn from those that it confidences.
 
 use rayon::prelude::*;
 use tree_core::data::Sample;
-use tree_core::tree::{ClassCounts, Count, Tree};
+use tree_core::tree::{ClassCounts, Count, Exemplar, Tree};
 use tree_core::{Cancel, Result, Seed};
 
 use super::Epoch;
@@ -12,7 +12,6 @@ use super::contests::{Contests, StoredContests};
 use super::matcher::{Boxes, Closer, Rival, Scoring};
 use super::region::{Region, Side};
 use super::table::Table;
-use crate::exemplars::exemplar;
 use crate::{HypothesisTree, MatchStrategy, PARALLEL_CELLS};
 
 /// Rows routed between two looks at the cancel flag.
@@ -39,7 +38,7 @@ struct Cluster {
     answered: Vec<u32>,
     /// Whether its box is new, or has changed, since then.
     moved: bool,
-    /// Whether it has learnt all that it can from the rows that it answers.
+    /// Whether it has learnt all that it can from the rows that it confidences.
     settled: bool,
 }
 
@@ -87,7 +86,7 @@ pub(crate) fn train(params: &HypothesisTree, sample: &Sample<'_>) -> Result<Tree
 }
 
 impl Trainer<'_> {
-    /// The good and the bad rows that a cluster answers.
+    /// The good and the bad rows that a cluster confidences.
     fn judge(&self, cluster: &Cluster) -> (Vec<u32>, Vec<u32>) {
         let labels = &self.table.labels;
         cluster.answered.iter().partition(|&&row| labels[row as usize] == labels[cluster.row as usize])
@@ -96,7 +95,7 @@ impl Trainer<'_> {
     fn learn(&self, clusters: &mut Vec<Cluster>, epoch: usize, seed: Seed) -> Result<()> {
         let budget = self.params.carve_budget.min(self.params.carve_budget_step.saturating_mul(epoch + 1));
         let refine = |(at, cluster): (usize, &mut Cluster)| self.refine(cluster, budget, seed.child(at));
-        let carved: Vec<_> = match self.table.ticks.len() * self.table.width < PARALLEL_CELLS {
+        let carved: Vec<_> = match self.table.weights.len() * self.table.width < PARALLEL_CELLS {
             true => clusters.iter_mut().enumerate().map(refine).collect::<Result<_>>()?,
             false => clusters.par_iter_mut().enumerate().map(refine).collect::<Result<_>>()?,
         };
@@ -122,7 +121,7 @@ impl Trainer<'_> {
             return Ok(children);
         }
         let (mut right, mut wrong) = (table.weigh(&good), table.weigh(&bad));
-        let n_drawn = self.params.common.max_features.of(table.width);
+        let n_drawn = self.params.common.growth.max_features.of(table.width);
         let ordering = self.params.hooks.ordering.as_deref();
         let mut carver = Carver::new(table, &cluster.region, &good, bad);
         while children.len() < budget {
@@ -138,7 +137,7 @@ impl Trainer<'_> {
         Ok(children)
     }
 
-    /// Takes every row to the cluster that answers it. Parents are older than their children, so one pass does.
+    /// Takes every row to the cluster that confidences it. Parents are older than their children, so one pass does.
     fn route(&self, clusters: &mut [Cluster]) -> Result<()> {
         let mut arrivals = vec![Vec::new(); clusters.len()];
         let root = self.scoring.map(|scoring| Boxes::new([&clusters[0].region].into_iter(), scoring));
@@ -151,7 +150,7 @@ impl Trainer<'_> {
                 rival: None,
             }
         };
-        arrivals[0] = (0..self.table.ticks.len() as u32).map(enter).collect();
+        arrivals[0] = (0..self.table.weights.len() as u32).map(enter).collect();
         for at in 0..clusters.len() {
             let mut visits: Vec<Visit> = std::mem::take(&mut arrivals[at]);
             self.find_rivals(clusters, &clusters[at], &mut visits)?;
@@ -219,24 +218,24 @@ impl Trainer<'_> {
         sample: &Sample<'_>,
     ) -> Result<Tree<Contests, Confidences>> {
         let mut stored = StoredContests { softness: self.scoring.map(|s| s.softness), clusters: Vec::new() };
-        let mut answers = Confidences { verdicts: Vec::new(), counts: ClassCounts::default(), epochs };
-        let (mut queue, mut tally) = (vec![0], vec![0; sample.set().n_classes()]);
+        let mut confidences = Confidences { verdicts: Vec::new(), counts: ClassCounts::default(), epochs };
+        let (mut queue, mut tally) = (vec![0], vec![0; sample.n_outputs()]);
         while let Some(cluster) = queue.get(stored.clusters.len()).map(|&at| &clusters[at]) {
             queue.extend(&cluster.children);
             stored.clusters.push((cluster.region.clone(), cluster.children.len() as u32));
-            answers.verdicts.push(Verdict {
+            confidences.verdicts.push(Verdict {
                 label: self.table.labels[cluster.row as usize],
                 confidence: cluster.confidence,
-                anchor: exemplar(sample.set(), sample.rows()[cluster.row as usize]),
+                anchor: Exemplar::new(sample.columns(), sample.rows()[cluster.row as usize]),
             });
             for row in cluster.visits.iter().map(|visit| visit.row as usize) {
-                tally[self.table.labels[row] as usize] += self.table.ticks[row];
+                tally[self.table.labels[row] as usize] += self.table.weights[row];
             }
-            let present = (0..).zip(&mut tally).filter(|(_, ticks)| **ticks > 0);
-            let weigh = |ticks| std::mem::take::<i64>(ticks) as f64 * sample.tick();
-            answers.counts.push(present.map(|(class, ticks)| Count { class, weight: weigh(ticks) }));
+            let present = (0..).zip(&mut tally).filter(|(_, weight)| **weight > 0);
+            let weigh = |weight| std::mem::take::<i64>(weight) as f64 * sample.quantum();
+            confidences.counts.push(present.map(|(class, weight)| Count { class, weight: weigh(weight) }));
         }
-        Tree::new(Contests::new(stored), answers)
+        Tree::new(Contests::new(stored), confidences)
     }
 }
 

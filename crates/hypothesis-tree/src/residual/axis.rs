@@ -22,7 +22,7 @@ const HALF_CLEARANCE: f64 = 0.25;
 pub(super) struct Bin {
     low: f64,
     high: f64,
-    pub ticks: i64,
+    pub weight: i64,
 }
 
 /// The border between two bins of numbers.
@@ -59,12 +59,10 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// `None` if the column is constant in the node, or its categories mostly do not repeat.
+    /// `None` if the column is constant in the node.
     pub fn new(node: &NodeRows<'_>, feature: usize, may_blur: bool, scratch: &mut Scratch) -> Option<Self> {
-        if node.is_id_like(feature) {
-            return None;
-        }
-        let (column, ticks, is_numeric) = (node.column(feature), node.ticks(), !node.is_categorical(feature));
+        let (column, weights, is_numeric) =
+            (node.column(feature), node.weights(), !node.is_categorical(feature));
         let sorted = node.sorted(feature, scratch);
         let (mut last_code, _) = sorted.clone().next()?;
         if last_code == sorted.clone().next_back()?.0 {
@@ -72,31 +70,33 @@ impl Axis {
         }
         let spread = if may_blur && is_numeric { quartile_range(node, feature, sorted.clone()) } else { 0.0 };
         let is_blurred = spread > 0.0 && column.values().len() > MOST_STEPS;
-        let blur =
-            if is_blurred { spread * (BLUR / node.weight().max(FEWEST_BLURRED_ROWS).sqrt()) } else { 0.0 };
+        let blur = if is_blurred {
+            spread * (BLUR / node.n_counted_rows().max(FEWEST_BLURRED_ROWS).sqrt())
+        } else {
+            0.0
+        };
 
         // Looking the values up in a loop of their own lets the cache misses overlap.
         let values: Vec<f64> = sorted.clone().map(|(code, _)| column.value_of(code)).collect();
-        let (mut rows, mut starts) = (vec![0; ticks.len()], vec![(0, 0); ticks.len() + 1]);
+        let (mut rows, mut starts) = (vec![0; weights.len()], vec![(0, 0); weights.len() + 1]);
         let (mut last_bin, mut low, mut passed) = (0, values[0], 0);
         for ((at, &value), (code, row)) in values.iter().enumerate().zip(sorted) {
             let opens = (code != last_code) & (value.is_nan() | (value - low > BIN_WIDTH * blur));
             starts[last_bin + 1] = (at, passed);
             last_bin += usize::from(opens);
             low = if opens { value } else { low };
-            (last_code, rows[row], passed) = (code, last_bin as u32, passed + ticks[row]);
+            (last_code, rows[row], passed) = (code, last_bin as u32, passed + weights[row]);
         }
         starts[last_bin + 1] = (values.len(), passed);
         let bin = |ends: &[(usize, i64)]| Bin {
             low: values[ends[0].0],
             high: values[ends[1].0 - 1],
-            ticks: ends[1].1 - ends[0].1,
+            weight: ends[1].1 - ends[0].1,
         };
         let bins: Vec<Bin> = starts[..last_bin + 2].windows(2).map(bin).collect();
         let n_values = bins.len() - usize::from(low.is_nan());
         let edges = if is_numeric { edges(&bins[..n_values], spread, blur) } else { Vec::new() };
-        let axis = Self { feature, rows, bins, n_values, edges, is_blurred };
-        (!axis.has_many_categories() || node.weight() >= 2.0 * axis.bins.len() as f64).then_some(axis)
+        Some(Self { feature, rows, bins, n_values, edges, is_blurred })
     }
 
     pub fn is_categorical(&self) -> bool {
@@ -120,8 +120,8 @@ impl Axis {
     /// What a side costs, in bounds. Choosing among categories gains by chance about what this many would.
     pub fn price(&self, keep: &Keep) -> f64 {
         let &Keep::Range { from, to, .. } = keep else {
-            let roots: f64 = self.bins.iter().map(|bin| (bin.ticks as f64).sqrt()).sum();
-            let total: i64 = self.bins.iter().map(|bin| bin.ticks).sum();
+            let roots: f64 = self.bins.iter().map(|bin| (bin.weight as f64).sqrt()).sum();
+            let total: i64 = self.bins.iter().map(|bin| bin.weight).sum();
             return (roots / (total as f64).sqrt() / 2.0).max(1.0);
         };
         if from > 0 && to < self.n_values { 2.0 } else { 1.0 }
@@ -129,7 +129,7 @@ impl Axis {
 
     /// The side as a test on values. A category or missing value that the node has not seen joins its heavier part.
     pub fn condition(&self, keep: &Keep) -> Condition {
-        let signed = |(at, bin): (usize, &Bin)| if self.keeps(keep, at) { bin.ticks } else { -bin.ticks };
+        let signed = |(at, bin): (usize, &Bin)| if self.keeps(keep, at) { bin.weight } else { -bin.weight };
         let is_heavier = self.bins.iter().enumerate().map(signed).sum::<i64>() > 0;
         let cut = |edge: usize| {
             (1..self.n_values)
@@ -157,13 +157,13 @@ fn quartile_range(
     feature: usize,
     sorted: impl DoubleEndedIterator<Item = (u32, usize)> + Clone,
 ) -> f64 {
-    let (column, ticks) = (node.column(feature), node.ticks());
+    let (column, weights) = (node.column(feature), node.weights());
     let is_missing = |&(code, _): &(u32, usize)| code == column.missing_code();
-    let missing_part: i64 = sorted.clone().rev().take_while(is_missing).map(|(_, row)| ticks[row]).sum();
+    let missing_part: i64 = sorted.clone().rev().take_while(is_missing).map(|(_, row)| weights[row]).sum();
     let passes_quarter = || {
-        let mut left = (node.total_ticks() - missing_part) / 4;
+        let mut left = (node.weight() - missing_part) / 4;
         move |&(_, row): &(u32, usize)| {
-            left -= ticks[row];
+            left -= weights[row];
             left < 0
         }
     };

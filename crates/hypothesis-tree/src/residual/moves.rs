@@ -4,35 +4,47 @@ use std::hint::select_unpredictable as select;
 
 use super::axis::{Axis, Keep};
 use crate::kadane::Kadane;
+use tree_core::internal::histogram::accumulate;
 
-/// The ticks of some rows: those of the class in hand, and all.
+/// What some rows add up to: their amount, and their weight. A row's *amount* is its weight if it is of the class in hand,
+/// or its weight times its scaled target.
 pub(super) type Tally = [i64; 2];
 
 pub(super) fn total(tallies: impl Iterator<Item = Tally>) -> Tally {
     tallies.fold([0; 2], |sum, tally| [sum[0] + tally[0], sum[1] + tally[1]])
 }
 
-/// The residuals of one class in one node: its rows weigh `1 - share` and the others `-share`.
+/// The residuals in one node: each row's amount, less its share of the node's.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Residuals {
     pub node: Tally,
-    /// The ticks of a row of weight 1.
-    pub unit: f64,
-    /// The fewest ticks that the inside or the outside of a box may have.
+    /// The fixed-point weight of one row.
+    pub row_weight: f64,
+    /// The fewest weight that the inside or the outside of a box may have.
     pub least: i64,
 }
 
 impl Residuals {
-    /// The sum, times the node's ticks so that whole counts give whole numbers and ties are exact.
+    /// The sum, times the node's weight so that whole counts give whole numbers and ties are exact.
     #[inline]
     fn sum(&self, [own, all]: Tally) -> f64 {
         own as f64 * self.node[1] as f64 - all as f64 * self.node[0] as f64
     }
 
-    /// The root of the summed squares, on the same scale.
-    pub fn deviation(&self, [own, all]: Tally) -> f64 {
-        let (up, down) = ((self.node[1] - self.node[0]) as f64, self.node[0] as f64);
-        ((own as f64 * up * up + (all - own) as f64 * down * down) * self.unit).sqrt()
+    /// The root of the summed squares of the residuals of `members`, on the same scale.
+    pub fn deviation(&self, members: &Members) -> f64 {
+        let ([own, all], up, down) =
+            (members.total, (self.node[1] - self.node[0]) as f64, self.node[0] as f64);
+        let squares = match members.squares {
+            Some(squares) => squares,
+            None => own as f64 * up * up + (all - own) as f64 * down * down,
+        };
+        (squares * self.row_weight).sqrt()
+    }
+
+    /// One row's squared residual, times its weight.
+    pub fn square(&self, tally: Tally) -> f64 {
+        self.sum(tally) * self.sum(tally) / tally[1] as f64
     }
 
     #[inline]
@@ -51,9 +63,11 @@ pub(super) struct Move {
 pub(super) struct Members {
     /// What each row adds to its bin.
     pub rows: Vec<(u32, Tally)>,
-    /// Whether the box is the whole node. The bins know its ticks, so only the class in hand is listed.
+    /// Whether the box is the whole node. The bins know its weight, so only the amounts are listed.
     pub is_whole: bool,
     pub total: Tally,
+    /// For numbers, the sum of their [`Residuals::square`]s. For a class that follows from the total.
+    pub squares: Option<f64>,
 }
 
 /// Sums along one axis, over the rows that meet the box's other sides.
@@ -62,32 +76,29 @@ pub(super) struct Profile {
     tallies: Vec<Tally>,
     /// The blurred residuals below each edge.
     below: Vec<f64>,
-    /// The ticks below each edge.
-    ticks_below: Vec<i64>,
+    /// The weight below each edge.
+    weight_below: Vec<i64>,
 }
 
 impl Profile {
     /// Replaces the sums by those of `members`.
     pub fn load(&mut self, axis: &Axis, members: &Members, residuals: &Residuals) {
-        let Self { tallies, below, ticks_below } = self;
+        let Self { tallies, below, weight_below } = self;
         tallies.clear();
-        tallies.extend(axis.bins.iter().map(|bin| [0, if members.is_whole { bin.ticks } else { 0 }]));
-        for &(row, [own, all]) in &members.rows {
-            let tally = &mut tallies[axis.rows[row as usize] as usize];
-            *tally = [tally[0] + own, tally[1] + all];
-        }
+        tallies.extend(axis.bins.iter().map(|bin| [0, if members.is_whole { bin.weight } else { 0 }]));
+        accumulate(tallies, &members.rows, |_, (row, tally)| (axis.rows[row as usize] as usize, tally));
         if axis.is_categorical() {
             return;
         }
         below.resize(axis.edges.len(), 0.0);
-        ticks_below.resize(axis.edges.len(), 0);
+        weight_below.resize(axis.edges.len(), 0);
         // A row counts on the far side of an edge with `exp(-distance / blur) / 2`. One pass each way carries that.
-        let (mut sum, mut ticks, mut carried) = (0.0, 0, 0.0);
-        let above = below[1..].iter_mut().zip(&mut ticks_below[1..]).zip(&axis.edges[1..]);
-        for (((below, ticks_below), edge), &tally) in above.zip(&*tallies) {
+        let (mut sum, mut weight, mut carried) = (0.0, 0, 0.0);
+        let above = below[1..].iter_mut().zip(&mut weight_below[1..]).zip(&axis.edges[1..]);
+        for (((below, weight_below), edge), &tally) in above.zip(&*tallies) {
             let own = residuals.sum(tally);
-            (sum, ticks, carried) = (sum + own, ticks + tally[1], carried + own);
-            (*below, *ticks_below) = (sum - carried * (edge.decay / 2.0), ticks);
+            (sum, weight, carried) = (sum + own, weight + tally[1], carried + own);
+            (*below, *weight_below) = (sum - carried * (edge.decay / 2.0), weight);
             carried *= edge.decay * edge.decay;
         }
         if axis.is_blurred {
@@ -155,7 +166,7 @@ impl Profile {
         self.tallies.get(axis.n_values).copied().unwrap_or_default()
     }
 
-    /// The residuals that a side keeps, rewards included, and the ticks.
+    /// The residuals that a side keeps, rewards included, and the weight.
     #[inline]
     fn measure(&self, axis: &Axis, keep: Option<&Keep>, residuals: &Residuals, deviation: f64) -> (f64, i64) {
         let (from, to, missing) = match keep {
@@ -171,7 +182,7 @@ impl Profile {
         let missing_part = if missing { self.missing_part(axis) } else { [0; 2] };
         let rewards = (axis.edges[from].reward + axis.edges[to].reward) * deviation;
         let sum = self.below[to] - self.below[from] + rewards + residuals.sum(missing_part);
-        (sum, self.ticks_below[to] - self.ticks_below[from] + missing_part[1])
+        (sum, self.weight_below[to] - self.weight_below[from] + missing_part[1])
     }
 
     /// The best range open below, open above, and closed; an empty one where there is none.
@@ -184,13 +195,13 @@ impl Profile {
     ) -> [(usize, usize); 3] {
         let (end, mut closed) = (axis.n_values, Kadane::new(f64::NEG_INFINITY, f64::INFINITY));
         let (mut to, mut from) = ((f64::NEG_INFINITY, 0), (f64::INFINITY, end));
-        let (all, mut last_opening) = (self.ticks_below[end], f64::INFINITY);
-        let inner = self.below[1..end].iter().zip(&self.ticks_below[1..]).zip(&axis.edges[1..]);
-        for (((below, ticks), edge), at) in inner.zip(1..) {
+        let (all, mut last_opening) = (self.weight_below[end], f64::INFINITY);
+        let inner = self.below[1..end].iter().zip(&self.weight_below[1..]).zip(&axis.edges[1..]);
+        for (((below, weight), edge), at) in inner.zip(1..) {
             let (opening, closing) = (below - edge.reward * deviation, below + edge.reward * deviation);
-            to = select((closing > to.0) & residuals.allows(ticks + missing_part), (closing, at), to);
+            to = select((closing > to.0) & residuals.allows(weight + missing_part), (closing, at), to);
             from = select(
-                (opening < from.0) & residuals.allows(all - ticks + missing_part),
+                (opening < from.0) & residuals.allows(all - weight + missing_part),
                 (opening, at),
                 from,
             );
@@ -243,9 +254,11 @@ mod tests {
             let (bins, rows) = (vec![Bin::default(); n_values], (0..60).map(|row| row % n_values as u32));
             let axis = Axis { feature: 0, rows: rows.collect(), bins, n_values, edges, is_blurred: true };
             let rows: Vec<_> = (0..60).map(|row| (row, [random.below(3) as i64, 2])).collect();
-            let residuals = Residuals { node: total(rows.iter().map(|row| row.1)), unit: 1.0, least: 1 };
-            let (deviation, mut profile) = (residuals.deviation(residuals.node), Profile::default());
-            let members = Members { rows: rows.clone(), is_whole: false, total: residuals.node };
+            let residuals =
+                Residuals { node: total(rows.iter().map(|row| row.1)), row_weight: 1.0, least: 1 };
+            let members =
+                Members { rows: rows.clone(), is_whole: false, total: residuals.node, squares: None };
+            let (deviation, mut profile) = (residuals.deviation(&members), Profile::default());
             profile.load(&axis, &members, &residuals);
             let found = profile.best_move(&axis, None, &residuals, (0.1, deviation)).unwrap();
 

@@ -1,13 +1,12 @@
-//! The search for one node's box: a few moves for each class, and the choice among the classes' boxes.
+//! The search for one node's box: a few moves for each goal, and the choice among the goals' boxes.
 
 use std::cmp::Reverse;
 
-use tree_core::Criterion;
-use tree_core::tree::{Count, Test};
-use tree_grow::{Node, Scratch};
+use tree_core::tree::Test;
+use tree_grow::{Node, NodeClasses, NodeResponse, Scratch};
 
 use super::axis::{Axis, Keep};
-use super::moves::{Members, Move, Profile, Residuals, total};
+use super::moves::{Members, Move, Profile, Residuals, Tally, total};
 
 /// Only this many of a node's heaviest classes each get a box, which keeps the time level in the number of classes.
 const MOST_CLASSES: usize = 16;
@@ -24,37 +23,40 @@ struct Cell {
     misses: Vec<u8>,
 }
 
-/// A box, the class that it was made for, and the entropy that it leaves.
+/// The rows that a box is meant to gather.
+#[derive(Clone, Copy)]
+enum Goal {
+    Class(u32),
+    /// Those above the mean if the sign is 1, and those below it if -1.
+    Sign(i64),
+}
+
+/// A box, what it was made for, and the fall in impurity that it gives.
 struct Proposal {
     cell: Cell,
-    class: u32,
-    entropy: f64,
+    goal: Goal,
+    gain: f64,
 }
 
 pub(super) struct Search<'a> {
     node: &'a Node<'a>,
     axes: Vec<Axis>,
     bound_penalty: f64,
-    tick: f64,
+    row_weight: f64,
     profile: Profile,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(node: &'a Node<'a>, axes: Vec<Axis>, bound_penalty: f64, tick: f64) -> Self {
-        Self { node, axes, bound_penalty, tick, profile: Profile::default() }
+    pub fn new(node: &'a Node<'a>, axes: Vec<Axis>, bound_penalty: f64, row_weight: f64) -> Self {
+        Self { node, axes, bound_penalty, row_weight, profile: Profile::default() }
     }
 
-    /// The box of greatest entropy gain, the first class's on a tie; `None` if none divides the rows.
+    /// The box of greatest gain, the first goal's on a tie; `None` if none divides the rows.
     pub fn best_box(mut self, scratch: &mut Scratch) -> Option<Test> {
-        let class_ticks = self.node.class_ticks();
-        let mut classes: Vec<u32> = (0..class_ticks.len() as u32).collect();
-        classes.sort_by_key(|&class| Reverse(class_ticks[class as usize]));
-        classes.truncate(MOST_CLASSES);
-        classes.sort_unstable();
-        let tie = self.node.tie() * self.node.rows.weight();
-        let proposals = classes.into_iter().filter_map(|class| self.propose(class));
+        let tie = self.node.tie();
+        let proposals = self.goals().into_iter().filter_map(|goal| self.propose(goal));
         let mut best =
-            proposals.reduce(|best, next| if next.entropy < best.entropy - tie { next } else { best })?;
+            proposals.reduce(|best, next| if next.gain > best.gain + tie { next } else { best })?;
         for side in 0..best.cell.sides.len() {
             best = self.sharpened(&best, side, scratch).unwrap_or(best);
         }
@@ -62,17 +64,28 @@ impl<'a> Search<'a> {
         Some(Test::Inside(conditions.collect()))
     }
 
+    fn goals(&self) -> Vec<Goal> {
+        let NodeResponse::Classes(NodeClasses { totals, .. }) = self.node.response else {
+            return vec![Goal::Sign(1), Goal::Sign(-1)];
+        };
+        let mut classes: Vec<u32> = (0..totals.len() as u32).collect();
+        classes.sort_by_key(|&class| Reverse(totals[class as usize]));
+        classes.truncate(MOST_CLASSES);
+        classes.sort_unstable();
+        classes.into_iter().map(Goal::Class).collect()
+    }
+
     /// Makes the worthiest move even at a loss, and then while it is worth anything.
-    fn propose(&mut self, class: u32) -> Option<Proposal> {
-        let mut cell = Cell { sides: Vec::new(), misses: vec![0; self.node.classes().len()] };
-        let (residuals, mut last_moved) = (self.residuals(class), None);
+    fn propose(&mut self, goal: Goal) -> Option<Proposal> {
+        let mut cell = Cell { sides: Vec::new(), misses: vec![0; self.node.rows.weights().len()] };
+        let (residuals, mut last_moved) = (self.residuals(goal), None);
         for _ in 0..MOST_MOVES {
-            let inside = self.members(&cell, class);
-            let cost = (self.bound_penalty, residuals.deviation(inside.total));
+            let inside = self.members(&cell, goal);
+            let cost = (self.bound_penalty, residuals.deviation(&inside));
             let mut best: Option<(usize, Move)> = None;
             for (at, axis) in self.axes.iter().enumerate().filter(|(at, _)| Some(*at) != last_moved) {
                 let side = cell.sides.iter().position(|side| side.0 == at);
-                let widened = side.map(|side| self.members(&self.without(cell.clone(), side), class));
+                let widened = side.map(|side| self.members(&self.without(cell.clone(), side), goal));
                 self.profile.load(axis, widened.as_ref().unwrap_or(&inside), &residuals);
                 let found =
                     self.profile.best_move(axis, side.map(|side| &cell.sides[side].1), &residuals, cost);
@@ -90,35 +103,42 @@ impl<'a> Search<'a> {
             }
             last_moved = Some(at);
         }
-        last_moved.map(|_| Proposal { entropy: self.entropy(&cell), cell, class })
+        last_moved.map(|_| Proposal { gain: self.gain(&cell), cell, goal })
     }
 
-    /// The box with one blurred side placed exactly, if the classes plainly change at an exact value.
+    /// The box with one blurred side placed exactly, if the target plainly changes at an exact value.
     fn sharpened(&mut self, blurred: &Proposal, side: usize, scratch: &mut Scratch) -> Option<Proposal> {
-        let (class, residuals) = (blurred.class, self.residuals(blurred.class));
+        let (goal, residuals) = (blurred.goal, self.residuals(blurred.goal));
         let feature = Some(&self.axes[blurred.cell.sides[side].0]).filter(|axis| axis.is_blurred)?.feature;
         let axis = Axis::new(&self.node.rows, feature, false, scratch)?;
         let widened = self.without(blurred.cell.clone(), side);
-        let members = self.members(&widened, class);
+        let members = self.members(&widened, goal);
         self.profile.load(&axis, &members, &residuals);
-        let cost = (self.bound_penalty, residuals.deviation(members.total));
+        let cost = (self.bound_penalty, residuals.deviation(&members));
         let keep = self.profile.best_move(&axis, None, &residuals, cost)?.keep?;
         self.axes.push(axis);
         let mut cell = self.with(widened, self.axes.len() - 1, keep);
         cell.sides[side..].rotate_right(1);
-        let entropy = self.entropy(&cell);
-        let isolates_class = || self.members(&cell, class).total == [residuals.node[0]; 2];
-        let gained = blurred.entropy - entropy;
-        (gained > SHARP_BITS || (gained > 0.0 && isolates_class())).then_some(Proposal {
-            cell,
-            class,
-            entropy,
-        })
+        let gain = self.gain(&cell);
+        let isolates_class =
+            || matches!(goal, Goal::Class(_)) && self.members(&cell, goal).total == [residuals.node[0]; 2];
+        let bits = (self.node.information(gain) - self.node.information(blurred.gain))
+            * self.node.rows.n_counted_rows();
+        (bits > SHARP_BITS || (gain > blurred.gain + self.node.tie() && isolates_class()))
+            .then_some(Proposal { cell, goal, gain })
     }
 
-    fn residuals(&self, class: u32) -> Residuals {
-        let node = [self.node.class_ticks()[class as usize], self.node.rows.total_ticks()];
-        Residuals { node, unit: self.tick.recip(), least: self.node.rows.least_leaf_ticks() }
+    fn residuals(&self, goal: Goal) -> Residuals {
+        let amount = match (self.node.response, goal) {
+            (NodeResponse::Classes(classes), Goal::Class(class)) => classes.totals[class as usize],
+            (NodeResponse::Sums(sums), Goal::Sign(sign)) => sign * sums.total,
+            _ => unreachable!("the goals come from the response"),
+        };
+        Residuals {
+            node: [amount, self.node.rows.weight()],
+            row_weight: self.row_weight,
+            least: self.node.rows.least_leaf(),
+        }
     }
 
     fn with(&self, mut cell: Cell, axis: usize, keep: Keep) -> Cell {
@@ -140,32 +160,40 @@ impl<'a> Search<'a> {
         axis.rows.iter().map(move |&bin| bins[bin as usize])
     }
 
-    fn members(&self, cell: &Cell, class: u32) -> Members {
-        let (mut rows, mut kept, is_whole) = (vec![(0, [0; 2]); cell.misses.len()], 0, cell.sides.is_empty());
-        let labelled = self.node.classes().iter().zip(self.node.rows.ticks());
-        for ((row, &misses), (&label, &ticks)) in (0..).zip(&cell.misses).zip(labelled) {
-            rows[kept] = (row, [ticks * i64::from(label == class), if is_whole { 0 } else { ticks }]);
-            kept += usize::from(if is_whole { label == class } else { misses == 0 });
+    fn members(&self, cell: &Cell, goal: Goal) -> Members {
+        let (weights, residuals) = (self.node.rows.weights(), self.residuals(goal));
+        match (self.node.response, goal) {
+            (NodeResponse::Classes(classes), Goal::Class(class)) => {
+                let tally = |(&own, &weight): (&u32, &i64)| [weight * i64::from(own == class), weight];
+                Members::new(cell, classes.of_row.iter().zip(weights).map(tally), residuals.node)
+            }
+            (NodeResponse::Sums(sums), Goal::Sign(sign)) => {
+                let tallies = sums.pairs.iter().map(|&[weight, sum]| [sign * sum, weight]);
+                let inside = tallies.clone().zip(&cell.misses).filter(|(_, misses)| **misses == 0);
+                // Rounding to single precision hides the order in which the squares were added.
+                let squares = inside.map(|(tally, _)| residuals.square(tally)).sum::<f64>();
+                let squares = f64::from_bits((squares.to_bits() + (1 << 28)) >> 29 << 29);
+                Members { squares: Some(squares), ..Members::new(cell, tallies, residuals.node) }
+            }
+            _ => unreachable!("the goals come from the response"),
         }
-        rows.truncate(kept);
-        let total = if is_whole { self.residuals(class).node } else { total(rows.iter().map(|row| row.1)) };
-        Members { rows, is_whole, total }
     }
 
-    /// The entropy inside and outside a box, in bits summed over the rows.
-    fn entropy(&self, cell: &Cell) -> f64 {
-        let mut parts = vec![[0; 2]; self.node.class_ticks().len()];
-        for ((&class, ticks), &misses) in
-            self.node.classes().iter().zip(self.node.rows.ticks()).zip(&cell.misses)
-        {
-            parts[class as usize][usize::from(misses > 0)] += ticks;
+    fn gain(&self, cell: &Cell) -> f64 {
+        self.node.gain_of(|row| cell.misses[row] == 0)
+    }
+}
+
+impl Members {
+    /// The rows in `cell`, given each row's tally and the whole node's.
+    fn new(cell: &Cell, tallies: impl Iterator<Item = Tally>, node: Tally) -> Self {
+        let (mut rows, mut kept, is_whole) = (vec![(0, [0; 2]); cell.misses.len()], 0, cell.sides.is_empty());
+        for ((row, &misses), [amount, weight]) in (0..).zip(&cell.misses).zip(tallies) {
+            rows[kept] = (row, [amount, if is_whole { 0 } else { weight }]);
+            kept += usize::from(if is_whole { amount != 0 } else { misses == 0 });
         }
-        let cost = |part: usize| {
-            let counts = (0..)
-                .zip(&parts)
-                .map(|(class, ticks)| Count { class, weight: ticks[part] as f64 * self.tick });
-            Criterion::Entropy.cost(&counts.filter(|count| count.weight > 0.0).collect::<Vec<_>>())
-        };
-        cost(0) + cost(1)
+        rows.truncate(kept);
+        let total = if is_whole { node } else { total(rows.iter().map(|row| row.1)) };
+        Self { rows, is_whole, total, squares: None }
     }
 }

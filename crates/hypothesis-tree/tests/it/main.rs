@@ -98,7 +98,7 @@ fn every_training_row_is_counted_where_it_is_routed() {
             let exemplar = tree.answers().exemplar(end).unwrap();
             assert_eq!(exemplar.values, data.rows().row(exemplar.row as usize).to_vec());
         }
-        let counted = |at| hypothesis_tree::tree_core::tree::total_weight(tree.answers().counts(at));
+        let counted = |at| hypothesis_tree::tree_core::tree::total_weight(tree.answers().stats(at).counts());
         assert_eq!((0..tree.n_nodes() as u32).map(counted).collect::<Vec<_>>(), visits);
     }
 }

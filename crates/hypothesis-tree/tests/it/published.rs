@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use hypothesis_tree::ndarray::{ArrayView2, array};
 use hypothesis_tree::{Error, FeatureOrdering, MatchStrategy, epochs};
 use tree_core::data::Preprocessing;
-use tree_core::train::{AnyLearner, FitOptions};
-use tree_core::{MaxFeatures, Result};
+use tree_core::train::FitOptions;
+use tree_core::{Learner, MaxFeatures, Result};
 
 use super::*;
 
@@ -69,7 +69,7 @@ fn missing_values_and_categories_are_refused_or_encoded() {
     assert!(incomplete.to_string().contains("\"x0\" has missing values"));
 
     let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
-    let model = (&learner as &dyn AnyLearner).fit(&penguins.train_set().unwrap(), &options).unwrap();
+    let model = (&learner as &dyn Learner).train(&penguins.train_set().unwrap(), &options).unwrap();
     assert_eq!(model.encoder().unwrap().steps(), ["median for missing numbers", "one-hot categories"]);
 }
 

@@ -7,9 +7,9 @@ use tree_core::tree::{ClassCounts, Condition, Count, Router, Splits, Test, Tree,
 use tree_core::{Classifier, Error, Learner, Model, Result, Schema, limits};
 
 use super::{Blob, BlobNode, FIELDS, MAGIC, PAIR_BYTES, RECORD_BYTES, VERSION};
-use crate::answers::sum_upwards;
+use crate::modes::sum_upwards;
 use crate::weighing::Weighing;
-use crate::{Answers, Fraction, Isodendron, Summary, Tests};
+use crate::{Fraction, Isodendron, Modes, Summary};
 
 pub(super) struct Record {
     pub node: BlobNode,
@@ -116,7 +116,7 @@ impl<'a> Blob<'a> {
     }
 
     /// The tests and the records, breadth first, if they form one tree.
-    pub(super) fn tree(&self) -> Result<(Tests, Vec<Record>)> {
+    pub(super) fn tree(&self) -> Result<(Splits, Vec<Record>)> {
         let (mut splits, mut records) = (Splits::default(), Vec::with_capacity(self.records.len()));
         let mut subtrees = Vec::with_capacity(self.records.len());
         subtrees.push((0, self.records.len()));
@@ -136,11 +136,7 @@ impl<'a> Blob<'a> {
             });
             records.push(record);
         }
-        if unclaimed_pairs > 0 {
-            Err(damaged("it has counts of no leaf"))
-        } else {
-            Ok((Tests::new(splits), records))
-        }
+        if unclaimed_pairs > 0 { Err(damaged("it has counts of no leaf")) } else { Ok((splits, records)) }
     }
 
     /// The model, with `preset=published`. Its columns are named `x0`, `x1` and so on.
@@ -183,10 +179,10 @@ impl<'a> Blob<'a> {
             mode_rows: node.mode_rows.into(),
         };
         let weighing = Weighing::plain(labels.len());
-        let answers =
-            Answers::new(tests.nodes(), counts, records.iter().map(summary).collect(), weighing, 0.0);
+        let modes = Modes::new(tests.nodes(), counts, records.iter().map(summary).collect(), weighing, 0.0)
+            .stopped_at(self.p_min);
         let max_depth = (self.max_depth != u32::MAX).then_some(self.max_depth as usize);
         let learner = learner.max_depth(max_depth).p_min(self.p_min);
-        Model::from_tree(Box::new(learner), schema, Box::new(Tree::new(tests, answers)?))
+        Model::from_tree((&learner as &dyn Learner).origin(false), schema, Box::new(Tree::new(tests, modes)?))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::fmt::Display;
 
-use tree_core::tree::{AnyTree, LeafDistribution, NodeId, Rule, Tree};
+use tree_core::tree::{AnyTree, LeafDistribution, NodeId, Rule, Splits, Tree};
 use tree_core::{Error, Model, Result};
 
 use super::{Blob, FIELDS, MAGIC, RECORD_BYTES, VERSION};
-use crate::answers::heaviest;
-use crate::router::{equality, integer};
-use crate::update::parts_of;
-use crate::{Answers, Isodendron, Tests};
+use crate::integers::{equality, integer};
+use crate::modes::heaviest;
+use crate::update::{learner_of, trees_of};
+use crate::{Isodendron, Modes};
 
 fn unfit(what: impl Display, remedy: &str) -> Error {
     Error::model(format!("isodendron's own format cannot hold {what}; {remedy}"))
@@ -33,7 +33,7 @@ impl Blob<'_> {
                 .ok_or_else(|| unfit(format_args!("the count {weight}"), "counts must be 32-bit integers"))
         };
 
-        let (answers, sizes) = (tree.distribution(), subtree_sizes(tree));
+        let (modes, sizes) = (tree.distribution(), subtree_sizes(tree));
         let payload_start = (1 + tree.n_nodes()) * RECORD_BYTES;
         let mut fields: Vec<[u32; FIELDS]> = vec![[0; FIELDS]];
         let mut payload: Vec<u32> = Vec::new();
@@ -47,14 +47,14 @@ impl Blob<'_> {
                     (0, feature, value.cast_unsigned(), sizes[tree.children(at).start as usize])
                 }
                 _ => {
-                    let (offset, counts) = (payload_start + 4 * payload.len(), answers.counts(at));
+                    let (offset, counts) = (payload_start + 4 * payload.len(), modes.stats(at).counts());
                     for count in heaviest(counts, counts.len()) {
                         payload.extend([labels[count.class as usize].cast_unsigned(), whole(count.weight)?]);
                     }
                     (1, offset as u32, counts.len() as u32, 0)
                 }
             };
-            let summary = answers.summary(at);
+            let summary = modes.summary(at);
             let (rows, mode_rows) = (whole(summary.rows)?, whole(summary.mode_rows)?);
             let mode = labels[summary.mode as usize].cast_unsigned();
             fields.push([is_leaf, first, second, rows, summary.classes, mode, mode_rows, equal_nodes]);
@@ -62,23 +62,25 @@ impl Blob<'_> {
         if i32::try_from(payload_start + 4 * payload.len()).is_err() {
             return Err(unfit("more than 2 GiB", "lower max_depth or max_targets"));
         }
+        let p_min = modes.p_min.unwrap_or(learner.p_min);
         fields[0] = [
             MAGIC,
             VERSION,
             model.schema().features.len() as u32,
             tree.n_nodes() as u32,
-            learner.common.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
-            learner.p_min.numerator,
-            learner.p_min.denominator,
+            learner.common.growth.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
+            p_min.numerator,
+            p_min.denominator,
             4 * payload.len() as u32,
         ];
         Ok(fields.as_flattened().iter().chain(&payload).flat_map(|field| field.to_le_bytes()).collect())
     }
 }
 
-/// Refuses whatever makes a model answer otherwise than by the mode of one leaf, reached by the cells as given.
-fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Tests, Answers>)> {
-    let (learner, trees) = parts_of(model).map_err(|_| unfit(model.learner().name(), USE_PUBLISHED))?;
+/// Refuses whatever makes a model predict otherwise than by the mode of one leaf, reached by the cells as given.
+fn sole_tree(model: &Model) -> Result<(Isodendron, &Tree<Splits, Modes>)> {
+    let learner = learner_of(model).map_err(|_| unfit(&model.origin().spec.name, USE_PUBLISHED))?;
+    let trees = trees_of(model).map_err(|_| unfit("a numeric target", USE_PUBLISHED))?;
     let prepared = model.tree_schema().features.iter().find(|feature| feature.is_categorical());
     Err(match (&trees[..], prepared) {
         (_, Some(column)) => {
@@ -91,7 +93,7 @@ fn sole_tree(model: &Model) -> Result<(&Isodendron, &Tree<Tests, Answers>)> {
     })
 }
 
-fn subtree_sizes(tree: &Tree<Tests, Answers>) -> Vec<u32> {
+fn subtree_sizes(tree: &Tree<Splits, Modes>) -> Vec<u32> {
     let mut sizes = vec![1; tree.n_nodes()];
     for at in (0..sizes.len()).rev() {
         sizes[at] += tree.children(at as NodeId).map(|child| sizes[child as usize]).sum::<u32>();

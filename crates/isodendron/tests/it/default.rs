@@ -108,7 +108,7 @@ fn limits_pruning_and_forests_apply() {
         let rows = data.rows_for(stout.schema()).unwrap();
         let reached = stout.apply(rows.view()).unwrap();
         assert!(reached.iter().all(|leaf| reached.iter().filter(|other| *other == leaf).count() >= 20));
-        let forest = fit(learner.trees(60).max_features(MaxFeatures::Sqrt));
+        let forest = fit(learner.trees(60).shrink(0.0).max_features(MaxFeatures::Sqrt));
         let predicted = forest.predict(rows.view()).unwrap();
         let right = predicted.iter().zip(data.labels()).filter(|(a, b)| a == b).count();
         assert!(right > 295, "{right}");

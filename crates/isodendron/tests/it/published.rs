@@ -7,7 +7,6 @@ use isodendron::ndarray::{Array2, array};
 use isodendron::{Blob, Fraction, Isodendron, Learner, Numeric, Update};
 use serde_json::{Value, from_value, json};
 use tree_core::Seed;
-use tree_core::train::AnyLearner;
 use tree_core::tree::{Condition, Test, Values};
 
 use crate::{in_datasets, on_threads, tests};
@@ -127,7 +126,7 @@ fn tied_classes_give_their_true_lower_median() {
 fn purity_is_an_exact_fraction() {
     let (cells, labels) = (array![[0], [1], [2]], [0, 0, 1]);
     let nodes = |text: &str| {
-        let learner = (&Isodendron::published() as &dyn AnyLearner).with(&[("p_min", text)]).ok()?;
+        let learner = (&Isodendron::published() as &dyn Learner).with(&[("p_min", text)]).ok()?;
         Some(learner.downcast::<Isodendron>()?.fit(&cells, &labels).unwrap().model().size().nodes)
     };
     assert_eq!(["2/3", "0.666666666", "0.666666667", "1", "0/1"].map(nodes), [1, 1, 5, 5, 1].map(Some));

@@ -7,7 +7,7 @@ use tree_core::{ClassWeight, Classifier, Model, Registry};
 use crate::default::{table, weighted};
 
 fn counts(model: &Model, at: u32) -> Vec<f64> {
-    model.trees()[0].answers().counts(at).iter().map(|count| count.weight).collect()
+    model.trees()[0].answers().stats(at).counts().iter().map(|count| count.weight).collect()
 }
 
 /// One leaf that has learnt `labels`.
@@ -44,7 +44,7 @@ fn learning_the_rows_again_equals_doubling_their_weight() {
         );
     }
     let shrink = |model: &Model| model.trees()[0].answers().shrink();
-    assert!((shrink(&updated) / shrink(&model) - 2f64.sqrt()).abs() < 1e-9);
+    assert_eq!(shrink(&updated), shrink(&model));
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn ids_and_many_meaningless_categories_are_never_split_on() {
 
 #[test]
 fn many_categories_that_tell_the_class_are_used() {
-    let data = alternating(&[10_000], 80_000, |row, _| row % 10_000);
+    let data = alternating(&[10_000], 85_000, |row, _| row % 10_000);
     assert!(predict(&fit(&data), &data) == data.labels());
 }
 
@@ -101,7 +101,10 @@ fn every_split_has_two_branches_that_respect_the_least_leaf() {
         for tree in learner.fit_dataset(&data).unwrap().trees() {
             for at in 0..tree.n_nodes() as u32 {
                 assert_ne!(tree.children(at).len(), 1, "case {case}");
-                assert!(at == 0 || total_weight(tree.answers().counts(at)) >= least as f64, "case {case}");
+                assert!(
+                    at == 0 || total_weight(tree.answers().stats(at).counts()) >= least as f64,
+                    "case {case}"
+                );
             }
         }
     }

@@ -1,7 +1,7 @@
 use multiway_id3::ndarray::{Array2, ArrayView1, array};
 use multiway_id3::{Criterion, Learner, Mode, MultiwayId3, Unseen};
 use tree_core::data::Preprocessing;
-use tree_core::train::{AnyLearner, FitOptions};
+use tree_core::train::FitOptions;
 use tree_core::{Dataset, Seed};
 
 use crate::{predict, random_table, table};
@@ -138,9 +138,9 @@ fn a_value_beyond_the_bins_is_unseen_as_published_and_nearest_by_default() {
 #[test]
 fn missing_values_are_refused_unless_they_may_be_encoded() {
     let data = table(&[0], array![[1.0], [f64::NAN], [3.0]], vec![0, 0, 1], None);
-    let learner: &dyn AnyLearner = &MultiwayId3::published();
+    let learner: &dyn Learner = &MultiwayId3::published();
     let fit = |preprocessing| {
-        learner.fit(&data.train_set().unwrap(), &FitOptions { preprocessing, ..FitOptions::default() })
+        learner.train(&data.train_set().unwrap(), &FitOptions { preprocessing, ..FitOptions::default() })
     };
     assert!(
         fit(Preprocessing::Strict).unwrap_err().to_string().contains(r#"column "x0" has missing values"#)

@@ -4,6 +4,12 @@
 pub trait Code: Copy + Default + Into<u32> + Send + Sync {
     /// Narrows a rank that is known to fit.
     fn narrow(rank: u32) -> Self;
+
+    /// The rank.
+    #[inline(always)]
+    fn widen(self) -> u32 {
+        self.into()
+    }
 }
 
 macro_rules! code {

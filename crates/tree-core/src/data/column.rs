@@ -1,7 +1,7 @@
 //! A ranked column.
 
-use super::rank::{RankScratch, rank};
 use crate::data::{Code, Codes};
+use crate::internal::histogram::accumulate;
 use crate::with_codes;
 
 /// A column as its distinct values and each row's rank among them.
@@ -33,6 +33,18 @@ impl Column {
         self.has_missing
     }
 
+    /// Whether any two rows differ.
+    pub fn varies(&self) -> bool {
+        self.values.len() + usize::from(self.has_missing) > 1
+    }
+
+    /// The sum of `weights` over the rows of each code, the missing code last.
+    pub fn weight_per_code(&self, weights: &[i64]) -> Vec<i64> {
+        let mut totals = vec![0; self.values.len() + 1];
+        with_codes!(&self.codes, codes => accumulate(&mut totals, codes, |row, code| (index(code), weights[row])));
+        totals
+    }
+
     /// The value that a code stands for; NaN for a missing value.
     #[inline]
     pub fn value_of(&self, code: u32) -> f64 {
@@ -61,17 +73,6 @@ impl Column {
             Codes::collect(values.len(), codes.iter().map(|&code| renumbered[index(code)]))
         });
         Self { values, codes, has_missing }
-    }
-
-    /// The column with `change` applied to every value, and to NaN for its missing values.
-    pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
-        let used = self.missing_code() + u32::from(self.has_missing);
-        let changed: Vec<f64> = (0..used).map(|code| change(self.value_of(code))).collect();
-        let ranked = rank(&changed, &mut RankScratch::default());
-        let codes = with_codes!(&self.codes, codes => {
-            Codes::collect(ranked.values.len(), codes.iter().map(|&code| ranked.codes.get(index(code))))
-        });
-        Self { codes, ..ranked }
     }
 
     /// The same categorical column with codes equal to categories, also where some of the `count` have no row.

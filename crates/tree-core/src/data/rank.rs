@@ -33,6 +33,19 @@ pub(crate) fn rank<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Colum
     })
 }
 
+impl Column {
+    /// The column with `change` applied to every value, and to NaN for its missing values.
+    pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        let used = self.missing_code() + u32::from(self.has_missing);
+        let changed: Vec<f64> = (0..used).map(|code| change(self.value_of(code))).collect();
+        let ranked = rank(&changed, &mut RankScratch::default());
+        let codes = with_codes!(&self.codes, codes => {
+            Codes::collect(ranked.values.len(), codes.iter().map(|&code| ranked.codes.get(index(code))))
+        });
+        Self { codes, ..ranked }
+    }
+}
+
 /// Adding zero turns -0 into 0.
 #[inline]
 fn number(cell: impl Value) -> f64 {

@@ -1,195 +1,306 @@
 //! What one tree is grown from.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use super::weights::Weights;
-use crate::data::TrainSet;
-use crate::params::ClassWeight;
-use crate::tree::Count;
-use crate::{Cancel, Error, Result, Seed, with_codes};
+use super::weights::FixedPoint;
 
-/// Rows of a [`TrainSet`] with their weights, a seed and a way to be stopped.
+use crate::data::{ClassId, Column, Columns, Copies, Target, TrainSet};
+use crate::params::{ClassWeight, CommonParams, Preset};
+use crate::{Cancel, Error, Result, Seed};
+
+/// What a tree is fitted to, for each row of its columns.
+#[derive(Clone, Copy, Debug)]
+pub enum Response<'a> {
+    /// Classes.
+    Classes {
+        /// Each row's class.
+        labels: &'a [ClassId],
+        /// The number of classes in the task, some of which may have no row here.
+        n_classes: usize,
+    },
+    /// Numbers, whose squared error is to be lowered.
+    Numbers(&'a [f64]),
+}
+
+/// Rows of some [`Columns`] with their response and weights, a seed and a way to be stopped.
 ///
-/// Weights are whole numbers of *ticks*, so that their sums are exact in any order.
+/// Weights are in fixed point: whole multiples of the [`quantum`](Self::quantum), whose sums are exact in any order.
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
-    set: &'a TrainSet,
-    rows: Vec<u32>,
-    weights: Weights,
-    total_ticks: i64,
-    class_factors: Vec<f64>,
-    draws: Option<Vec<u32>>,
-    has_clean_labels: bool,
-    id_like: OnceLock<Vec<bool>>,
+    columns: &'a Columns,
+    response: Response<'a>,
+    weighting: Arc<Weighting>,
     seed: Seed,
     cancel: Cancel,
 }
 
+/// Each row has a *weight*, which impurity and leaf values read, and a *size*, which the limits on rows read. They
+/// differ under class weights, which are costs and add no rows.
+#[derive(Clone, Debug)]
+struct Weighting {
+    /// The rows of positive weight.
+    rows: Vec<u32>,
+    weights: FixedPoint,
+    total: i64,
+    /// The weights before class weights, if there are any.
+    unweighted: Option<FixedPoint>,
+    /// `None` if they are the weights.
+    sizes: Option<Vec<i64>>,
+    total_size: i64,
+    class_factors: Vec<f64>,
+    /// The weight and the size of one row; the weights are relative if that is not given by the quantum.
+    row_weight: f64,
+    row_size: f64,
+    is_relative: bool,
+}
+
+impl Weighting {
+    /// Fills in what follows from the weights and sizes.
+    fn completed(mut self) -> Self {
+        let weights = &self.weights.values;
+        self.rows = vec![0; weights.len()];
+        let mut listed = 0;
+        for (row, &weight) in weights.iter().enumerate() {
+            self.rows[listed] = row as u32;
+            listed += usize::from(weight > 0);
+        }
+        self.rows.truncate(listed);
+        self.total = weights.iter().sum();
+        let total_of = |sizes: &Vec<i64>| self.rows.iter().map(|&row| sizes[row as usize]).sum();
+        self.total_size = self.sizes.as_ref().map_or(self.total, total_of);
+        self
+    }
+}
+
 impl<'a> Sample<'a> {
-    /// Every row of `set`.
-    pub fn new(set: &'a TrainSet, class_weight: &ClassWeight, seed: Seed, cancel: Cancel) -> Result<Self> {
-        let class_factors = vec![1.0; set.n_classes()];
-        let weights = weigh(set, &class_factors);
-        let sample = Self {
-            set,
+    /// Every row of `set`, weighed as `common` says. `columns` are the set's as [`Encoder::fit`](super::Encoder::fit)
+    /// prepared them.
+    pub fn new(
+        set: &'a TrainSet,
+        columns: &'a Columns,
+        common: &CommonParams,
+        cancel: Cancel,
+    ) -> Result<Self> {
+        Ok(Self::with_copies(set, columns, common, cancel)?.0)
+    }
+
+    /// The same, and under the default preset the copies that decided what counts as one row.
+    pub(crate) fn with_copies(
+        set: &'a TrainSet,
+        columns: &'a Columns,
+        common: &CommonParams,
+        cancel: Cancel,
+    ) -> Result<(Self, Option<Copies>)> {
+        let is_relative = common.preset == Preset::Default;
+        let quantise = if is_relative { FixedPoint::relative } else { FixedPoint::absolute };
+        let given = set.weights().map_or_else(|| FixedPoint::ones(set.n_rows()), quantise);
+        let copies = is_relative.then(|| Copies::find(columns, set.target(), &given.values));
+        let (response, labels) = match set.target() {
+            Target::Classes(labels) => {
+                (Response::Classes { labels, n_classes: set.schema().classes.len() }, &labels[..])
+            }
+            Target::Numbers(numbers) => (Response::Numbers(numbers), &[][..]),
+        };
+
+        let class_factors = class_factors(set, labels, &given, common)?;
+        let given_total = given.values.iter().sum::<i64>() as f64;
+        let (weights, unweighted) = if class_factors.iter().all(|&factor| factor == 1.0) {
+            (given, None)
+        } else {
+            let weight =
+                |row: usize| set.weights().map_or(1.0, |w| w[row]) * class_factors[labels[row] as usize];
+            (quantise(&(0..set.n_rows()).map(weight).collect::<Vec<_>>()), Some(given))
+        };
+        let (sizes, row_size, row_weight) = match &copies {
+            Some(copies) => {
+                let mean_factor = weights.values.iter().sum::<i64>() as f64 / given_total;
+                (
+                    unweighted.as_ref().map(|given| given.values.clone()),
+                    copies.row_weight,
+                    copies.row_weight * mean_factor,
+                )
+            }
+            None => {
+                let is_weighted = weights.values.iter().any(|&weight| weight != 1);
+                (is_weighted.then(|| vec![1; set.n_rows()]), 1.0, weights.quantum.recip())
+            }
+        };
+        let weighting = Weighting {
             rows: Vec::new(),
             weights,
-            total_ticks: 0,
+            total: 0,
+            unweighted,
+            sizes,
+            total_size: 0,
             class_factors,
-            draws: None,
-            has_clean_labels: false,
-            id_like: OnceLock::new(),
-            seed,
-            cancel,
+            row_weight,
+            row_size,
+            is_relative,
         };
-        let mut sample = sample.with_rows_listed();
-        if *class_weight != ClassWeight::None {
-            sample.class_factors = class_weight.factors(&set.schema().classes, &sample.class_counts())?;
-            sample.weights = weigh(set, &sample.class_factors);
-            sample = sample.with_rows_listed();
-        }
-        if sample.rows.is_empty() {
+        let weighting = Arc::new(weighting.completed());
+        if weighting.rows.is_empty() {
             return Err(Error::usage(
                 "class_weight gives every row weight 0; give a class a positive weight",
             ));
         }
-        Ok(sample)
+        Ok((Self { columns, response, weighting, seed: Seed::new(common.seed), cancel }, copies))
     }
 
-    fn with_rows_listed(mut self) -> Self {
-        self.id_like.take();
-        let ticks = &mut self.weights.ticks;
-        for (ticks, &draws) in ticks.iter_mut().zip(self.draws.iter().flatten()) {
-            *ticks *= i64::from(draws);
-        }
-        self.rows = vec![0; ticks.len()];
-        let mut listed = 0;
-        for (row, &ticks) in ticks.iter().enumerate() {
-            self.rows[listed] = row as u32;
-            listed += usize::from(ticks > 0);
-        }
-        self.rows.truncate(listed);
-        self.total_ticks = ticks.iter().sum();
-        self
+    /// The sample with `change` applied to its weights, and likewise to its sizes.
+    pub(crate) fn reweighted(&self, change: impl Fn(&[i64]) -> Vec<i64>) -> Self {
+        let old = &*self.weighting;
+        let changed = |own: &FixedPoint| FixedPoint { values: change(&own.values), ..*own };
+        let weighting = Weighting {
+            rows: Vec::new(),
+            weights: changed(&old.weights),
+            unweighted: old.unweighted.as_ref().map(changed),
+            sizes: old.sizes.as_deref().map(&change),
+            class_factors: old.class_factors.clone(),
+            ..*old
+        };
+        Self { weighting: Arc::new(weighting.completed()), ..self.clone() }
     }
 
-    /// The sample of a forest's `member`: as many draws, with replacement, as there are rows.
-    pub(crate) fn bootstrap(&self, member: usize) -> Self {
-        let seed = self.seed.child(member);
-        let mut random = seed.child(0);
-        let mut draws = vec![0; self.set.n_rows()];
-        for _ in &self.rows {
-            draws[self.rows[random.below(self.rows.len())] as usize] += 1;
-        }
-        Self { seed: seed.child(1), ..self.drawn(draws) }
+    /// The sample with each row taken so many times.
+    pub(crate) fn drawn(&self, draws: &[u32]) -> Self {
+        self.reweighted(|values| {
+            values.iter().zip(draws).map(|(value, &draws)| value * i64::from(draws)).collect()
+        })
     }
 
-    /// The sample with each row of the set taken so many times.
-    pub(crate) fn drawn(&self, draws: Vec<u32>) -> Self {
-        Self { draws: Some(draws), ..self.clone() }.with_rows_listed()
-    }
-
-    pub(crate) fn with_clean_labels(self, has_clean_labels: bool) -> Self {
-        Self { has_clean_labels, ..self }
-    }
-
-    /// Whether a trial found that even small leaves hold true on other rows.
-    pub(crate) fn has_clean_labels(&self) -> bool {
-        self.has_clean_labels
+    pub(crate) fn with_seed(self, seed: Seed) -> Self {
+        Self { seed, ..self }
     }
 
     /// The same sample weighed as if every class counted alike, for splits that must not depend on labels.
     /// [`class_factors`](Self::class_factors) still gives what was left out.
     pub fn without_class_weights(&self) -> Self {
-        Self { weights: weigh(self.set, &vec![1.0; self.set.n_classes()]), ..self.clone() }.with_rows_listed()
+        let old = &*self.weighting;
+        let Some(weights) = old.unweighted.clone() else { return self.clone() };
+        let (sizes, row_weight) =
+            if old.is_relative { (None, old.row_size) } else { (old.sizes.clone(), weights.quantum.recip()) };
+        let class_factors = old.class_factors.clone();
+        let weighting = Weighting {
+            rows: Vec::new(),
+            weights,
+            unweighted: None,
+            sizes,
+            class_factors,
+            row_weight,
+            ..*old
+        };
+        Self { weighting: Arc::new(weighting.completed()), ..self.clone() }
     }
 
-    /// The same rows and weights over other columns, such as those of [`TrainSet::map_numbers`].
+    /// The same rows and weights over other columns, such as those of [`Columns::map_numbers`].
     ///
     /// # Panics
-    /// If `set` has another number of rows.
-    pub fn over<'b>(&self, set: &'b TrainSet) -> Sample<'b> {
-        assert_eq!(set.n_rows(), self.set.n_rows());
-        Sample { set, id_like: OnceLock::new(), ..self.clone() }
+    /// If `columns` has another number of rows.
+    pub fn over<'b>(&self, columns: &'b Columns) -> Sample<'b>
+    where
+        'a: 'b,
+    {
+        assert_eq!(columns.n_rows(), self.columns.n_rows());
+        Sample { columns, ..self.clone() }
     }
 
-    /// The columns and labels.
+    /// The feature columns.
     #[inline]
-    pub fn set(&self) -> &'a TrainSet {
-        self.set
+    pub fn columns(&self) -> &'a Columns {
+        self.columns
     }
 
-    /// The rows of the set that have a positive weight, ascending.
+    /// One feature column.
+    #[inline]
+    pub fn column(&self, feature: usize) -> &'a Column {
+        self.columns.get(feature)
+    }
+
+    /// What the tree is fitted to.
+    #[inline]
+    pub fn response(&self) -> Response<'a> {
+        self.response
+    }
+
+    /// How many numbers a node predicts: a probability per class, or the one value.
+    pub fn n_outputs(&self) -> usize {
+        if let Response::Classes { n_classes, .. } = self.response { n_classes } else { 1 }
+    }
+
+    /// The rows that have a positive weight, ascending.
     pub fn rows(&self) -> &[u32] {
-        &self.rows
+        &self.weighting.rows
     }
 
-    /// The weight in ticks of each row of the set, class weights included.
-    pub fn ticks(&self) -> &[i64] {
-        &self.weights.ticks
+    /// The fixed-point weight of each row of the columns, class weights included.
+    pub fn weights(&self) -> &[i64] {
+        &self.weighting.weights.values
     }
 
-    /// The weight of one tick: a power of two, and 1 if all weights are whole.
-    pub fn tick(&self) -> f64 {
-        self.weights.tick
+    /// The sum of the [`weights`](Self::weights).
+    pub fn total_weight(&self) -> i64 {
+        self.weighting.total
     }
 
-    /// What the given weights were multiplied by: 1, unless their mean was below 1.
+    /// What a fixed-point weight of 1 stands for: a power of two.
+    #[inline]
+    pub fn quantum(&self) -> f64 {
+        self.weighting.weights.quantum
+    }
+
+    /// The fixed-point weight of a typical row. Regularisation is measured in these.
+    #[inline]
+    pub fn row_weight(&self) -> f64 {
+        self.weighting.row_weight
+    }
+
+    /// What each row counts towards the limits on rows, if that is not its weight.
+    pub fn sizes(&self) -> Option<&[i64]> {
+        self.weighting.sizes.as_deref()
+    }
+
+    /// The size, or else the weight, that counts as one row.
+    #[inline]
+    pub fn row_size(&self) -> f64 {
+        self.weighting.row_size
+    }
+
+    /// The number of rows that the sample counts as.
+    pub fn n_counted_rows(&self) -> f64 {
+        self.weighting.total_size as f64 / self.row_size()
+    }
+
+    /// Whether multiplying all weights alike changes nothing, as under the default preset.
+    pub fn has_relative_weights(&self) -> bool {
+        self.weighting.is_relative
+    }
+
+    /// What the given weights were multiplied by: 1, unless they were light.
     pub fn weight_scale(&self) -> f64 {
-        self.weights.scale
-    }
-
-    /// The number of rows, or their total weight.
-    pub fn total_weight(&self) -> f64 {
-        self.total_ticks as f64 * self.tick()
+        self.weighting.weights.scale
     }
 
     /// What `class_weight` multiplies each class's rows by.
     pub fn class_factors(&self) -> &[f64] {
-        &self.class_factors
+        &self.weighting.class_factors
     }
 
-    /// The weight of each class that has any.
-    pub fn class_counts(&self) -> Vec<Count> {
-        let mut totals = vec![0; self.set.n_classes()];
-        self.set
-            .labels()
-            .iter()
-            .zip(self.ticks())
-            .for_each(|(&label, ticks)| totals[label as usize] += ticks);
-        let counts =
-            (0..).zip(totals).map(|(class, ticks)| Count { class, weight: ticks as f64 * self.tick() });
-        counts.filter(|count| count.weight > 0.0).collect()
-    }
-
-    /// The weight in ticks of each code of a column, the missing code last.
-    pub fn ticks_per_code(&self, feature: usize) -> Vec<i64> {
-        fn add<C: super::Code>(codes: &[C], ticks: &[i64], totals: &mut [i64]) {
-            codes.iter().zip(ticks).for_each(|(&code, ticks)| totals[code.into() as usize] += ticks);
-        }
-        let column = self.set.column(feature);
-        let mut totals = vec![0; column.values().len() + 1];
-        with_codes!(column.codes(), codes => add(codes, self.ticks(), &mut totals));
-        totals
+    /// The fixed-point weight of each code of a column, the missing code last.
+    pub fn weight_per_code(&self, feature: usize) -> Vec<i64> {
+        self.column(feature).weight_per_code(self.weights())
     }
 
     /// The quantile of each distinct value of a column: the share of the weight below it, plus half its own.
     pub fn quantiles(&self, feature: usize) -> Vec<f64> {
-        let mut ticks = self.ticks_per_code(feature);
-        ticks.pop();
-        let total = ticks.iter().sum::<i64>().max(1) as f64;
+        let mut weights = self.weight_per_code(feature);
+        weights.pop();
+        let total = weights.iter().sum::<i64>().max(1) as f64;
         let mut below = 0;
         let mid_rank = |&own: &i64| {
             below += own;
             (below as f64 - own as f64 / 2.0) / total
         };
-        ticks.iter().map(mid_rank).collect()
-    }
-
-    /// Whether a column is categorical with many categories that mostly do not repeat. Splitting on it would
-    /// memorise rows.
-    pub fn is_id_like(&self, feature: usize) -> bool {
-        self.id_like.get_or_init(|| super::ids::find(self))[feature]
+        weights.iter().map(mid_rank).collect()
     }
 
     /// The source of this tree's random choices.
@@ -203,11 +314,24 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn weigh(set: &TrainSet, class_factors: &[f64]) -> Weights {
-    if set.weights().is_none() && class_factors.iter().all(|&factor| factor == 1.0) {
-        return Weights { ticks: vec![1; set.n_rows()], tick: 1.0, scale: 1.0 };
+fn class_factors(
+    set: &TrainSet,
+    labels: &[ClassId],
+    given: &FixedPoint,
+    common: &CommonParams,
+) -> Result<Vec<f64>> {
+    let classes = &set.schema().classes;
+    if common.class_weight == ClassWeight::None {
+        return Ok(vec![1.0; classes.len()]);
     }
-    let weight =
-        |row: usize| set.weights().map_or(1.0, |w| w[row]) * class_factors[set.labels()[row] as usize];
-    Weights::new(&(0..set.n_rows()).map(weight).collect::<Vec<_>>())
+    let mut totals = vec![0; classes.len()];
+    labels.iter().zip(&given.values).for_each(|(&label, weight)| totals[label as usize] += weight);
+    let totals: Vec<f64> = totals.into_iter().map(|total| total as f64 * given.quantum).collect();
+    let mut factors = common.class_weight.factors(classes, &totals)?;
+    // Costs that are all the same are no costs.
+    if common.preset == Preset::Default && factors.iter().all(|&factor| factor == factors[0] && factor > 0.0)
+    {
+        factors.fill(1.0);
+    }
+    Ok(factors)
 }

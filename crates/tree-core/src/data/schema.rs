@@ -1,6 +1,8 @@
-//! Names and types of columns, and the list of classes.
+//! Names and types of columns, and the kind of target.
 
 use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, limits};
 
@@ -8,7 +10,8 @@ use crate::{Error, Result, limits};
 pub type ClassId = u32;
 
 /// How a column's cells are held as numbers. NaN is a missing value in every kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "categories", rename_all = "lowercase")]
 pub enum FeatureKind {
     /// The number itself.
     Numeric,
@@ -18,12 +21,13 @@ pub enum FeatureKind {
     Categorical(Vec<String>),
 }
 
-/// One input column.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One input column. Model files hold its serialised form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Feature {
     /// The column's name.
     pub name: String,
     /// The column's type.
+    #[serde(flatten)]
     pub kind: FeatureKind,
 }
 
@@ -59,13 +63,13 @@ impl Feature {
 }
 
 /// What a data set or a model knows of its columns and classes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schema {
     /// The input columns, in order.
     pub features: Vec<Feature>,
     /// The label column's name.
     pub target: String,
-    /// The labels as spelled, in the order that [`sort_classes`] gives.
+    /// The labels as spelled, in the order that [`sort_classes`] gives. There are none if the target is a number.
     pub classes: Vec<String>,
 }
 
@@ -82,16 +86,28 @@ impl Schema {
     /// Numeric columns named `x0`, `x1` and so on, for arrays that come without names.
     pub fn numeric(n_features: usize, classes: Vec<String>) -> Self {
         let features = (0..n_features).map(|at| Feature::numeric(format!("x{at}"))).collect();
-        Self { features, target: "class".to_owned(), classes }
+        Self::with_features(features, classes)
+    }
+
+    /// These columns, and a target with the usual name: `class`, or `target` if there are no classes.
+    pub fn with_features(features: Vec<Feature>, classes: Vec<String>) -> Self {
+        Self { features, target: if classes.is_empty() { "target" } else { "class" }.to_owned(), classes }
+    }
+
+    /// Whether the target is a number.
+    pub fn is_regression(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    /// How many numbers a prediction has: a probability per class, or the one value.
+    pub fn n_outputs(&self) -> usize {
+        self.classes.len().max(1)
     }
 
     /// Refuses a schema that is empty, ambiguous or past a limit.
     pub fn check(&self) -> Result<()> {
         if self.features.is_empty() {
             return Err(Error::data("there is no feature column; at least one is needed beside the label"));
-        }
-        if self.classes.is_empty() {
-            return Err(Error::data("there are no labelled rows; at least one is needed"));
         }
         limits::COLUMNS.check(self.features.len())?;
         limits::CLASSES.check(self.classes.len())?;

@@ -18,22 +18,22 @@ pub enum Block<'a> {
 pub trait Value: Copy + Default + Into<f64> + Send + Sync + 'static {
     /// Wraps cells for code that is not generic.
     fn block(cells: &[Self]) -> Block<'_>;
+
+    /// A category's code as a cell.
+    fn from_code(code: i32) -> Self;
 }
 
-impl Value for f32 {
-    fn block(cells: &[Self]) -> Block<'_> {
-        Block::F32(cells)
-    }
-}
+macro_rules! values {
+    ($($type:ty: $variant:ident),*) => {$(
+        impl Value for $type {
+            fn block(cells: &[Self]) -> Block<'_> {
+                Block::$variant(cells)
+            }
 
-impl Value for f64 {
-    fn block(cells: &[Self]) -> Block<'_> {
-        Block::F64(cells)
-    }
+            fn from_code(code: i32) -> Self {
+                code as Self
+            }
+        }
+    )*};
 }
-
-impl Value for i32 {
-    fn block(cells: &[Self]) -> Block<'_> {
-        Block::I32(cells)
-    }
-}
+values!(f32: F32, f64: F64, i32: I32);

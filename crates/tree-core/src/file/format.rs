@@ -1,126 +1,129 @@
-//! The model file: magic, version, a JSON header, a bincode body and a CRC-32 of all before it.
+//! The inside of a model file: a JSON header and a bincode body.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Encoder, Feature, FeatureKind, Recipe, Schema};
-use crate::file::atomic;
-use crate::model::{Blend, Model};
-use crate::params::{Registry, Spec};
-use crate::tree::{AnyTree, LeafDistribution, Router, Tree, check_shape};
+use super::atomic;
+use super::envelope::{self, MAGIC, damaged};
+
+use crate::data::{CategoryLists, Encoder, Feature, Recipe, Schema};
+use crate::model::{Aggregate, Blend, Classifier, Combination, Model, Origin, Regressor};
+use crate::params::Spec;
+use crate::train::Registry;
+use crate::tree::{Estimates, Splits, TreeKind};
 use crate::{Error, Result};
 
-const MAGIC: &[u8; 8] = b"TREEBNCH";
-const VERSION: u32 = 1;
-
+/// The fields with defaults came with format 2.
 #[derive(Serialize, Deserialize)]
 struct Header {
     learner: String,
     parameters: Vec<(String, String)>,
+    #[serde(default)]
+    changed_parameters: Option<Vec<(String, String)>>,
+    #[serde(default)]
+    own_tree_kind: Option<bool>,
     target: String,
     classes: Vec<String>,
-    columns: Vec<StoredColumn>,
-    out_of_bag_accuracy: Option<f64>,
+    columns: Vec<Feature>,
+    #[serde(default)]
+    combination: Combination,
+    #[serde(rename = "out_of_bag_accuracy")]
+    out_of_bag_score: Option<f64>,
     #[serde(rename = "gap_spellings")]
     missing_spellings: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-enum StoredColumn {
-    Numeric { name: String },
-    Date { name: String },
-    Categorical { name: String, categories: Vec<String> },
+    #[serde(default)]
+    metadata: BTreeMap<String, String>,
 }
 
 /// It holds no strings: bincode would allocate a string's claimed length before reading it.
 #[derive(Serialize, Deserialize)]
 struct Body<'a> {
-    encoder: Option<Vec<Recipe>>,
+    recipes: Option<Vec<Recipe>>,
     blend_knots: Option<Vec<Vec<(f64, f64)>>>,
     #[serde(borrow)]
     trees: Vec<&'a [u8]>,
+    categories: Vec<(usize, CategoryLists)>,
+}
+
+/// Format 2 only added lists, at the end of the body and of each tree. An empty list is one zero byte.
+fn migrated(version: u32, bytes: &[u8]) -> Cow<'_, [u8]> {
+    if version == 1 { [bytes, &[0; 3]].concat().into() } else { bytes.into() }
 }
 
 impl Model {
     /// The bytes of the model's file. The same fit always gives the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Spec { name: learner, settings: parameters } = self.learner.full_spec();
+        let Origin { spec, full_spec, has_own_tree_kind } = self.origin.clone();
         let Schema { features, target, classes } = Schema::clone(&self.schema);
-        let columns = features.into_iter().map(|Feature { name, kind }| match kind {
-            FeatureKind::Numeric => StoredColumn::Numeric { name },
-            FeatureKind::Date => StoredColumn::Date { name },
-            FeatureKind::Categorical(categories) => StoredColumn::Categorical { name, categories },
-        });
-        let out_of_bag_accuracy = self.out_of_bag_accuracy;
         let header = Header {
-            learner,
-            parameters,
+            learner: full_spec.name,
+            parameters: full_spec.settings,
+            changed_parameters: Some(spec.settings),
+            own_tree_kind: Some(has_own_tree_kind),
             target,
             classes,
-            columns: columns.collect(),
-            out_of_bag_accuracy,
+            columns: features,
+            combination: self.combination.clone(),
+            out_of_bag_score: self.out_of_bag_score,
             missing_spellings: self.missing_spellings.clone(),
+            metadata: self.metadata.clone(),
         };
-        let header = serde_json::to_vec(&header).map_err(|cause| Error::model(cause.to_string()))?;
         let trees: Vec<Vec<u8>> = self.trees.iter().map(|tree| tree.to_bytes()).collect::<Result<_>>()?;
-        let body = encode(&Body {
-            encoder: self.encoder().map(|encoder| encoder.recipes.clone()),
+        let (categories, recipes) = self.encoder().map(Encoder::parts).unwrap_or_default();
+        let body = Body {
+            recipes,
             blend_knots: self.blend.as_ref().map(|blend| blend.knots.clone()),
             trees: trees.iter().map(Vec::as_slice).collect(),
-        })?;
-        let mut bytes =
-            [MAGIC, &VERSION.to_le_bytes()[..], &(header.len() as u64).to_le_bytes(), &header, &body]
-                .concat();
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        Ok(bytes)
+            categories,
+        };
+        let header = serde_json::to_vec(&header).map_err(|cause| Error::model(cause.to_string()))?;
+        let body = bincode::serde::encode_to_vec(body, bincode::config::standard());
+        Ok(envelope::seal(&header, &body.map_err(|cause| Error::model(cause.to_string()))?))
     }
 
-    /// Reads a model whose learner is in `registry`. Every part is checked, so no input can cause a crash, an
-    /// endless walk or an allocation out of proportion to its length.
+    /// Reads a model. Only a learner with its own [kind of tree](Learner::tree_kind) has to be in `registry`. Every part
+    /// is checked, so no input can cause a crash, an endless walk or an allocation out of proportion to its length.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
-        let (header, body) = open_envelope(bytes)?;
+        let (version, header, body) = envelope::open(bytes)?;
         let header: Header = serde_json::from_slice(header).map_err(damaged)?;
+        let body = migrated(version, body);
         let (body, _): (Body<'_>, _) =
-            bincode::serde::borrow_decode_from_slice(body, CONFIG).map_err(damaged)?;
-        let learner =
-            registry.build(&Spec { name: header.learner, settings: header.parameters }).map_err(|cause| {
-                Error::model(format!(
-                    "{cause}; the model may come from a newer release, or from another program"
-                ))
-            })?;
-        let features = header.columns.into_iter().map(|column| match column {
-            StoredColumn::Numeric { name } => Feature::numeric(name),
-            StoredColumn::Date { name } => Feature { name, kind: FeatureKind::Date },
-            StoredColumn::Categorical { name, categories } => Feature::categorical(name, categories),
-        });
-        let schema = Schema { features: features.collect(), target: header.target, classes: header.classes };
+            bincode::serde::borrow_decode_from_slice(&body, bincode::config::standard()).map_err(damaged)?;
+        let (origin, kind) = origin_of(&header, registry)?;
+
+        let schema = Schema { features: header.columns, target: header.target, classes: header.classes };
         schema.check().map_err(damaged)?;
-        let encoder =
-            body.encoder.map(|recipes| Encoder::new(recipes, &schema)).transpose().map_err(damaged)?;
-        let tree_schema = encoder.as_ref().map_or(&schema, Encoder::schema);
-        let blend = body.blend_knots.map(|knots| Blend::new(learner.common(), knots));
+        let encoder = Encoder::new(body.categories, body.recipes, &schema).map_err(damaged)?;
+        let mut tree_schema = Cow::Borrowed(encoder.as_ref().map_or(&schema, Encoder::schema));
+        if body.trees.is_empty() || !header.combination.fits(&schema) {
+            return Err(damaged("its trees cannot be combined as it says"));
+        }
+        if header.combination.aggregate == Aggregate::Sum {
+            tree_schema.to_mut().classes.clear();
+        }
+
+        let width = origin.full_spec.get("blend").and_then(|width| width.parse().ok()).unwrap_or(0.0);
+        let blend = body.blend_knots.map(|knots| Blend::new(width, knots, body.trees.len()));
         if blend.as_ref().is_some_and(|blend| !blend.is_valid(tree_schema.features.len())) {
             return Err(damaged("the quantiles for blending do not fit the columns"));
         }
-        if body.trees.len() != learner.common().trees.unwrap_or(1) {
-            return Err(damaged("it has the wrong number of trees"));
-        }
-        let load = |bytes: &&[u8]| (learner.kind().load)(bytes, tree_schema).map_err(damaged);
+        let load = |bytes: &&[u8]| (kind.load)(&migrated(version, bytes), &tree_schema).map_err(damaged);
         let trees = body.trees.iter().map(load).collect::<Result<_>>()?;
-        let (schema, encoder) = (Arc::new(schema), encoder.map(Arc::new));
         Ok(Self {
-            learner,
-            schema,
-            encoder,
+            origin,
+            schema: Arc::new(schema),
+            encoder: encoder.map(Arc::new),
             blend,
             trees,
-            out_of_bag_accuracy: header.out_of_bag_accuracy,
+            combination: header.combination,
+            out_of_bag_score: header.out_of_bag_score,
             missing_spellings: header.missing_spellings,
+            metadata: header.metadata,
         })
     }
 
@@ -143,56 +146,37 @@ impl Model {
     }
 }
 
-/// Checks magic, checksum and version, and returns the header and the body.
-fn open_envelope(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
-    if !bytes.starts_with(MAGIC) {
-        return Err(Error::model("this is not a treebench model; make one with `treebench fit`"));
+impl<L: Clone + std::fmt::Display> Classifier<L> {
+    /// Writes the model's file atomically. [`Learner::load`] reads it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.model().save(path)
     }
-    let cut_short = || damaged("it is cut short");
-    let (content, checksum) = bytes.split_last_chunk().ok_or_else(cut_short)?;
-    if crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
-        return Err(damaged("its checksum is wrong"));
+}
+
+impl Regressor {
+    /// Writes the model's file atomically. [`Learner::load`] reads it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.model().save(path)
     }
-    let (version, rest) =
-        content.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(cut_short)?;
-    match u32::from_le_bytes(*version) {
-        VERSION => {}
-        0 => return Err(damaged("its format version is 0")),
-        newer => {
-            return Err(Error::model(format!(
-                "the model is in format {newer}, from a newer release; this one reads up to {VERSION}, so upgrade"
-            )));
-        }
+}
+
+/// What made a model, and the types of its trees. Format 1 records neither the kind nor the short spec, so they are
+/// taken from the registry where it knows the learner.
+fn origin_of(header: &Header, registry: &Registry) -> Result<(Origin, TreeKind)> {
+    let name = &header.learner;
+    let full_spec = Spec { name: name.clone(), settings: header.parameters.clone() };
+    let own_kind =
+        registry.find(name).and_then(|learner| learner.tree_kind(&full_spec, header.classes.is_empty()));
+    let own_kind = own_kind.filter(|_| header.own_tree_kind != Some(false));
+    if header.own_tree_kind == Some(true) && own_kind.is_none() {
+        return Err(Error::model(format!(
+            "the model's trees are of a kind that only the learner {name:?} knows; load it with that learner's crate"
+        )));
     }
-    let (length, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
-    let length = usize::try_from(u64::from_le_bytes(*length)).map_err(damaged)?;
-    rest.split_at_checked(length).ok_or_else(cut_short)
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::model(format!("the model file is damaged ({cause}); restore it from a copy, or fit it again"))
-}
-
-const CONFIG: bincode::config::Configuration = bincode::config::standard();
-
-pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    bincode::serde::encode_to_vec(value, CONFIG).map_err(|cause| Error::model(cause.to_string()))
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let decoded = bincode::serde::borrow_decode_from_slice(bytes, CONFIG);
-    decoded.map(|(value, _)| value).map_err(|cause| Error::model(cause.to_string()))
-}
-
-pub(crate) type LoadTree = fn(&[u8], &Schema) -> Result<Arc<dyn AnyTree>>;
-
-pub(crate) fn load_tree<R: Router, D: LeafDistribution>(
-    bytes: &[u8],
-    schema: &Schema,
-) -> Result<Arc<dyn AnyTree>> {
-    let (router, answers) = decode(bytes)?;
-    let router = R::restore(router, schema)?;
-    check_shape(router.nodes())?;
-    let answers = D::restore(answers, router.nodes(), schema)?;
-    Ok(Arc::new(Tree::new(router, answers)?))
+    let spec = match &header.changed_parameters {
+        Some(settings) => Spec { name: name.clone(), settings: settings.clone() },
+        None => registry.build(&full_spec).map_or_else(|_| full_spec.clone(), |learner| learner.spec()),
+    };
+    let origin = Origin { spec, full_spec, has_own_tree_kind: own_kind.is_some() };
+    Ok((origin, own_kind.unwrap_or(TreeKind::of::<Splits, Estimates>())))
 }

@@ -44,3 +44,23 @@ fn scatter_by_digit(from: &[u64], to: &mut [u64], starts: &mut [u32], shift: u32
         *next += 1;
     }
 }
+
+/// Sorts `items` stably by their `keys`, which are below `n_keys`, and leaves the end of each key's run in `ends`.
+pub fn group_by_key(
+    items: &mut [u32],
+    keys: &[u32],
+    n_keys: usize,
+    spare: &mut Vec<u32>,
+    ends: &mut Vec<usize>,
+) {
+    ends.clear();
+    ends.resize(n_keys, 0);
+    keys.iter().for_each(|&key| ends[key as usize] += 1);
+    ends.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+    spare.resize(spare.len().max(items.len()), 0);
+    for (&item, &key) in items.iter().zip(keys) {
+        spare[ends[key as usize]] = item;
+        ends[key as usize] += 1;
+    }
+    items.copy_from_slice(&spare[..items.len()]);
+}

@@ -1,10 +1,9 @@
-//! Soft routing: a row near a numeric boundary is answered by both sides.
+//! Soft routing: a row near a numeric boundary is predicted by both sides.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::data::Sample;
-use crate::params::CommonParams;
 use crate::tree::{AnyTree, Condition, NodeId, Rule, Step, Values};
 
 /// Smaller shares stay with the row's own side.
@@ -15,7 +14,7 @@ const KNOT_SPACING: f64 = 1.0 / 512.0;
 /// The width of the blur, and each column's training distribution as ascending pairs of value and quantile.
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
-    width: f64,
+    pub width: f64,
     pub knots: Vec<Vec<(f64, f64)>>,
     /// Per tree, made when first needed.
     boundaries: Vec<OnceLock<Boundaries>>,
@@ -30,16 +29,16 @@ struct Boundaries {
 }
 
 impl Blend {
-    pub fn new(common: &CommonParams, knots: Vec<Vec<(f64, f64)>>) -> Self {
-        Self { width: common.blend, knots, boundaries: vec![OnceLock::new(); common.trees.unwrap_or(1)] }
+    pub fn new(width: f64, knots: Vec<Vec<(f64, f64)>>, n_trees: usize) -> Self {
+        Self { width, knots, boundaries: vec![OnceLock::new(); n_trees] }
     }
 
-    pub fn fit(common: &CommonParams, sample: &Sample<'_>) -> Self {
-        let set = sample.set();
+    pub fn fit(width: f64, sample: &Sample<'_>, n_trees: usize) -> Self {
+        let columns = sample.columns();
         let knots_of = |feature: usize| {
-            let pairs = set.column(feature).values().iter().copied().zip(sample.quantiles(feature));
+            let pairs = sample.column(feature).values().iter().copied().zip(sample.quantiles(feature));
             let all: Vec<_> =
-                pairs.filter(|(value, _)| value.is_finite() && !set.is_categorical(feature)).collect();
+                pairs.filter(|(value, _)| value.is_finite() && !columns.is_categorical(feature)).collect();
             let far = |a: &(f64, f64), b: &(f64, f64)| (a.1 - b.1).abs() >= KNOT_SPACING;
             let mut knots = Vec::new();
             for (at, pair) in all.iter().enumerate() {
@@ -52,17 +51,17 @@ impl Blend {
             }
             knots
         };
-        Self::new(common, (0..set.n_features()).map(knots_of).collect())
+        Self::new(width, (0..columns.n_features()).map(knots_of).collect(), n_trees)
     }
 
     /// Whether knots from a file are usable.
     #[cfg(feature = "persist")]
     pub fn is_valid(&self, n_features: usize) -> bool {
-        let sound = |knots: &Vec<(f64, f64)>| {
+        let is_valid = |knots: &Vec<(f64, f64)>| {
             knots.is_sorted_by(|a, b| a.0 < b.0)
                 && knots.iter().all(|(x, q)| x.is_finite() && (0.0..=1.0).contains(q))
         };
-        self.width > 0.0 && self.knots.len() == n_features && self.knots.iter().all(sound)
+        self.width > 0.0 && self.knots.len() == n_features && self.knots.iter().all(is_valid)
     }
 
     fn quantile(&self, feature: usize, value: f64) -> f64 {
@@ -79,7 +78,7 @@ impl Blend {
         }
     }
 
-    /// The boundaries of the forest's `member`, which is `tree`.
+    /// The boundaries of the ensemble's `member`, which is `tree`.
     fn boundaries(&self, member: usize, tree: &dyn AnyTree) -> &Boundaries {
         self.boundaries[member].get_or_init(|| {
             let mut all = Boundaries { nodes: Vec::new(), conditions: Vec::new() };
@@ -104,14 +103,14 @@ impl Blend {
         })
     }
 
-    /// Calls `answer` with each node that answers a row, and its share. The shares add up to 1. `quantiles` caches
+    /// Calls `reach` with each node where part of a row stops, and its share. The shares add up to 1. `quantiles` caches
     /// the row's, and starts as NaN.
     pub fn spread(
         &self,
         (member, tree): (usize, &dyn AnyTree),
         (row, quantiles): (&[f64], &mut [f64]),
         pending: &mut Vec<(NodeId, f64)>,
-        mut answer: impl FnMut(NodeId, f64),
+        mut reach: impl FnMut(NodeId, f64),
     ) {
         let boundaries = self.boundaries(member, tree);
         pending.push((0, 1.0));
@@ -121,7 +120,7 @@ impl Blend {
                 if conditions.is_empty() {
                     match tree.step(at, row) {
                         Step::Down(child) => at = child,
-                        Step::Answer(node) => break answer(node, share),
+                        Step::Stop(node) => break reach(node, share),
                     }
                     continue;
                 }

@@ -1,14 +1,14 @@
-//! Answering rows, a block at a time.
+//! Predicting rows, a block at a time.
 
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::data::{Block, ClassId, Dataset, Value};
-use crate::model::Model;
+use crate::data::{Block, ClassId, Dataset, Input, Value};
+use crate::model::{Aggregate, Combination, Model};
 use crate::tree::{AnyTree, NodeId, most_probable};
 use crate::{Error, Result};
 
-/// Cells in a block: it stays in the second-level cache while a forest's trees take turns.
+/// Cells in a block: it stays in the second-level cache while an ensemble's trees take turns.
 const BLOCK_CELLS: usize = 1 << 16;
 /// Below this many rows times trees, handing work to other threads costs more than it saves.
 const PARALLEL_WALKS: usize = 1 << 14;
@@ -22,7 +22,7 @@ pub struct Prediction {
     pub probabilities: Array2<f64>,
 }
 
-/// What the trees share while they answer one block.
+/// What the trees share while they predict one block.
 #[derive(Default)]
 pub(crate) struct Scratch {
     nodes: Vec<NodeId>,
@@ -31,51 +31,60 @@ pub(crate) struct Scratch {
 }
 
 impl Model {
-    /// Each row's class. Cells follow [`schema`](Self::schema); rows in standard layout are read in place.
-    /// Training renumbers categories, so give a [`Dataset`] to [`predict_dataset`](Self::predict_dataset).
-    pub fn predict<T: Value>(&self, rows: ArrayView2<'_, T>) -> Result<Vec<ClassId>> {
-        let n_classes = self.schema.classes.len();
-        self.map_blocks(rows, 1, |block, classes: &mut [ClassId]| {
+    /// Each row's class, as a position in the [`schema`](Self::schema)'s. A table's columns and categories are matched
+    /// by name. An array's cells follow the schema, as they did in training; in standard layout they are read in place.
+    pub fn predict(&self, rows: impl Input) -> Result<Vec<ClassId>> {
+        let n_classes = self.classes()?.len();
+        self.map_blocks(self.schema.align(&rows)?.view(), 1, |block, classes: &mut [ClassId]| {
             if let Some(tree) = self.single_tree() {
                 tree.route(block, self.width(), classes);
                 return tree.answers().classify(classes);
             }
-            let mut sums = vec![0.0; classes.len() * n_classes];
-            self.fill_probabilities(block, &mut sums);
+            let mut probabilities = vec![0.0; classes.len() * n_classes];
+            self.fill_predictions(block, &mut probabilities);
             classes
                 .iter_mut()
-                .zip(sums.chunks_exact(n_classes))
-                .for_each(|(class, sum)| *class = most_probable(sum));
+                .zip(probabilities.chunks_exact(n_classes))
+                .for_each(|(class, row)| *class = most_probable(row));
         })
     }
 
     /// Each row's probability for each class.
-    pub fn predict_proba<T: Value>(&self, rows: ArrayView2<'_, T>) -> Result<Array2<f64>> {
-        let n_classes = self.schema.classes.len();
-        let sums = self.map_blocks(rows, n_classes, |block, sums| self.fill_probabilities(block, sums))?;
-        Ok(Array2::from_shape_vec((rows.nrows(), n_classes), sums).expect("one slot per row and class"))
+    pub fn predict_proba(&self, rows: impl Input) -> Result<Array2<f64>> {
+        let (n_classes, rows) = (self.classes()?.len(), self.schema.align(&rows)?);
+        let values =
+            self.map_blocks(rows.view(), n_classes, |block, values| self.fill_predictions(block, values))?;
+        Ok(Array2::from_shape_vec((rows.nrows(), n_classes), values).expect("one slot per row and class"))
     }
 
-    /// Classes and probabilities, without walking a forest twice.
-    pub fn predict_both<T: Value>(&self, rows: ArrayView2<'_, T>) -> Result<Prediction> {
-        let probabilities = self.predict_proba(rows)?;
+    /// Classes and probabilities, without walking an ensemble twice.
+    pub fn predict_both(&self, rows: impl Input) -> Result<Prediction> {
+        let rows = self.schema.align(&rows)?;
+        let probabilities = self.predict_proba(rows.view())?;
         let classes = match (self.single_tree(), probabilities.as_slice()) {
-            (None, Some(sums)) => sums.chunks_exact(probabilities.ncols()).map(most_probable).collect(),
-            _ => self.predict(rows)?,
+            (None, Some(values)) => values.chunks_exact(probabilities.ncols()).map(most_probable).collect(),
+            _ => self.predict(rows.view())?,
         };
         Ok(Prediction { classes, probabilities })
     }
 
-    /// Classes and probabilities for a table, whose columns and categories are matched to the model's by name.
-    /// Classes are positions in the model's own [`schema`](Self::schema).
+    /// Classes and probabilities for the rows of a data set.
     pub fn predict_dataset(&self, data: &Dataset) -> Result<Prediction> {
-        self.predict_both(data.rows_for(&self.schema)?.view())
+        self.predict_both(data)
     }
 
-    /// The node that answers each row in each tree, blending aside.
-    pub fn apply<T: Value>(&self, rows: ArrayView2<'_, T>) -> Result<Array2<NodeId>> {
-        let n_trees = self.trees.len();
-        let nodes = self.map_blocks(rows, n_trees, |block, nodes: &mut [NodeId]| {
+    /// Each row's number, if the target is one.
+    pub fn predict_values(&self, rows: impl Input) -> Result<Vec<f64>> {
+        self.check_is_regression()?;
+        self.map_blocks(self.schema.align(&rows)?.view(), 1, |block, values| {
+            self.fill_predictions(block, values)
+        })
+    }
+
+    /// The node where each row stops in each tree, blending aside.
+    pub fn apply(&self, rows: impl Input) -> Result<Array2<NodeId>> {
+        let (n_trees, rows) = (self.trees.len(), self.schema.align(&rows)?);
+        let nodes = self.map_blocks(rows.view(), n_trees, |block, nodes: &mut [NodeId]| {
             let mut own = vec![0; nodes.len() / n_trees];
             for (member, tree) in self.trees.iter().enumerate() {
                 tree.route(block, self.width(), &mut own);
@@ -91,9 +100,9 @@ impl Model {
         Ok(self.encoder().map_or_else(|| row.to_vec(), |encoder| encoder.encode_row(|at| row[at]).collect()))
     }
 
-    /// The nodes of one of the [`trees`](Self::trees) that answer an encoded row, with their shares: one node,
-    /// unless the model blends.
-    pub fn answering_nodes(&self, member: usize, encoded_row: &[f64]) -> Vec<(NodeId, f64)> {
+    /// The nodes of one of the [`trees`](Self::trees) where an encoded row stops, with their shares: one node, unless
+    /// the model blends.
+    pub fn reached_nodes(&self, member: usize, encoded_row: &[f64]) -> Vec<(NodeId, f64)> {
         let tree = &*self.trees[member];
         let Some(blend) = &self.blend else { return vec![(tree.path(encoded_row).1, 1.0)] };
         let (mut nodes, quantiles) = (Vec::new(), &mut vec![f64::NAN; encoded_row.len()]);
@@ -103,10 +112,26 @@ impl Model {
         nodes
     }
 
+    pub(super) fn classes(&self) -> Result<&[String]> {
+        if self.schema.is_regression() {
+            return Err(Error::usage("the model predicts a number, and has no classes; ask for its values"));
+        }
+        Ok(&self.schema.classes)
+    }
+
+    pub(super) fn check_is_regression(&self) -> Result<()> {
+        if self.schema.is_regression() {
+            return Ok(());
+        }
+        Err(Error::usage(
+            "the model predicts classes, and not a number; ask for its classes or probabilities",
+        ))
+    }
+
     /// The tree, if a single node decides each row. Its own rule then names the class.
     fn single_tree(&self) -> Option<&dyn AnyTree> {
         match &self.trees[..] {
-            [tree] if self.blend.is_none() => Some(&**tree),
+            [tree] if self.blend.is_none() && self.combination.aggregate == Aggregate::Mean => Some(&**tree),
             _ => None,
         }
     }
@@ -124,66 +149,79 @@ impl Model {
         }
     }
 
-    fn fill_probabilities(&self, block: Block<'_>, sums: &mut [f64]) {
-        let mut scratch = Scratch::default();
-        (0..self.trees.len()).for_each(|member| self.add_probabilities(member, block, &mut scratch, sums));
-        if self.trees.len() > 1 {
-            sums.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64);
+    /// Writes each row's probabilities, or its number, over the zeros in `predictions`.
+    fn fill_predictions(&self, block: Block<'_>, predictions: &mut [f64]) {
+        let (mut scratch, n_outputs) = (Scratch::default(), self.schema.n_outputs());
+        let Combination { base, aggregate, link } = &self.combination;
+        if *aggregate == Aggregate::Mean {
+            (0..self.trees.len()).for_each(|member| self.add_tree(member, block, &mut scratch, predictions));
+            if self.trees.len() > 1 {
+                predictions.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64);
+            }
+            return;
+        }
+        // Each score has a run of slots, one per row.
+        let n_rows = predictions.len() / n_outputs;
+        let mut scores: Vec<f64> = base.iter().flat_map(|&base| std::iter::repeat_n(base, n_rows)).collect();
+        for member in 0..self.trees.len() {
+            self.add_tree(member, block, &mut scratch, &mut scores[member % base.len() * n_rows..][..n_rows]);
+        }
+        let mut own = base.clone();
+        for (row, prediction) in predictions.chunks_exact_mut(n_outputs).enumerate() {
+            own.iter_mut().zip(scores[row..].iter().step_by(n_rows)).for_each(|(own, score)| *own = *score);
+            link.apply(&own, prediction);
         }
     }
 
-    /// Adds one tree's answers to `sums`.
-    pub(crate) fn add_probabilities(
-        &self,
-        member: usize,
-        block: Block<'_>,
-        scratch: &mut Scratch,
-        sums: &mut [f64],
-    ) {
-        let (tree, width, n_classes) = (&*self.trees[member], self.width(), self.schema.classes.len());
+    /// Adds one tree's values to `sums`, which has a row of them for each row of `block`.
+    pub(crate) fn add_tree(&self, member: usize, block: Block<'_>, scratch: &mut Scratch, sums: &mut [f64]) {
+        let (tree, width) = (&*self.trees[member], self.width());
+        let n_values = if self.combination.aggregate == Aggregate::Sum { 1 } else { self.schema.n_outputs() };
         let Scratch { nodes, quantiles, pending } = scratch;
         if let (Some(blend), Block::F64(cells)) = (&self.blend, block) {
             quantiles.resize(cells.len(), f64::NAN);
-            let (rows, answers) =
+            let (rows, distribution) =
                 (cells.chunks_exact(width).zip(quantiles.chunks_exact_mut(width)), tree.answers());
-            for (row, sum) in rows.zip(sums.chunks_exact_mut(n_classes)) {
-                blend.spread((member, tree), row, pending, |node, share| answers.add_proba(node, share, sum));
+            for (row, sum) in rows.zip(sums.chunks_exact_mut(n_values)) {
+                blend.spread((member, tree), row, pending, |node, share| {
+                    distribution.add_value(node, share, sum)
+                });
             }
         } else {
-            nodes.resize(sums.len() / n_classes, 0);
+            nodes.resize(sums.len() / n_values, 0);
             tree.route(block, width, nodes);
-            tree.answers().add_probas(nodes, n_classes, sums);
+            tree.answers().add_values(nodes, n_values, sums);
         }
     }
 
     /// The number of rows in a block.
     pub(crate) fn block_rows(&self) -> usize {
-        (BLOCK_CELLS / self.width().max(self.schema.classes.len())).max(1)
+        (BLOCK_CELLS / self.width().max(self.schema.n_outputs())).max(1)
     }
 
-    /// Gives `answer` the rows in encoded blocks, each with `per_row` output slots per row.
+    /// Gives `predict` the rows in encoded blocks, each with `per_row` output slots per row.
     fn map_blocks<T: Value, O: Clone + Default + Send>(
         &self,
         rows: ArrayView2<'_, T>,
         per_row: usize,
-        answer: impl Fn(Block<'_>, &mut [O]) + Sync,
+        predict: impl Fn(Block<'_>, &mut [O]) + Sync,
     ) -> Result<Vec<O>> {
         self.check_width(rows.ncols())?;
         let mut output = vec![O::default(); rows.nrows() * per_row];
         let parallel = rows.nrows() * self.trees.len() >= PARALLEL_WALKS && rayon::current_num_threads() > 1;
         let workers = if parallel { rayon::current_num_threads() } else { 1 };
         let block_rows = self.block_rows().min(rows.nrows().div_ceil(workers)).max(1);
-        let answer_block = |(index, slots): (usize, &mut [O])| {
+        let predict_block = |(index, slots): (usize, &mut [O])| {
             let start = index * block_rows;
             let rows = rows.slice_axis(Axis(0), (start..start + slots.len() / per_row).into());
             if let Some(encoder) = self.encoder() {
                 let mut cells = Vec::with_capacity(rows.nrows() * self.width());
                 rows.outer_iter().for_each(|row| cells.extend(encoder.encode_row(|at| row[at].into())));
-                answer(Block::F64(&cells), slots);
+                predict(Block::F64(&cells), slots);
             } else if self.blend.is_some() {
-                answer(Block::F64(&rows.iter().map(|&cell| cell.into()).collect::<Vec<f64>>()), slots);
+                predict(Block::F64(&rows.iter().map(|&cell| cell.into()).collect::<Vec<f64>>()), slots);
             } else if let Some(cells) = rows.as_slice() {
-                answer(T::block(cells), slots);
+                predict(T::block(cells), slots);
             } else {
                 let mut cells = Array2::default(rows.dim());
                 cells
@@ -191,13 +229,13 @@ impl Model {
                     .into_iter()
                     .zip(rows.columns())
                     .for_each(|(mut to, from)| to.assign(&from));
-                answer(T::block(cells.as_slice().expect("a new array is in standard layout")), slots);
+                predict(T::block(cells.as_slice().expect("a new array is in standard layout")), slots);
             }
         };
         if parallel {
-            output.par_chunks_mut(block_rows * per_row).enumerate().for_each(answer_block);
+            output.par_chunks_mut(block_rows * per_row).enumerate().for_each(predict_block);
         } else {
-            output.chunks_mut(block_rows * per_row).enumerate().for_each(answer_block);
+            output.chunks_mut(block_rows * per_row).enumerate().for_each(predict_block);
         }
         Ok(output)
     }

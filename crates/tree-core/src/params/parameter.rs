@@ -1,4 +1,4 @@
-//! Parameters as text, so that one table per learner serves specs, help, grids, saved models and Python.
+//! Parameters as text, so that one declaration serves specs, help, grids, saved models and Python.
 
 /// A type of parameter that reads from, and writes to, the text of a spec.
 pub trait Setting {
@@ -9,17 +9,38 @@ pub trait Setting {
     fn write(&self) -> String;
 }
 
-/// One named field of a learner.
+/// The declaration of one parameter: a field of a learner, and all that is known about it.
 pub struct Parameter<'a> {
     pub(crate) name: &'static str,
     pub(crate) help: &'static str,
     pub(crate) value: &'a mut dyn Setting,
+    /// Whether it has any effect, given the other parameters. Setting one that has none is an error.
+    pub is_active: bool,
+    /// Whether it is applied to the grown tree, so that a grid grows one tree for all its values.
+    pub is_after_growth: bool,
+    /// The values that tuning tries.
+    pub grid: &'static [&'static str],
 }
 
 impl<'a> Parameter<'a> {
-    /// The field `value`, known to users as `name`.
+    /// The field `value`, known to users as `name`. It is always active, affects growth, and is not tuned.
     pub fn new(name: &'static str, value: &'a mut dyn Setting, help: &'static str) -> Self {
-        Self { name, help, value }
+        Self { name, help, value, is_active: true, is_after_growth: false, grid: &[] }
+    }
+
+    /// Sets [`is_active`](Self::is_active).
+    pub fn active_if(self, is_active: bool) -> Self {
+        Self { is_active, ..self }
+    }
+
+    /// Sets [`is_after_growth`](Self::is_after_growth).
+    pub fn after_growth(self) -> Self {
+        Self { is_after_growth: true, ..self }
+    }
+
+    /// Sets [`grid`](Self::grid).
+    pub fn tuned_over(self, grid: &'static [&'static str]) -> Self {
+        Self { grid, ..self }
     }
 }
 

@@ -1,124 +1,281 @@
-//! From a learner and a training set to a model: encoding, bagging and out-of-bag accuracy.
+//! The fit sequence, from learners and a training set to models. A lone learner is a group of one.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::select::have_clean_labels;
-use crate::data::{Block, Encoder, Preprocessing, Sample, TrainSet};
-use crate::model::{Blend, Model, Scratch};
-use crate::train::AnyLearner;
-use crate::tree::{AnyTree, most_probable};
-use crate::{Cancel, Result, Seed};
+use super::bagging;
+use super::held_out::HeldOut;
+use super::select::{self, Scales, Strengths, ValidationTree};
+use super::validation::{Dealer, Fold};
+use crate::data::{Encoder, Preprocessing, Sample, Target, TrainSet};
+use crate::internal::Pool;
+use crate::model::{Blend, Model};
+use crate::params::{AutoOr, Ensemble, Preset, RegularisationParams};
+use crate::train::{Grown, GrowthLimits, LeafCost, Learner, Pruner, Workspace};
+use crate::tree::{AnyTree, Router, UnprunedTree, check_shape};
+use crate::{Cancel, Error, Result};
+
+/// A table with no more classes than this is quick to fit, however few rows each has.
+const MOST_LONE_CLASSES: usize = 200;
 
 /// The circumstances of a fit, as opposed to the learner's parameters.
 #[derive(Clone, Debug, Default)]
 pub struct FitOptions {
     /// Whether to encode what the learner cannot take.
     pub preprocessing: Preprocessing,
-    /// Whether a forest works out its [`Model::out_of_bag_accuracy`].
+    /// Whether a forest works out its [`Model::out_of_bag_accuracy`] or [`Model::out_of_bag_r2`].
     pub out_of_bag: bool,
     /// Stops the fit from outside.
     pub cancel: Cancel,
 }
 
-impl dyn AnyLearner {
-    /// Fits one tree, or a forest if `trees` is set, on the current rayon pool. The number of threads never
-    /// changes the model.
-    pub fn fit(&self, set: &TrainSet, options: &FitOptions) -> Result<Model> {
-        self.check()?;
-        let prepared = Prepared::new(self, set, options)?;
-        let sample = prepared.sample(self)?;
-        let is_clean = have_clean_labels(self, &[self], &sample)?[0];
-        prepared.model(self, &sample.with_clean_labels(is_clean), |_, sample| {
-            self.finish_any(&self.grow_any(sample)?, sample)
-        })
+impl dyn Learner {
+    /// Fits a model on the current rayon pool. The number of threads never changes it.
+    pub fn train(&self, set: &TrainSet, options: &FitOptions) -> Result<Model> {
+        self.validate()?;
+        let mut fitted = None;
+        train_together(&[self], set, options, &mut |_, model| {
+            fitted = Some(model);
+            Ok(())
+        })?;
+        Ok(fitted.expect("each learner gets a model"))
     }
 }
 
-/// A training set as one learner's trees see it.
-pub(crate) struct Prepared<'a> {
-    source: &'a TrainSet,
-    encoder: Option<Arc<Encoder>>,
-    set: Cow<'a, TrainSet>,
-    options: FitOptions,
-}
+/// Fits `learners`, which grow alike, and hands each one's position and model to `take`.
+pub(super) fn train_together(
+    learners: &[&dyn Learner],
+    set: &TrainSet,
+    options: &FitOptions,
+    take: &mut dyn FnMut(usize, Model) -> Result<()>,
+) -> Result<()> {
+    let (grower, is_regression) = (learners[0], set.schema().is_regression());
+    check_target(grower, set)?;
+    let (encoder, columns) = Encoder::fit(grower.encoding(options.preprocessing), set)?;
+    let (sample, copies) = Sample::with_copies(set, &columns, grower.common(), options.cancel.clone())?;
+    let dealer = copies.map_or_else(OnceLock::new, |copies| Dealer::new(set, &sample, Some(copies)).into());
+    let fit = Fit { learners, set, scales: Scales::of(&sample), sample, dealer, workspaces: Pool::default() };
 
-impl<'a> Prepared<'a> {
-    pub fn new(learner: &dyn AnyLearner, source: &'a TrainSet, options: &FitOptions) -> Result<Self> {
-        let encoder = Encoder::fit(learner.encoding_for(options.preprocessing), source)?.map(Arc::new);
-        let set =
-            encoder.as_ref().map_or(Cow::Borrowed(source), |encoder| Cow::Owned(encoder.encode(source)));
-        Ok(Self { source, encoder, set, options: options.clone() })
-    }
-
-    pub fn sample(&self, learner: &dyn AnyLearner) -> Result<Sample<'_>> {
-        let common = learner.common();
-        Sample::new(&self.set, &common.class_weight, Seed::new(common.seed), self.options.cancel.clone())
-    }
-
-    pub fn model(
-        &self,
-        learner: &dyn AnyLearner,
-        sample: &Sample<'_>,
-        make_tree: impl Fn(usize, &Sample<'_>) -> Result<Box<dyn AnyTree>> + Sync,
-    ) -> Result<Model> {
-        let common = learner.common();
-        let mut model = Model {
-            learner: learner.boxed(),
-            schema: Arc::clone(self.source.schema()),
-            encoder: self.encoder.clone(),
-            blend: (common.blend > 0.0).then(|| Blend::fit(common, sample)),
-            trees: per_member(common.trees, sample, make_tree)?.into_iter().map(Arc::from).collect(),
-            out_of_bag_accuracy: None,
-            missing_spellings: Vec::new(),
-        };
-        if self.options.out_of_bag && common.trees.is_some() {
-            model.out_of_bag_accuracy = out_of_bag_accuracy(&model, sample);
+    let encoder = encoder.map(Arc::new);
+    let mut assemble = |member: usize, trees: Vec<Arc<dyn AnyTree>>| {
+        let (learner, n_trees) = (learners[member], trees.len());
+        let mut model = Model::new(learner.origin(is_regression), Arc::clone(set.schema()), trees);
+        model.encoder.clone_from(&encoder);
+        model.blend = Some(learner.common().blend)
+            .filter(|&width| width > 0.0)
+            .map(|width| Blend::fit(width, &fit.sample, n_trees));
+        if options.out_of_bag && matches!(learner.common().ensemble.kind(), Ensemble::Bagging { .. }) {
+            model.out_of_bag_score = bagging::out_of_bag_score(&model, &fit.sample, |tree| fit.bag(tree));
         }
-        Ok(model)
-    }
-}
-
-/// Does `work` on the whole sample, or on a bootstrap of it for each of a forest's `trees`.
-pub(crate) fn per_member<T: Send>(
-    trees: Option<usize>,
-    sample: &Sample<'_>,
-    work: impl Fn(usize, &Sample<'_>) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let Some(trees) = trees else { return Ok(vec![work(0, sample)?]) };
-    let on_bootstrap =
-        |member| sample.cancel().check().and_then(|()| work(member, &sample.bootstrap(member)));
-    (0..trees).into_par_iter().with_max_len(1).map(on_bootstrap).collect()
-}
-
-/// `None` if every member drew every row.
-fn out_of_bag_accuracy(model: &Model, sample: &Sample<'_>) -> Option<f64> {
-    let (set, n_classes) = (sample.set(), sample.set().n_classes());
-    let is_left_out = |member| sample.bootstrap(member).ticks().iter().map(|&ticks| ticks == 0).collect();
-    let left_out: Vec<Vec<bool>> = (0..model.trees.len()).into_par_iter().map(is_left_out).collect();
-    let judge_block = |rows: &[u32]| {
-        let cells: Vec<f64> = rows.iter().flat_map(|&row| set.row(row as usize)).collect();
-        let (mut scratch, mut sums) = (Scratch::default(), vec![0.0; rows.len() * n_classes]);
-        let mut own = sums.clone();
-        for (member, left_out) in left_out.iter().enumerate() {
-            own.fill(0.0);
-            model.add_probabilities(member, Block::F64(&cells), &mut scratch, &mut own);
-            for ((sum, own), &row) in
-                sums.chunks_exact_mut(n_classes).zip(own.chunks_exact(n_classes)).zip(rows)
-            {
-                let counts = f64::from(left_out[row as usize]);
-                sum.iter_mut().zip(own).for_each(|(sum, own)| *sum += counts * own);
-            }
-        }
-        let judged = sums.chunks_exact(n_classes).zip(rows).filter(|(sum, _)| sum.iter().any(|&p| p > 0.0));
-        judged.fold((0, 0), |(right, all), (sum, &row)| {
-            let ticks = sample.ticks()[row as usize];
-            (right + ticks * i64::from(most_probable(sum) == set.labels()[row as usize]), all + ticks)
-        })
+        take(member, model)
     };
-    let blocks = sample.rows().par_chunks(model.block_rows()).map(judge_block);
-    let (right, all) = blocks.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-    (all > 0).then(|| right as f64 / all as f64)
+    match grower.common().ensemble.kind() {
+        Ensemble::Single => fit.single_trees(&mut assemble),
+        Ensemble::Bagging { trees } => fit.forests(trees, &mut assemble),
+    }
+}
+
+fn check_target(learner: &dyn Learner, set: &TrainSet) -> Result<()> {
+    if set.schema().is_regression() && !learner.abilities().regression {
+        let spec = learner.spec();
+        return Err(Error::usage(format!(
+            "{spec} only classifies, but the target is a number; use its default preset"
+        )));
+    }
+    if let (Target::Classes(labels), Preset::Default) = (set.target(), learner.common().preset) {
+        let mut is_present = vec![false; set.schema().classes.len()];
+        labels.iter().for_each(|&label| is_present[label as usize] = true);
+        let (n_classes, n_rows) =
+            (is_present.into_iter().filter(|&is_present| is_present).count(), labels.len());
+        if n_classes > MOST_LONE_CLASSES && 10 * n_classes > 9 * n_rows {
+            return Err(Error::data(format!(
+                "{:?} has {n_classes} classes in {n_rows} rows, so nearly every row is its own class; \
+                 choose another label, or fit it as a number",
+                set.schema().target
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Takes a learner's position and its trees.
+type Assemble<'a> = dyn FnMut(usize, Vec<Arc<dyn AnyTree>>) -> Result<()> + 'a;
+
+struct Fit<'a> {
+    learners: &'a [&'a dyn Learner],
+    set: &'a TrainSet,
+    sample: Sample<'a>,
+    scales: Scales,
+    dealer: OnceLock<Dealer<'a>>,
+    workspaces: Pool<Workspace>,
+}
+
+impl<'a> Fit<'a> {
+    fn single_trees(&self, assemble: &mut Assemble<'_>) -> Result<()> {
+        let strengths = self.choose_strengths()?;
+        let mut grown = Some(self.grow(&self.sample, Some(&strengths), 1)?);
+        for (member, (&learner, &strengths)) in self.learners.iter().zip(&strengths).enumerate() {
+            let is_last = member + 1 == self.learners.len();
+            let grown =
+                if is_last { grown.take().map(Cow::Owned) } else { grown.as_ref().map(Cow::Borrowed) };
+            assemble(
+                member,
+                grown
+                    .into_iter()
+                    .map(|grown| self.build(learner, grown, &self.sample, strengths))
+                    .collect::<Result<_>>()?,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Each learner's `prune` and `shrink` as numbers. Validation trees are grown only if some learner needs them.
+    fn choose_strengths(&self) -> Result<Vec<Strengths>> {
+        let validation_tree = |Fold { train, held_out }: Fold<'a>, n_folds| {
+            let Grown::Unpruned(tree) = self.grow(&train, None, n_folds)? else { return Ok(None) };
+            Ok(Some(ValidationTree { held_out: HeldOut::new(&tree, &held_out), train, tree: *tree }))
+        };
+        let is_automatic = |learner: &&dyn Learner| {
+            let RegularisationParams { prune, shrink, .. } = learner.regularisation();
+            prune == AutoOr::Auto || shrink == AutoOr::Auto
+        };
+        let folds = if self.learners.iter().any(is_automatic) { self.dealer().folds() } else { Vec::new() };
+        let n_folds = folds.len();
+        let folds: Vec<_> =
+            folds.into_par_iter().map(|fold| validation_tree(fold, n_folds)).collect::<Result<_>>()?;
+        let folds: Vec<_> = folds.into_iter().flatten().collect();
+        let choose = |learner: &&dyn Learner| {
+            let params = learner.regularisation();
+            let fixed = self.scales.fixed(&params);
+            match is_automatic(learner) {
+                true => select::choose(&params, &self.scales, &folds, |tree, sample| {
+                    cut_back(*learner, tree, sample, fixed)
+                }),
+                false => fixed,
+            }
+        };
+        Ok(self.learners.iter().map(choose).collect())
+    }
+
+    fn forests(&self, n_trees: usize, assemble: &mut Assemble<'_>) -> Result<()> {
+        let members = || (0..n_trees).into_par_iter().with_max_len(1);
+        // A lone forest with nothing to choose need not hold all its unpruned trees at once.
+        if let &[learner] = self.learners
+            && learner.regularisation().shrink != AutoOr::Auto
+        {
+            let strengths = self.scales.fixed(&learner.regularisation());
+            let tree = |bag: Sample<'_>| {
+                self.build(learner, Cow::Owned(self.grow(&bag, None, n_trees)?), &bag, strengths)
+            };
+            return assemble(0, members().map(|at| tree(self.bag(at))).collect::<Result<_>>()?);
+        }
+        let mut grown: Vec<Grown> =
+            members().map(|tree| self.grow(&self.bag(tree), None, n_trees)).collect::<Result<_>>()?;
+        for (member, &learner) in self.learners.iter().enumerate() {
+            // A forest's members are pruned only if that is asked for: averaging does the same work better.
+            let params = learner.regularisation();
+            let mut strengths = self.scales.fixed(&params);
+            if params.shrink == AutoOr::Auto {
+                let pruned = |at: usize| {
+                    let (Grown::Unpruned(tree), bag) = (&grown[at], self.bag(at)) else { return None };
+                    let pruned = cut_back(learner, tree, &bag, strengths)
+                        .apply()
+                        .map_or(Cow::Borrowed(&**tree), Cow::Owned);
+                    Some((bag, pruned))
+                };
+                strengths.shrink = bagging::choose_shrink(
+                    &params,
+                    &self.scales,
+                    (&self.sample, self.dealer()),
+                    n_trees,
+                    pruned,
+                );
+            }
+            let build = |(tree, grown)| self.build(learner, grown, &self.bag(tree), strengths);
+            let trees = match member + 1 == self.learners.len() {
+                true => members()
+                    .zip(std::mem::take(&mut grown).into_par_iter().map(Cow::Owned))
+                    .map(build)
+                    .collect(),
+                false => members().zip(grown.par_iter().map(Cow::Borrowed)).map(build).collect::<Result<_>>(),
+            };
+            assemble(member, trees?)?;
+        }
+        Ok(())
+    }
+
+    fn dealer(&self) -> &Dealer<'a> {
+        self.dealer.get_or_init(|| Dealer::new(self.set, &self.sample, None))
+    }
+
+    /// The sample of one of a forest's trees.
+    fn bag(&self, tree: usize) -> Sample<'a> {
+        match self.sample.has_relative_weights() {
+            true => bagging::poisson_bootstrap(&self.sample, self.dealer(), tree),
+            false => bagging::bootstrap(&self.sample, tree),
+        }
+    }
+
+    /// Grows a tree that can be cut back for every learner, knowing their `strengths` if those are chosen yet.
+    fn grow(
+        &self,
+        sample: &Sample<'_>,
+        strengths: Option<&[Strengths]>,
+        concurrent_trees: usize,
+    ) -> Result<Grown> {
+        sample.cancel().check()?;
+        let limits_of = |(member, learner): (usize, &&dyn Learner)| {
+            // Other pruning comes first, and would see a different tree.
+            let params = learner.regularisation();
+            let is_only_pruning = params.prune == AutoOr::Auto && params.max_size.is_none();
+            let pruning = strengths.and_then(|all| all[member].pruning).filter(|_| is_only_pruning);
+            GrowthLimits { pruning, concurrent_trees, ..GrowthLimits::new(learner.common(), sample) }
+        };
+        let limits = self.learners.iter().enumerate().map(limits_of).reduce(GrowthLimits::loosest);
+        let limits = limits.expect("a group has a member");
+        let grown = self.workspaces.lend(|workspace| self.learners[0].grow(sample, &limits, workspace))?;
+        if let Grown::Unpruned(tree) = &grown {
+            check_shape(tree.splits.nodes())?;
+        }
+        Ok(grown)
+    }
+
+    /// Prunes a grown tree for one learner, and gives it leaf values.
+    fn build(
+        &self,
+        learner: &dyn Learner,
+        grown: Cow<'_, Grown>,
+        sample: &Sample<'_>,
+        strengths: Strengths,
+    ) -> Result<Arc<dyn AnyTree>> {
+        let pruned = match &*grown {
+            Grown::Unpruned(tree) => cut_back(learner, tree, sample, strengths).apply(),
+            Grown::Final(_) => None,
+        };
+        match pruned.map_or_else(|| grown.into_owned(), Grown::from) {
+            Grown::Unpruned(tree) => learner.build_tree(*tree, strengths.shrink, sample).map(Arc::from),
+            Grown::Final(tree) => Ok(tree),
+        }
+    }
+}
+
+/// Applies a learner's limits, its own rules, its budget of conditions and then its price.
+fn cut_back<'t>(
+    learner: &dyn Learner,
+    tree: &'t UnprunedTree,
+    sample: &Sample<'_>,
+    strengths: Strengths,
+) -> Pruner<'t> {
+    let limits = GrowthLimits::new(learner.common(), sample);
+    let mut pruner = Pruner::new(tree, |depth, rows| limits.may_split(depth, rows));
+    learner.cut_back(&mut pruner, sample);
+    if let Some(max_size) = learner.regularisation().max_size {
+        pruner.fit_within(max_size, LeafCost::Impurity(tree.criterion));
+    }
+    if let Some(pruning) = strengths.pruning {
+        pruner.prune(pruning);
+    }
+    pruner
 }

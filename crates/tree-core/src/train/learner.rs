@@ -3,42 +3,78 @@
 use std::any::Any;
 use std::fmt::{Debug, Display};
 
-use ndarray::{ArrayBase, Data, Ix2};
+use crate::Result;
+use crate::data::{
+    Dataset, Encoding, Input, Preprocessing, Sample, Schema, Target, TrainSet, Value, number_labels,
+};
+use crate::model::{Classifier, Model, Regressor};
+use crate::params::Preset;
+use crate::params::{
+    AutoOr, ClassWeight, CommonParams, MaxFeatures, Parameters, RegularisationParams, RowCount, Spec,
+};
+use crate::train::{FitOptions, Grown, GrowthLimits, Pruner, Workspace};
+use crate::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
 
-use crate::data::{Encoding, Preprocessing, Sample, Value};
-use crate::model::Classifier;
-use crate::params::{AutoOr, ClassWeight, CommonParams, MaxFeatures, Parameter, Preset};
-use crate::tree::{AnyTree, Frequencies, Splits, TreeKind};
-use crate::{Error, Result};
+/// The data that a learner, as it is set, can be fitted on. The contract tests hold it to this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Abilities {
+    /// A numeric target.
+    pub regression: bool,
+    /// Categorical columns, with no [`Preprocessing::Adapt`].
+    pub categories: bool,
+    /// Missing values, likewise.
+    pub missing_values: bool,
+}
 
-/// A way of growing one tree. The implementing type is its set of parameters.
-pub trait Learner: Clone + Debug + Send + Sync + 'static {
+impl Abilities {
+    /// Any table.
+    pub const ALL: Self = Self { regression: true, categories: true, missing_values: true };
+}
+
+/// Defines a builder method for each common parameter.
+macro_rules! builders {
+    ($($(#[$doc:meta])* $name:ident($value:ident: $type:ty) => $($field:ident).+ = $stored:expr;)*) => {$(
+        $(#[$doc])*
+        fn $name(mut self, $value: $type) -> Self
+        where
+            Self: Sized,
+        {
+            self.common_mut().$($field).+ = $stored;
+            self
+        }
+    )*};
+}
+
+/// A way of growing one tree. The implementing type is its set of parameters, and must be `Clone`.
+pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
+    // What every learner writes.
+
     /// The name in specs and model files.
-    const NAME: &'static str;
+    fn name(&self) -> &'static str;
+
     /// One line on the idea.
-    const ABOUT: &'static str;
-    /// What growing yields, usually a [`UnprunedTree`](crate::UnprunedTree).
-    type Grown: Send + Sync + 'static;
+    fn about(&self) -> &'static str;
 
     /// The parameters of a preset.
-    fn preset(preset: Preset) -> Self;
+    fn preset(preset: Preset) -> Self
+    where
+        Self: Sized;
 
-    /// The shared parameters.
+    /// The common parameters.
     fn common(&self) -> &CommonParams;
 
-    /// The shared parameters, to be changed.
+    /// The common parameters, to be changed.
     fn common_mut(&mut self) -> &mut CommonParams;
 
-    /// Does the costly part of fitting one tree.
-    fn grow(&self, sample: &Sample<'_>) -> Result<Self::Grown>;
+    /// Grows one tree. It must not read the parameters that are [applied afterwards](Parameter::is_after_growth), since
+    /// the tree may serve other values of them; `limits` holds the loosest.
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown>;
 
-    /// Makes a tree of what was grown, perhaps by a learner with looser
-    /// [`finishing_parameters`](Self::finishing_parameters).
-    fn finish(&self, grown: &Self::Grown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>>;
+    // What a learner may change.
 
-    /// The learner's own parameters.
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        Vec::new()
+    /// The declarations of its parameters.
+    fn parameters(&mut self) -> Parameters<'_> {
+        self.common_mut().parameters()
     }
 
     /// Refuses own parameters that are out of range.
@@ -46,234 +82,153 @@ pub trait Learner: Clone + Debug + Send + Sync + 'static {
         Ok(())
     }
 
-    /// Whether a parameter has any effect, given the others. Setting one that has none is an error.
-    fn honours(&self, _parameter: &str) -> bool {
-        true
-    }
-
-    /// Parameters whose every value [`finish`](Self::finish) can produce from one grown tree, so that a grid
-    /// grows it once. Of these, `grow` may read only the size limits and `prune`.
-    fn finishing_parameters(&self) -> &'static [&'static str] {
-        &["max_depth", "min_samples_split", "prune", "shrink", "blend"]
-    }
-
-    /// The values that tuning tries, per parameter.
-    fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        vec![
-            ("max_depth", &["3", "5", "8", "none"]),
-            ("prune", &["0", "0.5", "1", "2"]),
-            ("shrink", &["0", "auto", "50"]),
-        ]
+    /// The data that it can be fitted on.
+    fn abilities(&self) -> Abilities {
+        Abilities::ALL
     }
 
     /// How columns are prepared before growing.
-    fn encoding(&self, _intake: Preprocessing) -> Encoding {
-        Encoding::default()
+    fn encoding(&self, _preprocessing: Preprocessing) -> Encoding {
+        Encoding { pool_rare_categories: self.common().preset == Preset::Default, ..Encoding::default() }
     }
 
-    /// The types of the trees that [`finish`](Self::finish) makes.
-    fn tree_kind(&self) -> TreeKind {
-        TreeKind::of::<Splits, Frequencies>()
+    /// Applies its own parameters to a grown tree, before the common pruning.
+    fn cut_back(&self, _pruner: &mut Pruner<'_>, _sample: &Sample<'_>) {}
+
+    /// The common regularisation, unless its own parameters replace some of it.
+    fn regularisation(&self) -> RegularisationParams {
+        self.common().regularisation.clone()
     }
+
+    /// Gives a pruned tree its leaf values, under a shrinkage of so much weight.
+    fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
+        let (splits, estimates) = pruned.into_parts(shrink, sample);
+        Ok(Box::new(Tree::new(splits, estimates)?))
+    }
+
+    /// The types of the trees that were fitted with `parameters`, if they are not [`Splits`] and [`Estimates`].
+    ///
+    /// [`Splits`]: crate::tree::Splits
+    /// [`Estimates`]: crate::tree::Estimates
+    fn tree_kind(&self, _parameters: &Spec, _is_regression: bool) -> Option<TreeKind> {
+        None
+    }
+
+    // What its users get.
 
     /// The algorithm as its authors released it.
-    fn published() -> Self {
+    fn published() -> Self
+    where
+        Self: Sized,
+    {
         Self::preset(Preset::Published)
     }
 
-    /// Fits numeric rows, in which NaN is a missing value. For names, categories or weights, use
-    /// [`fit_dataset`](Self::fit_dataset).
-    fn fit<'a, T: Value, L: Clone + Ord + Display + 'a>(
+    /// Fits a [`Table`](crate::Table), or an array in which NaN is a missing value, with a label for each row.
+    fn fit<'a, L: Clone + Ord + Display + 'a>(
         &self,
-        rows: &ArrayBase<impl Data<Elem = T>, Ix2>,
+        rows: &impl Input,
         labels: impl IntoIterator<Item = &'a L>,
-    ) -> Result<Classifier<L>> {
-        Classifier::fit(self, rows.view(), labels.into_iter())
+    ) -> Result<Classifier<L>>
+    where
+        Self: Sized,
+    {
+        let (classes, labels) = number_labels(labels);
+        let schema = Schema::of(rows, classes.iter().map(L::to_string).collect());
+        let set = TrainSet::new(schema, rows.cells(), Target::Classes(labels), None)?;
+        Classifier::from_model((self as &dyn Learner).train(&set, &FitOptions::default())?, classes)
     }
 
-    /// Fits a table with named columns, which may be categorical.
-    fn fit_dataset(&self, data: &crate::Dataset) -> Result<crate::Model> {
-        (self as &dyn AnyLearner).fit(&data.train_set()?, &super::FitOptions::default())
+    /// The same with a number for each row.
+    fn fit_regressor<'a, T: Value>(
+        &self,
+        rows: &impl Input,
+        targets: impl IntoIterator<Item = &'a T>,
+    ) -> Result<Regressor>
+    where
+        Self: Sized,
+    {
+        let target = Target::Numbers(targets.into_iter().map(|&target| target.into()).collect());
+        let set = TrainSet::new(Schema::of(rows, Vec::new()), rows.cells(), target, None)?;
+        (self as &dyn Learner).train(&set, &FitOptions::default())?.try_into()
     }
 
-    /// Sets [`CommonParams::max_depth`].
-    fn max_depth(mut self, depth: impl Into<Option<usize>>) -> Self {
-        self.common_mut().max_depth = depth.into();
-        self
+    /// Fits a data set, which may have weights and groups.
+    fn fit_dataset(&self, data: &Dataset) -> Result<Model> {
+        self.as_learner().train(&data.train_set()?, &FitOptions::default())
     }
 
-    /// Sets [`CommonParams::min_samples_split`].
-    fn min_samples_split(mut self, rows: usize) -> Self {
-        self.common_mut().min_samples_split = rows;
-        self
+    /// Reads a model's file as a [`Classifier`], a [`Regressor`] or a [`Model`].
+    #[cfg(feature = "persist")]
+    fn load<M: TryFrom<Model, Error: Into<crate::Error>>>(path: impl AsRef<std::path::Path>) -> Result<M>
+    where
+        Self: Sized,
+    {
+        Model::load(path, &super::Registry::default().with::<Self>())?.try_into().map_err(Into::into)
     }
 
-    /// Sets [`CommonParams::min_samples_leaf`].
-    fn min_samples_leaf(mut self, rows: usize) -> Self {
-        self.common_mut().min_samples_leaf = rows;
-        self
-    }
-
-    /// Sets [`CommonParams::prune`].
-    fn prune(mut self, errors_per_condition: f64) -> Self {
-        self.common_mut().prune = AutoOr::Fixed(errors_per_condition);
-        self
-    }
-
-    /// Sets [`CommonParams::shrink`].
-    fn shrink(mut self, rows: f64) -> Self {
-        self.common_mut().shrink = AutoOr::Fixed(rows);
-        self
-    }
-
-    /// Sets [`CommonParams::blend`].
-    fn blend(mut self, width: f64) -> Self {
-        self.common_mut().blend = width;
-        self
-    }
-
-    /// Sets [`CommonParams::trees`].
-    fn trees(mut self, trees: usize) -> Self {
-        self.common_mut().trees = Some(trees);
-        self
-    }
-
-    /// Sets [`CommonParams::max_features`].
-    fn max_features(mut self, features: MaxFeatures) -> Self {
-        self.common_mut().max_features = features;
-        self
-    }
-
-    /// Sets [`CommonParams::class_weight`].
-    fn class_weight(mut self, class_weight: ClassWeight) -> Self {
-        self.common_mut().class_weight = class_weight;
-        self
-    }
-
-    /// Sets [`CommonParams::seed`].
-    fn seed(mut self, seed: u64) -> Self {
-        self.common_mut().seed = seed;
-        self
+    builders! {
+        /// Sets the most edges from the root to a leaf.
+        max_depth(depth: impl Into<Option<usize>>) => growth.max_depth = depth.into();
+        /// Sets the fewest rows that a node needs to be split.
+        min_samples_split(rows: usize) => growth.min_samples_split = RowCount::Rows(rows);
+        /// Sets the fewest rows in a branch.
+        min_samples_leaf(rows: usize) => growth.min_samples_leaf = RowCount::Rows(rows);
+        /// Sets the least share of the weight in a branch.
+        min_weight_fraction_leaf(share: f64) => growth.min_weight_fraction_leaf = share;
+        /// Sets the features drawn per split.
+        max_features(features: MaxFeatures) => growth.max_features = features;
+        /// Sets the most conditions in a tree.
+        max_size(conditions: usize) => regularisation.max_size = Some(conditions);
+        /// Sets the training errors that each condition must save.
+        prune(errors: f64) => regularisation.prune = AutoOr::Fixed(errors);
+        /// Sets the strength of hierarchical shrinkage.
+        shrink(rows: f64) => regularisation.shrink = AutoOr::Fixed(rows);
+        /// Sets the width of soft routing, in training quantiles.
+        blend(width: f64) => blend = width;
+        /// Bags this many trees.
+        trees(trees: usize) => ensemble.trees = Some(trees);
+        /// Sets the factors on each class's rows.
+        class_weight(class_weight: ClassWeight) => class_weight = class_weight;
+        /// Sets the seed of every random choice.
+        seed(seed: u64) => seed = seed;
     }
 }
 
-/// A [`Learner`] of any type, for code that is handed its learners. Use it through `dyn AnyLearner`.
-pub trait AnyLearner: erased::Erased {}
-
-impl<L: Learner> AnyLearner for L {}
-
-impl dyn AnyLearner {
+impl dyn Learner {
     /// The learner with its own type, if that is `L`.
     pub fn downcast<L: Learner>(&self) -> Option<&L> {
         (self as &dyn Any).downcast_ref()
     }
-
-    /// See [`Learner::NAME`].
-    pub fn name(&self) -> &'static str {
-        self.names().0
-    }
-
-    /// See [`Learner::ABOUT`].
-    pub fn about(&self) -> &'static str {
-        self.names().1
-    }
-
-    /// See [`Learner::shared`].
-    pub fn common(&self) -> &CommonParams {
-        self.shared_parameters()
-    }
-
-    /// See [`Learner::grid`]. Parameters that have no effect are left out.
-    pub fn grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-        self.full_grid().into_iter().filter(|(name, _)| self.has_effect(name)).collect()
-    }
 }
 
-impl Clone for Box<dyn AnyLearner> {
+impl Clone for Box<dyn Learner> {
     fn clone(&self) -> Self {
         self.boxed()
     }
 }
 
-/// The object-safe twin of [`Learner`], kept out of the public names.
-pub(crate) mod erased {
-    use super::*;
+/// What a `dyn Learner` cannot do without knowing its type.
+mod boxed {
+    use super::{Learner, Preset};
 
-    pub type AnyGrown = Box<dyn Any + Send + Sync>;
-
-    pub trait Erased: Any + Debug + Send + Sync {
-        fn names(&self) -> (&'static str, &'static str);
-        fn boxed(&self) -> Box<dyn AnyLearner>;
-        fn reset_to(&self, preset: Preset) -> Box<dyn AnyLearner>;
-        fn shared_parameters(&self) -> &CommonParams;
-        fn shared_parameters_mut(&mut self) -> &mut CommonParams;
-        fn own_parameters(&mut self) -> Vec<Parameter<'_>>;
-        fn check_own(&self) -> Result<()>;
-        fn has_effect(&self, parameter: &str) -> bool;
-        fn finishing(&self) -> &'static [&'static str];
-        fn full_grid(&self) -> Vec<(&'static str, &'static [&'static str])>;
-        fn encoding_for(&self, preprocessing: Preprocessing) -> Encoding;
-        fn kind(&self) -> TreeKind;
-        fn grow_any(&self, sample: &Sample<'_>) -> Result<AnyGrown>;
-        fn finish_any(&self, grown: &AnyGrown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>>;
+    pub trait Boxed {
+        fn as_learner(&self) -> &dyn Learner;
+        fn boxed(&self) -> Box<dyn Learner>;
+        fn reset_to(&self, preset: Preset) -> Box<dyn Learner>;
     }
 
-    impl<L: Learner> Erased for L {
-        fn names(&self) -> (&'static str, &'static str) {
-            (L::NAME, L::ABOUT)
+    impl<L: Learner + Clone> Boxed for L {
+        fn as_learner(&self) -> &dyn Learner {
+            self
         }
 
-        fn boxed(&self) -> Box<dyn AnyLearner> {
+        fn boxed(&self) -> Box<dyn Learner> {
             Box::new(self.clone())
         }
 
-        fn reset_to(&self, preset: Preset) -> Box<dyn AnyLearner> {
+        fn reset_to(&self, preset: Preset) -> Box<dyn Learner> {
             Box::new(L::preset(preset))
-        }
-
-        fn shared_parameters(&self) -> &CommonParams {
-            self.common()
-        }
-
-        fn shared_parameters_mut(&mut self) -> &mut CommonParams {
-            self.common_mut()
-        }
-
-        fn own_parameters(&mut self) -> Vec<Parameter<'_>> {
-            self.parameters()
-        }
-
-        fn check_own(&self) -> Result<()> {
-            self.check()
-        }
-
-        fn has_effect(&self, parameter: &str) -> bool {
-            self.honours(parameter)
-        }
-
-        fn finishing(&self) -> &'static [&'static str] {
-            self.finishing_parameters()
-        }
-
-        fn full_grid(&self) -> Vec<(&'static str, &'static [&'static str])> {
-            self.grid()
-        }
-
-        fn encoding_for(&self, preprocessing: Preprocessing) -> Encoding {
-            self.encoding(preprocessing)
-        }
-
-        fn kind(&self) -> TreeKind {
-            self.tree_kind()
-        }
-
-        fn grow_any(&self, sample: &Sample<'_>) -> Result<AnyGrown> {
-            Ok(Box::new(self.grow(sample)?))
-        }
-
-        fn finish_any(&self, grown: &AnyGrown, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-            let foreign = || Error::usage(format!("{} cannot finish another learner's tree", L::NAME));
-            self.finish(grown.downcast_ref().ok_or_else(foreign)?, sample)
         }
     }
 }

@@ -97,7 +97,7 @@ impl Condition {
     }
 }
 
-/// Who answers a row that has no branch.
+/// Which node predicts a row that has no branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fallback {
     /// The node where the row stops.
@@ -115,7 +115,7 @@ pub struct Multiway {
     pub categories: Vec<u32>,
     /// The branch that missing values take. One past the categories' branches, it is a branch of their own.
     pub missing: Option<usize>,
-    /// Who answers the rest.
+    /// Which node predicts the rest.
     pub fallback: Fallback,
 }
 
@@ -168,8 +168,8 @@ impl Test {
         self.conditions().iter().map(|condition| condition.feature).chain(multiway)
     }
 
-    /// What the test costs in pruning: one per bound, or one per branch after the first.
-    pub fn complexity(&self) -> usize {
+    /// The conditions that a reader must take in: one per bound or list of categories, or one per branch after the first.
+    pub fn size(&self) -> usize {
         match self {
             Self::Multiway(_) => self.n_branches().saturating_sub(1),
             _ => self.conditions().iter().map(Condition::bounds).sum(),

@@ -1,39 +1,56 @@
-//! The usual answers: class frequencies, with hierarchical shrinkage.
+//! The usual leaf values: class frequencies or means, with hierarchical shrinkage.
 
 use std::sync::OnceLock;
 
 use crate::data::{ClassId, Schema};
-use crate::tree::{ClassCounts, Count, Criterion, LeafDistribution, Node, NodeId, total_weight};
+use crate::tree::{
+    ClassCounts, Criterion, Exemplar, LeafDistribution, Moments, Node, NodeId, NodeStats, Stats,
+};
 use crate::{Error, Result};
 
-/// Past this many nodes times classes, probabilities are worked out per prediction and not kept.
-const LARGEST_TABLE: usize = 1 << 22;
-const FEW_CLASSES: usize = 8;
+/// Past this many nodes times classes, values are worked out per prediction and not kept.
+const LARGEST_CACHE: usize = 1 << 22;
+/// Nor are more kept than this many per class count, so that memory stays in proportion to the model's file.
+const CACHED_PER_COUNT: usize = 64;
+const FEW_OUTPUTS: usize = 8;
 
-/// Answers each node's class frequencies, shrunk towards its ancestors' (Agarwal et al., ICML 2022).
+/// The saved form of [`Estimates`] of classes: counts, shrinkage, and whether the criterion is entropy.
+pub type StoredCounts = (Vec<Vec<(ClassId, f64)>>, f64, bool);
+
+/// Predicts each node's class frequencies or mean, shrunk towards its ancestors' (Agarwal et al., ICML 2022).
 /// The predicted class is the most probable, and the first of those on a tie.
 #[derive(Clone, Debug)]
-pub struct Frequencies {
-    counts: ClassCounts,
+pub struct Estimates {
+    stats: NodeStats,
     parents: Vec<NodeId>,
-    n_classes: usize,
+    n_outputs: usize,
     shrink: f64,
     criterion: Criterion,
-    table: OnceLock<Table>,
+    /// Empty, or the weight that shrinkage reads in place of each node's own.
+    evidence: Vec<f64>,
+    /// Empty, or one slot per node.
+    exemplars: Vec<Option<Exemplar>>,
+    cache: OnceLock<Cache>,
 }
 
 #[derive(Clone, Debug)]
-struct Table {
-    probabilities: Vec<f64>,
+struct Cache {
+    values: Vec<f64>,
     classes: Vec<ClassId>,
 }
 
-impl Frequencies {
-    /// The answers of `nodes`, whose counts these are. A node with no counts answers as its parent does.
+/// How much of the step from a node's mean to its child's is kept, given the weight behind the node.
+#[inline]
+pub(crate) fn trust(shrink: f64, evidence: f64) -> f64 {
+    if shrink == 0.0 { 1.0 } else { 1.0 / (1.0 + shrink / evidence) }
+}
+
+impl Estimates {
+    /// The values of `nodes`, whose statistics these are. A node with no rows predicts as its parent does.
     pub fn new(
         nodes: &[impl Node],
-        counts: ClassCounts,
-        n_classes: usize,
+        stats: NodeStats,
+        n_outputs: usize,
         shrink: f64,
         criterion: Criterion,
     ) -> Self {
@@ -41,49 +58,69 @@ impl Frequencies {
         for (node, at) in nodes.iter().zip(0..) {
             node.children().for_each(|child| parents[child as usize] = at);
         }
-        Self { counts, parents, n_classes, shrink, criterion, table: OnceLock::new() }
+        let (evidence, exemplars, cache) = Default::default();
+        Self { stats, parents, n_outputs, shrink, criterion, evidence, exemplars, cache }
     }
 
-    /// How far a child's estimate moves from this node's.
+    /// Sets the weight that shrinkage reads in place of each node's own; see [`UnprunedTree::evidence`].
+    ///
+    /// [`UnprunedTree::evidence`]: super::UnprunedTree::evidence
+    pub fn with_evidence(self, evidence: Vec<f64>) -> Self {
+        Self { evidence, ..self }
+    }
+
+    /// See [`with_evidence`](Self::with_evidence); empty if there is none.
+    pub fn evidence(&self) -> &[f64] {
+        &self.evidence
+    }
+
+    /// Adds a training row to stand for some nodes; `exemplars` has a slot for each.
+    pub fn with_exemplars(self, exemplars: Vec<Option<Exemplar>>) -> Self {
+        Self { exemplars, ..self }
+    }
+
     fn trust(&self, at: NodeId) -> f64 {
-        if self.shrink == 0.0 { 1.0 } else { 1.0 / (1.0 + self.shrink / total_weight(self.counts.of(at))) }
+        trust(self.shrink, self.evidence.get(at as usize).copied().unwrap_or_else(|| self.cover(at)))
     }
 
-    /// Adds the estimate as a blend of the frequencies along the path, which keeps every term non-negative.
+    /// Adds the estimate as a weighted mean of the nodes' own along the path, so that no probability is negative.
     fn add_estimate(&self, mut at: NodeId, share: f64, sum: &mut [f64]) {
         let mut given = 0.0;
         while given < 1.0 {
-            let parent = self.parents[at as usize];
-            let counts = self.counts.of(at);
-            if !counts.is_empty() {
+            let (parent, stats) = (self.parents[at as usize], self.stats.of(at));
+            if !matches!(stats, Stats::Classes([]) | Stats::Moments(Moments { weight: 0.0, .. })) {
                 let reached = if at == 0 { 1.0 } else { self.trust(parent).max(given) };
-                let (part, total) = (share * (reached - given), total_weight(counts));
-                counts.iter().for_each(|count| sum[count.class as usize] += part * (count.weight / total));
+                stats.add_mean(share * (reached - given), sum);
                 given = reached;
             } else if at == 0 {
                 return sum
                     .iter_mut()
-                    .for_each(|slot| *slot += share * (1.0 - given) / self.n_classes as f64);
+                    .for_each(|slot| *slot += share * (1.0 - given) / self.n_outputs as f64);
             }
             at = parent;
         }
     }
 
-    /// Every node's probabilities, where keeping them pays. Without shrinkage, the counts of many classes are sparse
-    /// and quicker to add as they are.
-    fn table(&self) -> Option<&Table> {
+    /// Every node's value, where keeping them pays. Without shrinkage, the counts of many classes are sparse and
+    /// quicker to add as they are.
+    fn cache(&self) -> Option<&Cache> {
         let build = || {
-            let mut probabilities = vec![0.0; self.parents.len() * self.n_classes];
-            let estimate = |(row, at): (&mut [f64], NodeId)| {
-                self.add_estimate(at, 1.0, row);
-                most_probable(row)
+            let mut values = vec![0.0; self.parents.len() * self.n_outputs];
+            let estimate = |(value, at): (&mut [f64], NodeId)| {
+                self.add_estimate(at, 1.0, value);
+                most_probable(value)
             };
-            let classes = probabilities.chunks_exact_mut(self.n_classes).zip(0..).map(estimate).collect();
-            Table { probabilities, classes }
+            let classes = values.chunks_exact_mut(self.n_outputs).zip(0..).map(estimate).collect();
+            Cache { values, classes }
         };
-        let pays = self.n_classes <= FEW_CLASSES
-            || self.shrink > 0.0 && self.parents.len() * self.n_classes <= LARGEST_TABLE;
-        pays.then(|| self.table.get_or_init(build))
+        let pays = match &self.stats {
+            NodeStats::Classes(counts) if self.n_outputs > FEW_OUTPUTS => {
+                let most = LARGEST_CACHE.min(CACHED_PER_COUNT * counts.n_counts());
+                self.shrink > 0.0 && self.parents.len() * self.n_outputs <= most
+            }
+            _ => true,
+        };
+        pays.then(|| self.cache.get_or_init(build))
     }
 }
 
@@ -94,57 +131,58 @@ pub fn most_probable(probabilities: &[f64]) -> ClassId {
     (1..probabilities.len()).fold(0, better) as ClassId
 }
 
-impl LeafDistribution for Frequencies {
-    /// Counts, shrinkage, and whether the criterion is entropy.
-    type Stored = (Vec<Vec<(ClassId, f64)>>, f64, bool);
+/// A known width turns the loop over outputs into one vector addition.
+fn add_cached<const WIDTH: usize>(values: &[f64], nodes: &[NodeId], sums: &mut [f64]) {
+    let values = values.as_chunks::<WIDTH>().0;
+    for (&at, sum) in nodes.iter().zip(sums.as_chunks_mut::<WIDTH>().0) {
+        let own = values[at as usize];
+        *sum = std::array::from_fn(|output| sum[output] + own[output]);
+    }
+}
+
+impl LeafDistribution for Estimates {
+    /// Then come the exemplars, the evidence and the moments. Lists that do not apply are empty.
+    type Stored = (StoredCounts, Vec<Option<Exemplar>>, Vec<f64>, Vec<Moments>);
+
+    fn add_value(&self, at: NodeId, share: f64, sum: &mut [f64]) {
+        let Some(cache) = self.cache() else { return self.add_estimate(at, share, sum) };
+        let own = &cache.values[at as usize * self.n_outputs..][..self.n_outputs];
+        sum.iter_mut().zip(own).for_each(|(slot, value)| *slot += share * value);
+    }
+
+    fn add_values(&self, nodes: &[NodeId], width: usize, sums: &mut [f64]) {
+        match (width, self.cache()) {
+            (1, Some(cache)) => add_cached::<1>(&cache.values, nodes, sums),
+            (2, Some(cache)) => add_cached::<2>(&cache.values, nodes, sums),
+            _ => nodes
+                .iter()
+                .zip(sums.chunks_exact_mut(width))
+                .for_each(|(&at, sum)| self.add_value(at, 1.0, sum)),
+        }
+    }
 
     fn class(&self, at: NodeId) -> ClassId {
-        if let Some(table) = self.table() {
-            return table.classes[at as usize];
+        if let Some(cache) = self.cache() {
+            return cache.classes[at as usize];
         }
-        let heaviest = self
-            .counts
-            .of(at)
-            .iter()
-            .reduce(|best, count| if count.weight > best.weight { count } else { best });
+        let counts = self.stats.of(at).counts().iter();
+        let heaviest = counts.reduce(|best, count| if count.weight > best.weight { count } else { best });
         heaviest.filter(|_| self.shrink == 0.0).map(|count| count.class).unwrap_or_else(|| {
-            let mut estimate = vec![0.0; self.n_classes];
+            let mut estimate = vec![0.0; self.n_outputs];
             self.add_estimate(at, 1.0, &mut estimate);
             most_probable(&estimate)
         })
     }
 
     fn classify(&self, nodes: &mut [NodeId]) {
-        match self.table() {
-            Some(table) => nodes.iter_mut().for_each(|at| *at = table.classes[*at as usize]),
+        match self.cache() {
+            Some(cache) => nodes.iter_mut().for_each(|at| *at = cache.classes[*at as usize]),
             None => nodes.iter_mut().for_each(|at| *at = self.class(*at)),
         }
     }
 
-    fn add_proba(&self, at: NodeId, share: f64, sum: &mut [f64]) {
-        let Some(table) = self.table() else { return self.add_estimate(at, share, sum) };
-        let own = &table.probabilities[at as usize * self.n_classes..];
-        sum.iter_mut().zip(own).for_each(|(slot, probability)| *slot += share * probability);
-    }
-
-    fn add_probas(&self, nodes: &[NodeId], n_classes: usize, sums: &mut [f64]) {
-        // A known length turns the loop over classes into one vector addition.
-        if let (2, Some(table)) = (n_classes, self.table()) {
-            let pairs = table.probabilities.as_chunks::<2>().0;
-            for (&at, sum) in nodes.iter().zip(sums.as_chunks_mut::<2>().0) {
-                let own = pairs[at as usize];
-                *sum = [sum[0] + own[0], sum[1] + own[1]];
-            }
-            return;
-        }
-        nodes
-            .iter()
-            .zip(sums.chunks_exact_mut(n_classes))
-            .for_each(|(&at, sum)| self.add_proba(at, 1.0, sum));
-    }
-
-    fn counts(&self, at: NodeId) -> &[Count] {
-        self.counts.of(at)
+    fn stats(&self, at: NodeId) -> Stats<'_> {
+        self.stats.of(at)
     }
 
     fn shrink(&self) -> f64 {
@@ -155,20 +193,38 @@ impl LeafDistribution for Frequencies {
         self.criterion
     }
 
-    fn store(&self) -> Self::Stored {
-        (self.counts.store(), self.shrink, self.criterion == Criterion::Entropy)
+    fn exemplar(&self, at: NodeId) -> Option<&Exemplar> {
+        self.exemplars.get(at as usize)?.as_ref()
     }
 
-    fn restore(
-        (counts, shrink, entropy): Self::Stored,
-        nodes: &[impl Node],
-        schema: &Schema,
-    ) -> Result<Self> {
-        if !(0.0..f64::INFINITY).contains(&shrink) {
-            return Err(Error::model("the shrinkage is not a finite, non-negative number"));
+    fn store(&self) -> Self::Stored {
+        let (counts, moments) = match &self.stats {
+            NodeStats::Classes(counts) => (counts.store(), Vec::new()),
+            NodeStats::Moments(moments) => (Vec::new(), moments.clone()),
+        };
+        let counts = (counts, self.shrink, self.criterion == Criterion::Entropy);
+        (counts, self.exemplars.clone(), self.evidence.clone(), moments)
+    }
+
+    fn restore(stored: Self::Stored, nodes: &[impl Node], schema: &Schema) -> Result<Self> {
+        let ((counts, shrink, is_entropy), exemplars, evidence, moments) = stored;
+        let is_weight = |weight: &f64| (0.0..f64::INFINITY).contains(weight);
+        if !is_weight(&shrink)
+            || ![0, nodes.len()].contains(&evidence.len())
+            || !evidence.iter().all(is_weight)
+        {
+            return Err(Error::model("the shrinkage does not fit the tree"));
         }
-        let counts = ClassCounts::restore(counts, nodes.len(), schema.classes.len())?;
-        let criterion = if entropy { Criterion::Entropy } else { Criterion::Gini };
-        Ok(Self::new(nodes, counts, schema.classes.len(), shrink, criterion))
+        if ![0, nodes.len()].contains(&exemplars.len())
+            || !exemplars.iter().flatten().all(|row| row.fits(schema))
+        {
+            return Err(Error::model("the exemplars do not fit the tree"));
+        }
+        let stats = match schema.is_regression() {
+            true => NodeStats::restore_moments(moments, nodes.len())?,
+            false => NodeStats::Classes(ClassCounts::restore(counts, nodes.len(), schema.classes.len())?),
+        };
+        let criterion = if is_entropy { Criterion::Entropy } else { Criterion::Gini };
+        Ok(Self { evidence, exemplars, ..Self::new(nodes, stats, schema.n_outputs(), shrink, criterion) })
     }
 }

@@ -1,6 +1,7 @@
 //! The router of every tree whose nodes ask a [`Test`].
 
 mod batch;
+mod forms;
 mod lookup;
 mod stored;
 
@@ -27,7 +28,6 @@ enum Kind {
 
 /// A node in 16 bytes.
 #[derive(Clone, Copy, Debug)]
-
 pub struct SplitNode {
     /// The number compared with. A leaf's is infinity; a listed test's bits are its index and its number of branches.
     operand: f64,
@@ -93,7 +93,8 @@ pub struct Splits {
     last_feature: usize,
     /// Other forms of the nodes, made when a batch first needs them.
     lookup: OnceLock<lookup::Lookup>,
-    short_nodes: OnceLock<Option<Vec<batch::ShortNode>>>,
+    short_nodes: OnceLock<Option<Vec<forms::ShortThreshold>>>,
+    equalities: OnceLock<Vec<forms::Equality>>,
 }
 
 impl Splits {
@@ -101,6 +102,7 @@ impl Splits {
     pub fn push(&mut self, test: Option<Test>) {
         self.lookup.take();
         self.short_nodes.take();
+        self.equalities.take();
         if self.nodes.len() > self.last_of_level {
             (self.depth, self.last_of_level) = (self.depth + 1, self.n_children);
         }
@@ -124,6 +126,7 @@ impl Splits {
             }
             Some(test) => {
                 let bits = (self.listed.len() as u64) << 32 | test.n_branches() as u64;
+                self.last_feature = test.features().fold(self.last_feature, usize::max);
                 self.listed.push(test);
                 (Kind::Listed, 0, f64::from_bits(bits))
             }
@@ -156,6 +159,23 @@ impl Splits {
         Some(Cow::Owned(Test::If(condition)))
     }
 
+    /// A node's children.
+    #[inline]
+    pub fn children(&self, at: NodeId) -> Range<NodeId> {
+        self.nodes[at as usize].children()
+    }
+
+    /// The [`Test::size`] of the node `at`; 0 for a leaf.
+    #[inline]
+    pub fn size(&self, at: NodeId) -> usize {
+        let node = &self.nodes[at as usize];
+        if node.is(Kind::Listed) {
+            self.listed[node.list_index()].size()
+        } else {
+            usize::from(!node.is(Kind::Leaf))
+        }
+    }
+
     fn has(&self, kind: Kind) -> bool {
         self.kinds & 1 << kind as u8 != 0
     }
@@ -173,7 +193,7 @@ impl Router for Splits {
     fn step<T: Value>(&self, at: NodeId, row: &[T]) -> Step {
         let node = &self.nodes[at as usize];
         if node.is(Kind::Leaf) {
-            return Step::Answer(at);
+            return Step::Stop(at);
         }
         if !node.is(Kind::Listed) {
             return Step::Down(node.next(row[node.feature()].into()));
@@ -181,8 +201,8 @@ impl Router for Splits {
         let test = &self.listed[node.list_index()];
         match (test.branch(|feature| row[feature].into()), test) {
             (Some(branch), _) => Step::Down(node.first_child + branch as NodeId),
-            (None, Test::Multiway(split)) if split.fallback == Fallback::Root => Step::Answer(0),
-            (None, _) => Step::Answer(at),
+            (None, Test::Multiway(split)) if split.fallback == Fallback::Root => Step::Stop(0),
+            (None, _) => Step::Stop(at),
         }
     }
 
@@ -190,8 +210,8 @@ impl Router for Splits {
         self.test(at).map_or(Rule::Leaf, Rule::Test)
     }
 
-    fn route<T: Value>(&self, cells: &[T], width: usize, answers: &mut [NodeId]) {
-        batch::route(self, T::block(cells), width, answers);
+    fn route<T: Value>(&self, cells: &[T], width: usize, leaves: &mut [NodeId]) {
+        self.route_block(T::block(cells), width, leaves);
     }
 
     fn store(&self) -> Self::Stored {

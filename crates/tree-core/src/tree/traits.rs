@@ -7,8 +7,8 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::data::{Block, ClassId, Schema, Value};
-use crate::tree::{Count, Criterion, Test};
+use crate::data::{Block, ClassId, Columns, Schema, Value};
+use crate::tree::{Criterion, Stats, Test};
 use crate::{Error, Result};
 
 /// A position in a tree's flat array of nodes. The root is 0.
@@ -25,20 +25,49 @@ pub trait Node {
 pub enum Step {
     /// On to this child.
     Down(NodeId),
-    /// Nowhere: this node answers. It is usually the current one.
-    Answer(NodeId),
+    /// Nowhere: this node gives the prediction. It is usually the current one.
+    Stop(NodeId),
 }
 
 /// What a node does, for explaining, drawing and exporting.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rule<'a> {
-    /// It answers every row that reaches it.
+    /// Every row that reaches it stops there.
     Leaf,
     /// It divides its rows by a test.
     Test(Cow<'a, Test>),
     /// It competes with its children for each row, by nearness to their boxes. This is its own box: a closed
     /// interval on each of some columns.
-    Contest(Vec<(usize, std::ops::RangeInclusive<f64>)>),
+    Nearest(Vec<(usize, std::ops::RangeInclusive<f64>)>),
+}
+
+impl Rule<'_> {
+    /// Whether training rows stop at the node, also if it has children.
+    pub fn keeps_rows(&self) -> bool {
+        !matches!(self, Self::Test(_))
+    }
+
+    /// The conditions that a reader must take in: see [`Test::size`]; or a box's two bounds per column.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Leaf => 0,
+            Self::Test(test) => test.size(),
+            Self::Nearest(sides) => sides
+                .iter()
+                .flat_map(|(_, side)| [side.start(), side.end()])
+                .filter(|end| end.is_finite())
+                .count(),
+        }
+    }
+
+    /// The columns that the rule reads.
+    pub fn features(&self) -> Vec<usize> {
+        match self {
+            Self::Leaf => Vec::new(),
+            Self::Test(test) => test.features().collect(),
+            Self::Nearest(sides) => sides.iter().map(|(feature, _)| *feature).collect(),
+        }
+    }
 }
 
 /// The training row that stands for a node.
@@ -48,6 +77,23 @@ pub struct Exemplar {
     pub row: u32,
     /// Its cells.
     pub values: Vec<f64>,
+}
+
+impl Exemplar {
+    /// A copy of one row of `columns`.
+    pub fn new(columns: &Columns, row: u32) -> Self {
+        Self { row: columns.row_number(row as usize), values: columns.row(row as usize).collect() }
+    }
+
+    /// Whether it is a row of these columns, as one from a file might not be.
+    pub fn fits(&self, schema: &Schema) -> bool {
+        let is_code = |cell: f64, names: &[String]| {
+            cell.is_nan() || (cell.fract() == 0.0 && (0.0..names.len() as f64).contains(&cell))
+        };
+        self.values.len() == schema.features.len()
+            && (self.values.iter().zip(&schema.features))
+                .all(|(&cell, feature)| feature.categories().is_none_or(|names| is_code(cell, names)))
+    }
 }
 
 /// Owns a tree's nodes, and takes a row through them one step at a time.
@@ -66,21 +112,21 @@ pub trait Router: Sized + Send + Sync + 'static {
     /// Describes the node `at`.
     fn rule(&self, at: NodeId) -> Rule<'_>;
 
-    /// Finds the answering node of each row in `cells`, whose rows are `width` long.
+    /// Finds the node where each row in `cells` stops. Rows are `width` long.
     /// Override it only to be faster.
-    fn route<T: Value>(&self, cells: &[T], width: usize, answers: &mut [NodeId]) {
-        for (row, answer) in cells.chunks_exact(width).zip(answers) {
-            *answer = self.walk(0, row, |_| {});
+    fn route<T: Value>(&self, cells: &[T], width: usize, leaves: &mut [NodeId]) {
+        for (row, leaf) in cells.chunks_exact(width).zip(leaves) {
+            *leaf = self.walk(0, row, |_| {});
         }
     }
 
-    /// Steps from the node `at` until one answers, and returns that one. `visit` sees each node on the way.
+    /// Steps from the node `at` until the row stops, and returns where. `visit` sees each node on the way.
     fn walk<T: Value>(&self, mut at: NodeId, row: &[T], mut visit: impl FnMut(NodeId)) -> NodeId {
         loop {
             visit(at);
             match self.step(at, row) {
                 Step::Down(child) => at = child,
-                Step::Answer(answer) => return answer,
+                Step::Stop(leaf) => return leaf,
             }
         }
     }
@@ -93,23 +139,29 @@ pub trait Router: Sized + Send + Sync + 'static {
     fn restore(stored: Self::Stored, schema: &Schema) -> Result<Self>;
 }
 
-/// What each node answers. Every node has an answer, since a row can stop at an inner one.
+/// What each node predicts. Every node has a value, since a row can stop at an inner one.
 pub trait LeafDistribution: Send + Sync + 'static {
     /// The saved form; see [`Router::Stored`].
     type Stored: Serialize + DeserializeOwned
     where
         Self: Sized;
 
-    /// The predicted class. Published learners differ in their tie rules, so it need not be the most probable.
+    /// Adds `share` times the node's value to `sum`: a probability per class, or one number.
+    fn add_value(&self, at: NodeId, share: f64, sum: &mut [f64]);
+
+    /// The predicted class; 0 for a number. Published learners differ in their tie rules, so it need not be the most
+    /// probable.
     fn class(&self, at: NodeId) -> ClassId;
 
-    /// Adds `share` times the node's probabilities to `sum`, which has one slot per class.
-    fn add_proba(&self, at: NodeId, share: f64, sum: &mut [f64]);
+    /// The training rows that reached the node.
+    fn stats(&self, at: NodeId) -> Stats<'_>;
 
-    /// The training rows that reached the node, by class.
-    fn counts(&self, at: NodeId) -> &[Count];
+    /// The training weight that reached the node. It is that of its [`stats`](Self::stats), unless those are capped.
+    fn cover(&self, at: NodeId) -> f64 {
+        self.stats(at).weight()
+    }
 
-    /// The strength of the shrinkage that makes probabilities differ from the counts' shares.
+    /// The strength of the shrinkage that makes values differ from the nodes' own means.
     fn shrink(&self) -> f64 {
         0.0
     }
@@ -129,12 +181,9 @@ pub trait LeafDistribution: Send + Sync + 'static {
         nodes.iter_mut().for_each(|at| *at = self.class(*at));
     }
 
-    /// Adds each node's probabilities to its own row of `sums`. Override it only to be faster.
-    fn add_probas(&self, nodes: &[NodeId], n_classes: usize, sums: &mut [f64]) {
-        nodes
-            .iter()
-            .zip(sums.chunks_exact_mut(n_classes))
-            .for_each(|(&at, sum)| self.add_proba(at, 1.0, sum));
+    /// Adds each node's value to its own row of `sums`, which is `width` long. Override it only to be faster.
+    fn add_values(&self, nodes: &[NodeId], width: usize, sums: &mut [f64]) {
+        nodes.iter().zip(sums.chunks_exact_mut(width)).for_each(|(&at, sum)| self.add_value(at, 1.0, sum));
     }
 
     /// Converts to the saved form.
@@ -148,18 +197,18 @@ pub trait LeafDistribution: Send + Sync + 'static {
         Self: Sized;
 }
 
-/// A router with the answers of its nodes.
+/// A router with the values of its nodes.
 #[derive(Clone, Debug)]
 pub struct Tree<R, D> {
     router: R,
-    answers: D,
+    distribution: D,
 }
 
 impl<R: Router, D: LeafDistribution> Tree<R, D> {
     /// Joins the two, after checking that the nodes form one tree in breadth-first order, so that every walk ends.
-    pub fn new(router: R, answers: D) -> Result<Self> {
+    pub fn new(router: R, distribution: D) -> Result<Self> {
         check_shape(router.nodes())?;
-        Ok(Self { router, answers })
+        Ok(Self { router, distribution })
     }
 
     /// The nodes and their tests.
@@ -167,9 +216,9 @@ impl<R: Router, D: LeafDistribution> Tree<R, D> {
         &self.router
     }
 
-    /// The answers, with their own type.
+    /// The leaf distribution, with its own type.
     pub fn distribution(&self) -> &D {
-        &self.answers
+        &self.distribution
     }
 }
 
@@ -201,12 +250,12 @@ pub trait AnyTree: Any + Send + Sync {
     fn step(&self, at: NodeId, row: &[f64]) -> Step;
 
     /// See [`Router::route`].
-    fn route(&self, block: Block<'_>, width: usize, answers: &mut [NodeId]);
+    fn route(&self, block: Block<'_>, width: usize, leaves: &mut [NodeId]);
 
-    /// The nodes that `row` visits, the root first, and the node that answers it.
+    /// The nodes that `row` visits, the root first, and the node that gives its prediction.
     fn path(&self, row: &[f64]) -> (Vec<NodeId>, NodeId);
 
-    /// What each node answers.
+    /// What each node predicts.
     fn answers(&self) -> &dyn LeafDistribution;
 
     /// The bytes of the saved form.
@@ -231,27 +280,31 @@ impl<R: Router, D: LeafDistribution> AnyTree for Tree<R, D> {
         self.router.step(at, row)
     }
 
-    fn route(&self, block: Block<'_>, width: usize, answers: &mut [NodeId]) {
+    fn route(&self, block: Block<'_>, width: usize, leaves: &mut [NodeId]) {
         match block {
-            Block::F32(cells) => self.router.route(cells, width, answers),
-            Block::F64(cells) => self.router.route(cells, width, answers),
-            Block::I32(cells) => self.router.route(cells, width, answers),
+            Block::F32(cells) => self.router.route(cells, width, leaves),
+            Block::F64(cells) => self.router.route(cells, width, leaves),
+            Block::I32(cells) => self.router.route(cells, width, leaves),
         }
     }
 
     fn path(&self, row: &[f64]) -> (Vec<NodeId>, NodeId) {
         let mut path = Vec::new();
-        let answer = self.router.walk(0, row, |at| path.push(at));
-        (path, answer)
+        let leaf = self.router.walk(0, row, |at| path.push(at));
+        (path, leaf)
     }
 
     fn answers(&self) -> &dyn LeafDistribution {
-        &self.answers
+        &self.distribution
     }
 
     #[cfg(feature = "persist")]
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        crate::file::format::encode(&(self.router.store(), self.answers.store()))
+        bincode::serde::encode_to_vec(
+            (self.router.store(), self.distribution.store()),
+            bincode::config::standard(),
+        )
+        .map_err(|cause| Error::model(cause.to_string()))
     }
 }
 
@@ -259,22 +312,5 @@ impl dyn AnyTree {
     /// The tree with its own types, if they are these.
     pub fn downcast<R: Router, D: LeafDistribution>(&self) -> Option<&Tree<R, D>> {
         (self as &dyn Any).downcast_ref()
-    }
-}
-
-/// Names the types of a learner's trees, so that saved ones can be loaded.
-#[derive(Clone, Copy, Debug)]
-pub struct TreeKind {
-    #[cfg(feature = "persist")]
-    pub(crate) load: crate::file::format::LoadTree,
-}
-
-impl TreeKind {
-    /// The kind of `Tree<R, D>`.
-    pub fn of<R: Router, D: LeafDistribution>() -> Self {
-        Self {
-            #[cfg(feature = "persist")]
-            load: crate::file::format::load_tree::<R, D>,
-        }
     }
 }

@@ -47,11 +47,11 @@ fn conditions(model: &Model, rows: ArrayView2<'_, f64>) -> Result<f64> {
 
 /// What a step from each node checks: one test, or the intervals of the boxes that the row has not met yet.
 fn step_costs(tree: &dyn AnyTree) -> Vec<usize> {
-    let intervals = |at| if let Rule::Contest(intervals) = tree.rule(at) { intervals.len() } else { 0 };
+    let intervals = |at| if let Rule::Nearest(intervals) = tree.rule(at) { intervals.len() } else { 0 };
     let cost = |at: NodeId| match tree.rule(at) {
         Rule::Leaf => 0,
         Rule::Test(_) => 1,
-        Rule::Contest(own) => {
+        Rule::Nearest(own) => {
             tree.children(at).map(intervals).sum::<usize>() + if at == 0 { own.len() } else { 0 }
         }
     };

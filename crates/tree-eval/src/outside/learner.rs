@@ -10,6 +10,7 @@ use tree_core::model::Prediction;
 use tree_core::{Cancel, Dataset, Error, Result, Schema};
 
 use crate::measures::{Evaluation, Measure, Scores, TaskKind, evaluate};
+use tree_core::data::{Encoder, Encoding};
 
 /// How far a row of probabilities may be from summing to 1, so that rounded ones pass.
 const SUM_TOLERANCE: f64 = 0.01;
@@ -129,11 +130,13 @@ pub(crate) fn fit(
     seed: u32,
     cancel: &Cancel,
 ) -> Result<Evaluation> {
-    let schema = std::sync::Arc::clone(train.train_set()?.schema());
-    let (train_rows, test_rows) = (train.rows_for(&schema)?, test.rows_for(&schema)?);
+    // The learner is told of no category that only test rows have.
+    let (encoder, _) = Encoder::fit(Encoding::default(), &train.train_set()?)?;
+    let schema = encoder.as_ref().map_or(train.schema(), Encoder::schema);
+    let (train_rows, test_rows) = (train.rows_for(schema)?, test.rows_for(schema)?);
     let start = Instant::now();
     let Answer { probabilities, classes, details, .. } = learner.answer(&Job {
-        schema: &schema,
+        schema,
         train: train_rows.view(),
         labels: train.labels(),
         values: &[],

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tree_core::train::AnyLearner;
+use tree_core::Learner;
 use tree_core::{Error, Result};
 
 use crate::digest::digest;
@@ -22,7 +22,7 @@ pub struct Entrant {
 /// What tuning chooses among. Without tuning there is one.
 #[derive(Clone)]
 pub(super) enum Candidates {
-    Ours(Vec<Box<dyn AnyLearner>>),
+    Ours(Vec<Box<dyn Learner>>),
     Outside(Arc<dyn Outside>, Vec<Settings>),
 }
 
@@ -31,7 +31,7 @@ impl Entrant {
     pub const TUNED: &str = " (tuned)";
 
     /// One of our learners.
-    pub fn new(name: &str, learner: Box<dyn AnyLearner>) -> Self {
+    pub fn new(name: &str, learner: Box<dyn Learner>) -> Self {
         let preset = Some(learner.common().preset.to_string());
         let info = LearnerInfo { preset, ..info(name, learner.full_spec().to_string(), "") };
         Self { info, candidates: Candidates::Ours(vec![learner]), tuning: None }

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use tree_core::data::ClassId;
-use tree_core::train::{AnyLearner, growth_groups};
-use tree_core::{Cancel, Dataset, Error, Model, Result};
+use tree_core::train::growth_groups;
+use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
 use super::entrant::{Candidates, Entrant};
 use super::task::{Task, pick};
@@ -144,22 +144,25 @@ impl<'a> Fold<'a> {
     }
 
     /// Cold fits. Each one's time includes, in full, the sorting of columns and the growth that it shares.
-    fn fit_ours(&self, learners: &[Box<dyn AnyLearner>], cancel: &Cancel) -> Result<Vec<Evaluation>> {
+    fn fit_ours(&self, learners: &[Box<dyn Learner>], cancel: &Cancel) -> Result<Vec<Evaluation>> {
         let (start, options) = (Instant::now(), fit_options(cancel));
         let ranked = self.train.train_set()?;
         if let [learner] = learners {
-            let model = learner.fit(&ranked, &options)?;
+            let model = learner.train(&ranked, &options)?;
             return Ok(vec![self.evaluate(&model, start.elapsed(), cancel)?]);
         }
         let (sorting, mut evaluations) = (start.elapsed(), Vec::new());
         for group in growth_groups(learners)? {
-            let start = Instant::now();
-            let growth = group.grow(&ranked, &options)?;
-            let (shared, mut start) = (sorting + start.elapsed(), Instant::now());
-            for (index, model) in growth.models() {
-                evaluations.push((index, self.evaluate(&model?, shared + start.elapsed(), cancel)?));
+            // The first model waits for the growth that all share.
+            let (mut start, mut growth) = (Instant::now(), None);
+            group.train(&ranked, &options, |index, model| {
+                let own = start.elapsed();
+                let fit_time = sorting + own + growth.unwrap_or_default();
+                growth.get_or_insert(own);
+                evaluations.push((index, self.evaluate(&model, fit_time, cancel)?));
                 start = Instant::now();
-            }
+                Ok(())
+            })?;
         }
         evaluations.sort_by_key(|(index, _)| *index);
         Ok(evaluations.into_iter().map(|(_, evaluation)| evaluation).collect())

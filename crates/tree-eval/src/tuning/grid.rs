@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 use tree_core::data::{ClassId, Preprocessing, TrainSet};
-use tree_core::train::{AnyLearner, FitOptions, GrowthGroup, growth_groups};
-use tree_core::{Cancel, Dataset, Error, Model, Result};
+use tree_core::train::{FitOptions, GrowthGroup, growth_groups};
+use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
 use super::inner_folds::Tuning;
 use crate::limits;
@@ -38,13 +38,13 @@ pub(crate) fn fit_options(cancel: &Cancel) -> FitOptions {
 /// A list of learners, of which those that only prune or regularise one tree differently share a fit.
 #[derive(Clone, Debug)]
 pub struct Grid {
-    learners: Vec<Box<dyn AnyLearner>>,
+    learners: Vec<Box<dyn Learner>>,
     groups: Vec<GrowthGroup>,
 }
 
 impl Grid {
     /// A grid of any learners.
-    pub fn new(learners: Vec<Box<dyn AnyLearner>>) -> Result<Self> {
+    pub fn new(learners: Vec<Box<dyn Learner>>) -> Result<Self> {
         Error::unless_at_least("settings", learners.len(), 1)?;
         limits::SETTINGS.check(learners.len())?;
         Ok(Self { groups: growth_groups(&learners)?, learners })
@@ -52,7 +52,7 @@ impl Grid {
 
     /// `base` with every combination of values. A parameter is left out of the combinations in which it has no
     /// effect, and those that then repeat are dropped.
-    pub fn product(base: &dyn AnyLearner, axes: &Axes) -> Result<Self> {
+    pub fn product(base: &dyn Learner, axes: &Axes) -> Result<Self> {
         let (mut learners, mut seen, mut effective) = (Vec::new(), HashSet::new(), HashSet::new());
         for settings in combinations(axes)? {
             let learner = base.with_those_in_effect(&settings)?;
@@ -72,7 +72,7 @@ impl Grid {
     }
 
     /// The learners, in the order that scores come in.
-    pub fn learners(&self) -> &[Box<dyn AnyLearner>] {
+    pub fn learners(&self) -> &[Box<dyn Learner>] {
         &self.learners
     }
 
@@ -108,8 +108,11 @@ impl Grid {
             measure_size(&model, rows.view(), wanted, &mut scores).map(|()| scores)
         };
         let score_group = |group: &GrowthGroup| -> Result<Vec<_>> {
-            let growth = group.grow(train, &fit_options(cancel))?;
-            growth.models().map(|(index, model)| Ok((index, score(model?)?))).collect()
+            let mut scores = Vec::new();
+            group.train(train, &fit_options(cancel), |index, model| {
+                score(model).map(|own| scores.push((index, own)))
+            })?;
+            Ok(scores)
         };
         let mut scores = vec![Scores::default(); self.learners.len()];
         for group in self.groups.par_iter().with_max_len(1).map(score_group).collect::<Vec<_>>() {

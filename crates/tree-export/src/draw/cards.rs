@@ -1,6 +1,6 @@
 //! What a drawing says at each node.
 
-use tree_core::tree::{Count, total_weight};
+use tree_core::tree::Count;
 
 use super::colour;
 use crate::decode::Clause;
@@ -77,7 +77,7 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
         or_missing,
         title: line(&title),
         bounds: shortened(bounds),
-        counts: tree.answers().counts(item.id),
+        counts: tree.answers().stats(item.id).counts(),
         details: details.iter().map(|text| line(text)).collect(),
         fill: colour(tree.answers().class(answer), if question.is_some() { 0.0 } else { 0.16 }),
         folded,
@@ -86,7 +86,7 @@ fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_
 
 fn details(outline: &Outline<'_>, item: &Item, folded: bool) -> Vec<String> {
     let (model, tree) = (outline.model, outline.tree);
-    let own = total_weight(tree.answers().counts(item.id)) + 0.0;
+    let own = tree.answers().stats(item.id).weight() + 0.0;
     let rows = counted(outline.rows(item), "row");
     let mut first = if item.head == item.id { rows } else { format!("keeps {} of {rows}", rough(own)) };
     if let Some(gain) = item.carve_gain.or(item.split_gain) {

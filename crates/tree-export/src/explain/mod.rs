@@ -107,7 +107,7 @@ fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
     for at in visited {
         let test = match tree.rule(at) {
             Rule::Test(test) => test,
-            Rule::Contest(sides) if at == node => {
+            Rule::Nearest(sides) if at == node => {
                 met = Clause::sides(model, &sides);
                 continue;
             }
@@ -131,7 +131,7 @@ fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
         Check { column: feature.name.clone(), condition, value: Cell::new(feature, cell), holds }
     };
     let mut shares =
-        Some(model.answering_nodes(member, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
+        Some(model.reached_nodes(member, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     let share = |(node, share)| Share { node, share, probabilities: Named::probabilities(model, tree, node) };
     Path {
@@ -156,7 +156,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
                 .into(),
         );
     }
-    if matches!(tree.rule(path.node), Rule::Contest(_)) {
+    if matches!(tree.rule(path.node), Rule::Nearest(_)) {
         reasons
             .push(format!("{}, and the winner answers with its label and its confidence.", notes::NEAREST));
     } else if let Some(shrinkage) = notes::on_shrinkage(tree) {
@@ -167,7 +167,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
         );
     }
     if paths.iter().any(|path| !path.blend.is_empty()) {
-        let width = model.learner().common().blend;
+        let width = model.blend_width().unwrap_or(0.0);
         reasons.push(format!(
             "The row is near a threshold, so nodes on both sides share the answer (blend={width})."
         ));
@@ -177,7 +177,8 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
 }
 
 fn answers_with_shares(model: &Model, tree: &dyn AnyTree, at: NodeId) -> bool {
-    let (counts, probabilities) = (tree.answers().counts(at), crate::parts::probabilities(model, tree, at));
+    let (counts, probabilities) =
+        (tree.answers().stats(at).counts(), crate::parts::probabilities(model, tree, at));
     let total = tree_core::tree::total_weight(counts);
     total > 0.0
         && counts

@@ -35,7 +35,7 @@ pub fn lower(model: &Model, tree: &dyn AnyTree) -> Result<Vec<Node>> {
         let children = &entries[children.start as usize..children.end as usize];
         entries[at as usize] = match tree.rule(at) {
             Rule::Leaf => graph.add(Node::Leaf(at)),
-            Rule::Contest(_) => {
+            Rule::Nearest(_) => {
                 let reason = format!(
                     "ONNX cannot express this model. {}, and ONNX trees only compare",
                     notes::NEAREST
@@ -185,8 +185,10 @@ impl Graph<'_> {
 #[cfg(test)]
 mod tests {
     use tree_core::data::UNSEEN;
-    use tree_core::tree::{Condition, Frequencies, Multiway, Tree, UnprunedTree, Values};
-    use tree_core::{Criterion, Feature, Schema, Seed};
+    use tree_core::tree::{
+        ClassCounts, Condition, Estimates, Multiway, NodeStats, Router, Splits, Tree, Values,
+    };
+    use tree_core::{Criterion, Feature, Learner, Schema, Seed};
 
     use super::*;
 
@@ -219,23 +221,19 @@ mod tests {
     }
 
     fn random_model(mut random: Seed) -> Model {
-        let (mut draft, mut promised) = (UnprunedTree::default(), 1);
-        while draft.n_nodes() < promised {
+        let (mut splits, mut counts, mut promised) = (Splits::default(), ClassCounts::default(), 1);
+        while counts.n_nodes() < promised {
             let test = (promised < 12).then(|| random_test(&mut random));
             promised += test.as_ref().map_or(0, Test::n_branches);
-            draft.push([], test);
+            splits.push(test);
+            counts.push([]);
         }
-        let answers = Frequencies::new(
-            tree_core::tree::Router::nodes(&draft.splits),
-            draft.counts,
-            1,
-            0.0,
-            Criterion::Gini,
-        );
+        let estimates = Estimates::new(splits.nodes(), NodeStats::Classes(counts), 1, 0.0, Criterion::Gini);
         let features = vec![Feature::numeric("x"), Feature::categorical("y", ["a", "b", "c", "d", "e"])];
         let schema = Schema { features, target: "class".into(), classes: vec!["only".into()] };
-        let tree = Tree::new(draft.splits, answers).unwrap();
-        Model::from_tree(Box::new(tree_cart::Cart::default()), schema, Box::new(tree)).unwrap()
+        let tree = Tree::new(splits, estimates).unwrap();
+        Model::from_tree((&tree_cart::Cart::default() as &dyn Learner).origin(false), schema, Box::new(tree))
+            .unwrap()
     }
 
     #[test]

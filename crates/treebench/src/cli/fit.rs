@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use ndarray::Array2;
 use serde_json::json;
-use tree_core::data::{Encoder, Preprocessing, TrainSet};
+use tree_core::data::{Encoder, Preprocessing, Target, TrainSet};
 use tree_core::train::FitOptions;
 use tree_core::{Error, Model, Result};
 
@@ -49,9 +49,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let set = output::during("sorting", || data.train_set())?;
     // The ranks hold all that the values did, and growing needs the room.
     drop(data);
-    let model = output::during("fitting", || learner.fit(&set, &how))?;
+    let model = output::during("fitting", || learner.train(&set, &how))?;
     let fit_seconds = start.elapsed().as_secs_f64();
     let model = model.with_missing_spellings(options.missing);
+    model.passed_over().for_each(|feature| {
+        output::notice(format!(
+            "column {:?} is passed over, since none of its categories has more than one row",
+            feature.name
+        ));
+    });
     model.save(&args.out)?;
 
     let train_accuracy = output::during("scoring", || accuracy(&model, &set))?;
@@ -109,12 +115,13 @@ pub fn check_destination(out: &Path, data: &Path) -> Result<()> {
 /// The share of its training rows that `model` gets right, by weight.
 fn accuracy(model: &Model, set: &TrainSet) -> Result<f64> {
     const BLOCK_CELLS: usize = 1 << 18;
+    let Target::Classes(labels) = set.target() else { return Ok(f64::NAN) };
     let (mut right, mut all) = (0.0, 0.0);
-    let block_rows = BLOCK_CELLS.div_ceil(set.n_features());
-    for (labels, start) in set.labels().chunks(block_rows).zip((0..).step_by(block_rows)) {
-        let cell = |(row, feature)| set.column(feature).value(start + row);
+    let block_rows = BLOCK_CELLS.div_ceil(set.columns().n_features());
+    for (labels, start) in labels.chunks(block_rows).zip((0..).step_by(block_rows)) {
+        let cell = |(row, feature)| set.columns().get(feature).value(start + row);
         let predicted =
-            model.predict(Array2::from_shape_fn((labels.len(), set.n_features()), cell).view())?;
+            model.predict(Array2::from_shape_fn((labels.len(), set.columns().n_features()), cell).view())?;
         for ((predicted, label), row) in predicted.iter().zip(labels).zip(start..) {
             let weight = set.weights().map_or(1.0, |weights| weights[row]);
             (right, all) = (right + weight * f64::from(predicted == label), all + weight);

@@ -1,8 +1,7 @@
 //! `treebench learners`
 
-use tree_core::Result;
-use tree_core::params::ParameterInfo;
-use tree_core::train::AnyLearner;
+use tree_core::train::ParameterInfo;
+use tree_core::{Learner, Result};
 use treebench::registry;
 
 use super::output;
@@ -32,14 +31,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(output::print(sections.join("\n"))?)
 }
 
-fn describe(learner: &dyn AnyLearner) -> Result<String> {
-    let under = |preset| learner.with(&[("preset", preset)]).map(|learner| learner.parameters());
+fn describe(learner: &dyn Learner) -> Result<String> {
+    let under = |preset| learner.with(&[("preset", preset)]).map(|learner| learner.parameter_info());
     let shown =
-        |parameter: &ParameterInfo| if parameter.honoured { &parameter.value } else { "-" }.to_owned();
+        |parameter: &ParameterInfo| if parameter.is_active { &parameter.value } else { "-" }.to_owned();
     let mut rows =
         vec![["preset", "default", "published", "sets all the parameters below"].map(String::from)];
     for (default, published) in under("default")?.iter().zip(&under("published")?) {
-        if default.own || default.honoured || published.honoured {
+        if default.is_own || default.is_active || published.is_active {
             rows.push([default.name.into(), shown(default), shown(published), default.help.into()]);
         }
     }

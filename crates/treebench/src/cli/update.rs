@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use isodendron::{Decay, Update};
+use tree_core::Learner;
 use tree_core::params::Setting;
-use tree_core::train::AnyLearner;
 
 use super::data_options::DataOptions;
 use super::output::{self, Format};
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let new_classes = if found.new_classes.is_empty() { "none".into() } else { found.new_classes.join(", ") };
     let lines = [
-        ("learner", (&learner as &dyn AnyLearner).spec().to_string()),
+        ("learner", (&learner as &dyn Learner).spec().to_string()),
         ("new rows", found.rows.to_string()),
         ("new classes", new_classes),
         ("leaves", format!("{}, decayed {}, emptied {}", found.leaves, found.decayed, found.emptied.len())),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tree_core::params::Spec;
-use tree_core::{ClassWeight, Error, Learner, Result};
+use tree_core::{ClassWeight, Error, Result};
 use tree_eval::outside::{Limited, Program, PythonClass};
 use tree_eval::tuning::Axes;
 use tree_eval::{Entrant, Outside, Tuning};
 
 use super::learners::{GridEntry, LearnerEntry};
-use crate::{Majority, registry};
+use crate::registry;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const MAX_SIZE: &str = "max_size";
@@ -25,15 +25,18 @@ pub(super) struct Expansion<'a> {
     pub directory: &'a Path,
 }
 
-/// Every learner and short name in the registry, but the baseline.
+/// For classes, and for numbers.
+const BASELINES: [&str; 2] = ["majority", "mean"];
+
+/// Every learner and short name in the registry, but the baselines.
 pub(super) fn ours() -> Vec<LearnerEntry> {
     let names = registry().learners().iter().map(|learner| learner.name());
     let names = names.chain(registry().aliases().iter().map(|(alias, _)| *alias));
-    names.filter(|name| *name != Majority::NAME).map(Into::into).collect()
+    names.filter(|name| !BASELINES.contains(name)).map(Into::into).collect()
 }
 
 pub(super) fn baseline() -> LearnerEntry {
-    Majority::NAME.into()
+    BASELINES[0].into()
 }
 
 impl Expansion<'_> {
@@ -68,7 +71,7 @@ impl Expansion<'_> {
 
     fn of_spec(&self, name: &str, spec: Spec, grid: &GridEntry) -> Result<Vec<Entrant>> {
         let learner = registry().build(&spec)?;
-        if learner.name() == Majority::NAME && learner.common().class_weight == ClassWeight::None {
+        if BASELINES.contains(&learner.name()) && learner.common().class_weight == ClassWeight::None {
             return self.with_tuned(Entrant::new(name, learner).into_baseline(), axes(grid));
         }
         let forms = |name: &str, spec: &Spec, mark: &dyn Fn(Entrant) -> Entrant| {

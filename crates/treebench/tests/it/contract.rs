@@ -3,24 +3,24 @@
 use ndarray::{Array2, ShapeBuilder};
 use tree_core::data::Preprocessing;
 use tree_core::model::Prediction;
-use tree_core::train::{AnyLearner, FitOptions, growth_groups};
-use tree_core::{Cancel, Dataset, ErrorKind, Feature, Model, Schema, Seed};
+use tree_core::train::{Abilities, FitOptions, growth_groups};
+use tree_core::{Cancel, Dataset, ErrorKind, Feature, Learner, Model, Preset, Registry, Schema, Seed, Table};
 use treebench::registry;
 
-/// Each learner with `settings`, unless it cannot honour them.
-fn learners(settings: &[(&str, &str)]) -> Vec<Box<dyn AnyLearner>> {
-    let all: Vec<_> =
-        registry().learners().iter().filter_map(|learner| learner.with(settings).ok()).collect();
-    assert!(all.len() >= 4, "few learners take {settings:?}");
-    all
-}
+/// They take none of the settings that these tests vary.
+const BASELINES: [&str; 2] = ["majority", "mean"];
 
 /// The default single trees.
-fn trees() -> Vec<Box<dyn AnyLearner>> {
-    learners(&[("prune", "auto")]).iter().map(|learner| registry().parse(learner.name()).unwrap()).collect()
+fn trees() -> Vec<Box<dyn Learner>> {
+    registry().learners().iter().filter(|learner| !BASELINES.contains(&learner.name())).cloned().collect()
 }
 
-fn every_form() -> Vec<Box<dyn AnyLearner>> {
+/// Each of those with `settings`, which it must take.
+fn learners(settings: &[(&str, &str)]) -> Vec<Box<dyn Learner>> {
+    trees().iter().map(|learner| learner.with(settings).unwrap_or_else(|error| panic!("{error}"))).collect()
+}
+
+fn every_form() -> Vec<Box<dyn Learner>> {
     let forms: [&[_]; 5] = [
         &[],
         &[("preset", "published")],
@@ -28,22 +28,26 @@ fn every_form() -> Vec<Box<dyn AnyLearner>> {
         &[("trees", "3"), ("max_features", "sqrt")],
         &[("preset", "published"), ("trees", "2")],
     ];
-    forms.into_iter().flat_map(learners).collect()
+    forms
+        .into_iter()
+        .flat_map(learners)
+        .chain(BASELINES.map(|name| registry().parse(name).unwrap()))
+        .collect()
 }
 
-fn fit(learner: &dyn AnyLearner, data: &Dataset) -> Model {
+fn fit(learner: &dyn Learner, data: &Dataset) -> Model {
     let options = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..Default::default() };
     learner
-        .fit(&data.train_set().unwrap(), &options)
+        .train(&data.train_set().unwrap(), &options)
         .unwrap_or_else(|error| panic!("{}: {error}", learner.spec()))
 }
 
-fn answers(model: &Model, data: &Dataset) -> Prediction {
+fn predictions(model: &Model, data: &Dataset) -> Prediction {
     model.predict_dataset(data).unwrap()
 }
 
 fn accuracy(model: &Model, data: &Dataset) -> f64 {
-    let right = answers(model, data).classes.iter().zip(data.labels()).filter(|(a, b)| a == b).count();
+    let right = predictions(model, data).classes.iter().zip(data.labels()).filter(|(a, b)| a == b).count();
     right as f64 / data.n_rows() as f64
 }
 
@@ -83,8 +87,8 @@ fn changed(data: &Dataset, change: impl Fn(f64) -> f64, weights: Option<Vec<f64>
 }
 
 /// Probabilities and importances are shares, and saving and loading changes nothing.
-fn assert_sound(model: &Model, data: &Dataset) {
-    let (name, prediction) = (model.learner().spec(), answers(model, data));
+fn assert_valid(model: &Model, data: &Dataset) {
+    let (name, prediction) = (&model.origin().spec, predictions(model, data));
     for row in prediction.probabilities.outer_iter() {
         assert!((row.sum() - 1.0).abs() < 1e-6 && row.iter().all(|&p| p >= 0.0), "{name}: {row}");
     }
@@ -95,17 +99,17 @@ fn assert_sound(model: &Model, data: &Dataset) {
     );
     let bytes = model.to_bytes().unwrap();
     let loaded = Model::from_bytes(&bytes, registry()).unwrap_or_else(|error| panic!("{name}: {error}"));
-    assert_eq!(answers(&loaded, data), prediction, "{name}");
+    assert_eq!(predictions(&loaded, data), prediction, "{name}");
     assert_eq!(loaded.to_bytes().unwrap(), bytes, "{name}");
 }
 
 #[test]
-fn models_are_sound_and_survive_saving() {
+fn models_are_valid_and_survive_saving() {
     let (train, test) = (mixed(1, 300), mixed(2, 200));
     for learner in every_form() {
         let model = fit(&*learner, &train);
-        assert_sound(&model, &test);
-        assert_eq!(model.out_of_bag_accuracy().is_some(), learner.common().trees.is_some());
+        assert_valid(&model, &test);
+        assert_eq!(model.out_of_bag_accuracy().is_some(), learner.common().ensemble.trees.is_some());
     }
 }
 
@@ -120,17 +124,16 @@ fn odd_tables_work() {
         numeric(1, huge.repeat(2), [0, 1, 0, 1, 2, 0, 1, 2].repeat(2)),
     ];
     for learner in every_form() {
-        tables.iter().for_each(|table| assert_sound(&fit(&*learner, table), table));
+        tables.iter().for_each(|table| assert_valid(&fit(&*learner, table), table));
     }
 }
 
 #[test]
 fn a_thousand_classes_work() {
-    let table =
-        numeric(1, (0..2000).map(|row| f64::from(row / 2)).collect(), (0..2000).map(|row| row / 2).collect());
+    let table = numeric(1, (0..2000).map(f64::from).collect(), (0..2000).map(|row| row / 2).collect());
     for learner in trees() {
         let model = fit(&*learner, &table);
-        assert_sound(&model, &table.select(&[0, 777, 1999]));
+        assert_valid(&model, &table.select(&[0, 777, 1999]));
         assert!(accuracy(&model, &table) > 0.2, "{model:?}");
     }
 }
@@ -163,13 +166,13 @@ fn layout_number_type_and_batching_do_not_alter_predictions() {
     for (learner, data) in every_form().iter().flat_map(|learner| [(learner, &plain), (learner, &incomplete)])
     {
         let model = fit(&**learner, data);
-        let expected = answers(&model, &incomplete);
+        let expected = predictions(&model, &incomplete);
         let mut by_column = Array2::zeros(incomplete.rows().dim().f());
         by_column.assign(&incomplete.rows().mapv(|cell| cell as f32));
         assert_eq!(model.predict_both(by_column.view()).unwrap(), expected, "{model:?}");
         assert_eq!(model.predict(incomplete.rows()).unwrap(), expected.classes, "{model:?}");
         let one_by_one: Vec<u32> =
-            (0..300).map(|row| answers(&model, &incomplete.select(&[row])).classes[0]).collect();
+            (0..300).map(|row| predictions(&model, &incomplete.select(&[row])).classes[0]).collect();
         assert_eq!(one_by_one, expected.classes, "{model:?}");
         assert!(model.predict(Array2::<f64>::zeros((1, 4)).view()).is_err());
     }
@@ -234,13 +237,18 @@ fn row_order_and_units_do_not_alter_default_trees() {
         );
         let shuffled = train.select(&(0..250).map(|row| row * 77 % 250).collect::<Vec<_>>());
         for learner in trees() {
-            let expected = answers(&fit(&*learner, &train), &test);
-            assert_eq!(answers(&fit(&*learner, &shuffled), &test), expected, "{} on {seed}", learner.name());
+            let expected = predictions(&fit(&*learner, &train), &test);
+            assert_eq!(
+                predictions(&fit(&*learner, &shuffled), &test),
+                expected,
+                "{} on {seed}",
+                learner.name()
+            );
             for scale in [2f64.powi(-40), 1024.0] {
                 let scaled =
                     |data: &Dataset| changed(data, |cell| cell * scale, data.weights().map(<[f64]>::to_vec));
                 assert_eq!(
-                    answers(&fit(&*learner, &scaled(&train)), &scaled(&test)),
+                    predictions(&fit(&*learner, &scaled(&train)), &scaled(&test)),
                     expected,
                     "{}",
                     learner.name()
@@ -259,7 +267,7 @@ fn a_weight_equals_repeating_or_removing_the_row() {
         let repeated = train.select(&(0..200).flat_map(|row| vec![row; copies(row)]).collect::<Vec<_>>());
         for learner in trees() {
             let [weighted, repeated] =
-                [&weighted, &repeated].map(|data| answers(&fit(&*learner, data), &test));
+                [&weighted, &repeated].map(|data| predictions(&fit(&*learner, data), &test));
             assert_eq!(weighted, repeated, "{} on {seed}", learner.name());
         }
     }
@@ -280,7 +288,7 @@ fn tiny_huge_and_shifted_values_are_told_apart() {
 fn identical_rows_get_their_commonest_label() {
     let table = numeric(2, vec![3.0; 60], (0..30).map(|row| u32::from(row > 0)).collect());
     for learner in trees() {
-        assert_eq!(answers(&fit(&*learner, &table), &table).classes, [1; 30], "{}", learner.name());
+        assert_eq!(predictions(&fit(&*learner, &table), &table).classes, [1; 30], "{}", learner.name());
     }
 }
 
@@ -317,15 +325,19 @@ fn one_grown_tree_serves_its_whole_grid_exactly() {
         ("prune", "2"),
         ("prune", "0"),
         ("shrink", "9"),
+        ("max_size", "4"),
     ];
     for learner in every_form() {
-        let mut grid: Vec<_> = settings.iter().filter_map(|setting| learner.with(&[*setting]).ok()).collect();
+        let active = settings.iter().filter(|(key, _)| is_active(&*learner, key));
+        let mut grid: Vec<_> = active.map(|setting| learner.with(&[*setting]).unwrap()).collect();
         grid.push(learner);
         for group in growth_groups(&grid).unwrap() {
-            for (index, shared) in group.grow(&set, &options).unwrap().models() {
-                let alone = grid[index].fit(&set, &options).unwrap();
-                assert!(shared.unwrap().to_bytes().unwrap() == alone.to_bytes().unwrap(), "{alone:?}");
-            }
+            let compare = |index: usize, shared: Model| {
+                let alone = grid[index].train(&set, &options)?;
+                assert!(shared.to_bytes()? == alone.to_bytes()?, "{alone:?}");
+                Ok(())
+            };
+            group.train(&set, &options, compare).unwrap();
         }
     }
 }
@@ -338,6 +350,101 @@ fn a_fit_can_be_stopped() {
     for learner in
         trees().iter().flat_map(|tree| [tree.clone(), tree.with(&[("preset", "published")]).unwrap()])
     {
-        assert_eq!(learner.fit(&set, &options).unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(learner.train(&set, &options).unwrap_err().kind(), ErrorKind::Cancelled);
+    }
+}
+
+fn is_active(learner: &dyn Learner, key: &str) -> bool {
+    learner.parameter_info().iter().any(|info| info.name == key && info.is_active)
+}
+
+#[test]
+fn a_setting_is_taken_exactly_if_it_is_declared_active() {
+    for learner in every_form() {
+        for info in learner.parameter_info() {
+            let taken = learner.with(&[(info.name, &info.value)]);
+            assert_eq!(taken.is_ok(), info.is_active, "{}: {}", learner.spec(), info.name);
+        }
+        for (key, values) in learner.grid() {
+            values.iter().for_each(|value| drop(learner.with(&[(key, value)]).unwrap()));
+        }
+    }
+}
+
+#[test]
+fn data_is_taken_exactly_if_the_ability_is_declared() {
+    let labels = [0, 1, 0, 1];
+    let numbers = |cells: [f64; 4]| Table::new().column("x", cells).unwrap();
+    let plain = numbers([1.0, 2.0, 3.0, 4.0]);
+    let regression = Dataset::from_numbers(&plain, vec![0.5, 1.5, 2.0, 9.0], None).unwrap();
+    let categories =
+        Dataset::from_labels(&plain.column("c", ["a", "b", "a", "c"]).unwrap(), &labels, None).unwrap();
+    let missing = Dataset::from_labels(&numbers([1.0, f64::NAN, 3.0, 4.0]), &labels, None).unwrap();
+    for learner in learners(&[]).into_iter().chain(learners(&[("preset", "published")])) {
+        let takes = |data| learner.fit_dataset(data).is_ok();
+        let found = Abilities {
+            regression: takes(&regression),
+            categories: takes(&categories),
+            missing_values: takes(&missing),
+        };
+        assert_eq!(found, learner.abilities(), "{}", learner.spec());
+        assert!(
+            learner.common().preset == Preset::Published || found == Abilities::ALL,
+            "{}",
+            learner.spec()
+        );
+    }
+}
+
+#[test]
+fn the_callers_own_category_codes_give_right_predictions() {
+    // The names are not in order, and training meets no row of the first.
+    let test = mixed(12, 400);
+    let train = test.select(&(0..400).filter(|&row| test.rows()[(row, 2)] != 0.0).collect::<Vec<_>>());
+    let names = |column: usize| {
+        let categories = test.schema().features[column].categories().unwrap();
+        test.rows()
+            .column(column)
+            .iter()
+            .map(|&cell| (!cell.is_nan()).then(|| &categories[cell as usize]))
+            .collect::<Vec<_>>()
+    };
+    let mut table = Table::new().column("more", names(3)).unwrap().column("few", names(2)).unwrap();
+    for column in [4, 1, 0] {
+        table = table.column(&format!("x{column}"), test.rows().column(column)).unwrap();
+    }
+    for learner in every_form() {
+        let model = fit(&*learner, &train);
+        assert_eq!(
+            model.predict_both(test.rows()).unwrap(),
+            model.predict_both(&table).unwrap(),
+            "{model:?}"
+        );
+        assert!(model.is_unseen(2, 0.0) && !model.is_unseen(2, 1.0));
+    }
+    let unpruned = fit(&*registry().parse("cart:preset=published").unwrap(), &train);
+    assert_eq!(unpruned.predict(train.rows()).unwrap(), train.labels());
+}
+
+#[test]
+fn usual_trees_load_without_their_learner() {
+    let data = mixed(13, 100);
+    for learner in every_form() {
+        let model = fit(&*learner, &data);
+        let loaded = Model::from_bytes(&model.to_bytes().unwrap(), &Registry::default());
+        match learner.tree_kind(&learner.full_spec(), false) {
+            None => assert_eq!(predictions(&loaded.unwrap(), &data), predictions(&model, &data)),
+            Some(_) => assert!(loaded.unwrap_err().to_string().contains("only the learner")),
+        }
+    }
+}
+
+#[test]
+fn a_budget_of_conditions_is_kept_and_used() {
+    let data = mixed(14, 600);
+    for (learner, budget) in trees().iter().flat_map(|learner| [(learner, 3), (learner, 9)]) {
+        let limited = learner.with(&[("max_size", &*budget.to_string()), ("prune", "0")]).unwrap();
+        let size = fit(&*limited, &data).size().conditions;
+        assert!((budget - 2..=budget).contains(&size), "{}: {size}", limited.spec());
     }
 }

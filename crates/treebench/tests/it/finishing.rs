@@ -4,6 +4,7 @@ use approx::assert_abs_diff_eq;
 use ndarray::{Array2, array};
 use tree_cart::{Cart, Learner};
 use tree_core::ClassWeight;
+use tree_core::data::Target;
 use tree_core::train::FitOptions;
 
 /// The rows 0, 1, 2, ... of one column.
@@ -61,9 +62,12 @@ fn out_of_bag_accuracy_does_not_reward_memory() {
     // Alternating labels: each tree knows its own rows, and their neighbours mislead it about the others.
     let labels = (0..200).map(|row| row % 2).collect::<Vec<u32>>();
     let schema = tree_core::Schema::numeric(1, vec!["a".to_owned(), "b".to_owned()]);
-    let set = tree_core::data::TrainSet::new(schema, counting(200).view(), &labels, None).unwrap();
+    let set =
+        tree_core::data::TrainSet::new(schema, counting(200).view(), Target::Classes(labels.clone()), None)
+            .unwrap();
     let options = FitOptions { out_of_bag: true, ..Default::default() };
-    let forest = treebench::registry().parse("forest").unwrap().fit(&set, &options).unwrap();
+    let forest =
+        treebench::registry().parse("forest:preset=published").unwrap().train(&set, &options).unwrap();
     assert_eq!(forest.predict(counting(200).view()).unwrap(), labels);
     assert!(forest.out_of_bag_accuracy().unwrap() < 0.05);
 }

@@ -60,7 +60,7 @@ fn cases_are_learnt_in_full() {
 fn a_forest_reports_its_preset_and_out_of_bag_accuracy() {
     let summary = fit(&Folder::new(), "iris", "forest:trees=20", &[]);
     assert!((0.9..0.99).contains(&summary["oob_accuracy"].as_f64().unwrap()), "{summary}");
-    assert_eq!(summary["preset"], "published");
+    assert_eq!(summary["preset"], "default");
     assert_eq!(summary["importances"].as_object().unwrap().len(), 4);
 }
 

@@ -44,9 +44,11 @@ fn cases(usual: usize) -> usize {
     usual * std::env::var("TREEBENCH_MANGLE").map_or(1, |times| times.parse().unwrap())
 }
 
-/// Gives `check` seeded variations of `original`, each with a few edits.
-fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) + Sync) {
+/// Gives `check` seeded variations of `original`, each with a few edits. It returns whether one was accepted. Some must
+/// be and some not, or else the search never got past the first check.
+fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) -> bool + Sync) {
     capped(|| {
+        let mut outcomes = [0; 2];
         for case in 0..cases(count) {
             let (mut seed, mut bytes) = (Seed::new(6).child(case), original.to_vec());
             for _ in 0..=seed.below(3) {
@@ -61,12 +63,11 @@ fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) + Sync) {
                 };
                 bytes.splice(start..bytes.len().min(start + removed), added);
             }
-            assert!(
-                catch_unwind(AssertUnwindSafe(|| check(&bytes))).is_ok(),
-                "case {case}: {}",
-                bytes.escape_ascii()
-            );
+            let accepted = catch_unwind(AssertUnwindSafe(|| check(&bytes)));
+            let accepted = accepted.unwrap_or_else(|_| panic!("case {case}: {}", bytes.escape_ascii()));
+            outcomes[usize::from(accepted)] += usize::from(bytes != original);
         }
+        assert!(!outcomes.contains(&0), "{outcomes:?} refused and accepted, of {}", original.escape_ascii());
     });
 }
 
@@ -75,9 +76,10 @@ fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
 }
 
 fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
-    registry()
-        .parse(spec)?
-        .fit(&data.train_set()?, &FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() })
+    registry().parse(spec)?.train(
+        &data.train_set()?,
+        &FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() },
+    )
 }
 
 /// A small model's file for each learner in each form that it has.
@@ -85,9 +87,8 @@ fn model_files() -> Vec<Vec<u8>> {
     let (data, mut files) = (read(CSV.as_bytes()).unwrap(), Vec::new());
     for name in registry().learners().iter().map(|learner| learner.name()) {
         for form in ["preset=default", "preset=published", "trees=2,blend=0.1"] {
-            let spec = format!("{name}:{form}");
-            if form.starts_with("preset") || registry().parse(&spec).is_ok() {
-                files.push(fit(&spec, &data).unwrap().to_bytes().unwrap());
+            if form.starts_with("preset") || !["majority", "mean"].contains(&name) {
+                files.push(fit(&format!("{name}:{form}"), &data).unwrap().to_bytes().unwrap());
             }
         }
     }
@@ -141,15 +142,16 @@ fn mangled_models_with_a_right_checksum_are_rejected_or_usable() {
         let (header, body) = file[20..file.len() - 4].split_at(length);
         let check = |header: &[u8], body: &[u8]| {
             let content = [&file[..12], &(header.len() as u64).to_le_bytes(), header, body].concat();
-            let Ok(model) = Model::from_bytes(&with_checksum(&content), registry()) else { return };
+            let Ok(model) = Model::from_bytes(&with_checksum(&content), registry()) else { return false };
             exercise(&model);
             // These may refuse a model, but not panic.
             let row = vec![1.0; model.schema().features.len()];
             let _ = tree_export::explain(&model, &row).map(|explanation| explanation.to_string());
             let _ = [Format::Text, Format::Rules].map(|format| show(&model, format, &ShowOptions::default()));
             let _ = tree_export::to_onnx(&model);
+            true
         };
-        mangle(header, 100, |header| check(header, body));
+        mangle(header, 200, |header| check(header, body));
         mangle(body, 500, |body| check(header, body));
     }
 }
@@ -157,12 +159,13 @@ fn mangled_models_with_a_right_checksum_are_rejected_or_usable() {
 fn mangle_table(original: &[u8], count: usize) {
     let (model, options) = (fit("cart", &read(original).unwrap()).unwrap(), ReadOptions::default());
     mangle(original, count, |bytes| {
-        read(bytes).iter().for_each(|data| exercise(&fit("cart", data).unwrap()));
+        let accepted = read(bytes).inspect(|data| exercise(&fit("cart", data).unwrap())).is_ok();
         let source = Source::bytes("table", bytes.to_vec());
         let _ = tree_io::inspect(&source, &options);
         if let Ok(Some(rows)) = Rows::open(&source, &model, &options).and_then(|mut rows| rows.next_block()) {
             model.predict(rows.view()).unwrap();
         }
+        accepted
     });
 }
 
@@ -187,7 +190,7 @@ fn mangled_specs_are_refused_or_usable() {
     let data = read(CSV.as_bytes()).unwrap();
     for learner in registry().learners() {
         mangle(learner.full_spec().to_string().as_bytes(), 600, |spec| {
-            fit(&String::from_utf8_lossy(spec), &data).iter().for_each(exercise);
+            fit(&String::from_utf8_lossy(spec), &data).inspect(exercise).is_ok()
         });
     }
 }

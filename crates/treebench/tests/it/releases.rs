@@ -3,6 +3,7 @@
 use tree_core::Model;
 
 use crate::support::Folder;
+use tree_export::{Format, ShowOptions, show};
 
 #[test]
 fn models_of_format_1_give_the_answers_they_gave() {
@@ -20,12 +21,12 @@ fn models_of_format_1_give_the_answers_they_gave() {
             );
 
             let model = Model::load(&path, treebench::registry()).unwrap();
-            assert!(
-                model.to_bytes().unwrap() == std::fs::read(&path).unwrap(),
-                "{} lost something",
-                path.display()
-            );
-            learners.push(model.learner().name());
+            // Saved again, in today's format, it is still the same model.
+            let again = Model::from_bytes(&model.to_bytes().unwrap(), treebench::registry()).unwrap();
+            let [shown, shown_again] =
+                [&model, &again].map(|model| show(model, Format::Json, &ShowOptions::default()).unwrap());
+            assert_eq!(shown, shown_again, "{}", path.display());
+            learners.push(model.origin().spec.name.clone());
         }
     }
     learners.sort_unstable();

@@ -21,7 +21,7 @@ pub fn load(data: &str) -> Dataset {
 
 pub fn fit(spec: &str, data: &Dataset) -> Model {
     let options = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
-    registry().parse(spec).unwrap().fit(&data.train_set().unwrap(), &options).unwrap()
+    registry().parse(spec).unwrap().train(&data.train_set().unwrap(), &options).unwrap()
 }
 
 /// The forms that have exact rules: every default, forests of them, and the presets that need an encoding.

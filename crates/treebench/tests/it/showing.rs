@@ -130,7 +130,7 @@ fn an_explanation_accounts_for_the_probabilities() {
     }
 
     // Every leaf of these trees is pure, so the probabilities are the votes' shares.
-    let forest = explained("forest");
+    let forest = explained("forest:preset=published");
     let votes = forest.votes.as_ref().unwrap().0.iter().map(|(class, n)| (class.clone(), *n as f64 / 100.0));
     assert_eq!(votes.collect::<Vec<_>>(), forest.probabilities.0);
     assert!(forest.to_string().contains("Votes of 100 trees"));

@@ -98,7 +98,7 @@ fn noise_in_test_rows_changes_no_model() {
     let noisy = task(noisy.unwrap().with_row_numbers(row_numbers).unwrap());
     let adapt = FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() };
     for spec in specs() {
-        let saved = |set| registry().parse(&spec).unwrap().fit(&set, &adapt).unwrap().to_bytes().unwrap();
+        let saved = |set| registry().parse(&spec).unwrap().train(&set, &adapt).unwrap().to_bytes().unwrap();
         let after_sorting =
             |task: &Task| saved(task.data().train_set().unwrap().subset(&split.train).unwrap());
         assert!(after_sorting(&clean) == after_sorting(&noisy), "{spec}");

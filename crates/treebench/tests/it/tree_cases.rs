@@ -19,7 +19,8 @@ fn read(case: &str) -> Dataset {
 }
 
 fn fit(spec: &str, case: &str) -> Model {
-    let model = registry().parse(spec).unwrap().fit(&read(case).train_set().unwrap(), &FitOptions::default());
+    let model =
+        registry().parse(spec).unwrap().train(&read(case).train_set().unwrap(), &FitOptions::default());
     Model::from_bytes(&model.unwrap().to_bytes().unwrap(), registry()).unwrap()
 }
 

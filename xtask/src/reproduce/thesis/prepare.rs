@@ -46,8 +46,8 @@ fn whole_numbers_first(data: &Dataset, basis: &Dataset) -> Result<Dataset> {
 
 fn midpoints(data: &Dataset, basis: &Dataset, bins: usize) -> Result<Dataset> {
     let (set, mut cells) = (basis.train_set()?, data.rows().to_owned());
-    for feature in (0..set.n_features()).filter(|&feature| !set.is_categorical(feature)) {
-        let edges = equal_width_edges(set.column(feature).values(), bins);
+    for feature in (0..set.columns().n_features()).filter(|&feature| !set.columns().is_categorical(feature)) {
+        let edges = equal_width_edges(set.columns().get(feature).values(), bins);
         cells.column_mut(feature).mapv_inplace(|value| bin_midpoint(&edges, value));
     }
     with_cells(data, data.schema().clone(), cells)
@@ -55,7 +55,7 @@ fn midpoints(data: &Dataset, basis: &Dataset, bins: usize) -> Result<Dataset> {
 
 fn encode(data: &Dataset, basis: &Dataset, encoding: Encoding) -> Result<Dataset> {
     let set = basis.train_set()?;
-    let Some(encoder) = Encoder::fit(encoding, &set)? else { return Ok(data.clone()) };
+    let Some(encoder) = Encoder::fit(encoding, &set)?.0 else { return Ok(data.clone()) };
     let rows = data.rows_for(set.schema())?;
     let mut cells = Array2::zeros((data.n_rows(), encoder.schema().features.len()));
     for (row, mut slots) in rows.outer_iter().zip(cells.outer_iter_mut()) {

@@ -1,0 +1,88 @@
+//! The costs of mistakes on each class.
+
+use crate::params::Setting;
+use crate::{Error, Result};
+
+/// What each class's rows are multiplied by.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ClassWeight {
+    /// Nothing.
+    None,
+    /// Whatever gives every class the same total, and keeps the sum.
+    Balanced,
+    /// These factors, by label; 1 for the other classes. Spelled `yes:3;no:1`, with `;;` for a `;` in a label.
+    Given(Vec<(String, f64)>),
+}
+
+impl ClassWeight {
+    /// The factor of each of `classes`, whose rows weigh `totals`.
+    pub(crate) fn factors(&self, classes: &[String], totals: &[f64]) -> Result<Vec<f64>> {
+        let mut factors = vec![1.0; classes.len()];
+        match self {
+            Self::None => {}
+            _ if classes.is_empty() => {
+                return Err(Error::usage("class_weight needs classes, but the target is a number; drop it"));
+            }
+            Self::Balanced => {
+                let n_present = totals.iter().filter(|&&total| total > 0.0).count();
+                let even = totals.iter().sum::<f64>() / n_present as f64;
+                for (factor, total) in factors.iter_mut().zip(totals).filter(|(_, total)| **total > 0.0) {
+                    *factor = even / total;
+                }
+            }
+            Self::Given(given) => {
+                // As in scikit-learn, an unknown label is taken for a slip only if some class was left without a factor.
+                let covers_all = || classes.iter().all(|class| given.iter().any(|(label, _)| label == class));
+                for (label, factor) in given {
+                    match classes.iter().position(|class| class == label) {
+                        Some(class) => factors[class] = *factor,
+                        None if covers_all() => {}
+                        None => {
+                            return Err(Error::usage(format!(
+                                "class_weight names {label:?}, but the classes are {classes:?}"
+                            )));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(factors)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Self::Given(given) = self else { return Ok(()) };
+        match given.iter().find(|(_, factor)| !(0.0..=1e100).contains(factor)) {
+            Some((label, factor)) => Err(Error::usage(format!(
+                "class_weight gives {label:?} {factor}; use a factor from 0 to 1e100"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Setting for ClassWeight {
+    fn read(&mut self, text: &str) -> std::result::Result<(), String> {
+        let pair = |item: &str| {
+            let (label, factor) = item.rsplit_once(':')?;
+            Some((label.replace('\0', ";"), factor.parse().ok()?))
+        };
+        *self = match text {
+            "none" => Self::None,
+            "balanced" => Self::Balanced,
+            _ => Self::Given(
+                (text.replace(";;", "\0").split(';').map(pair).collect::<Option<_>>())
+                    .ok_or("none, balanced, or factors by label such as yes:3;no:1")?,
+            ),
+        };
+        Ok(())
+    }
+
+    fn write(&self) -> String {
+        let pair = |(label, factor): &(String, f64)| format!("{}:{factor}", label.replace(';', ";;"));
+        match self {
+            Self::Given(given) if !given.is_empty() => given.iter().map(pair).collect::<Vec<_>>().join(";"),
+            Self::None | Self::Given(_) => "none".to_owned(),
+            Self::Balanced => "balanced".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Buffers that a worker reuses from column to column.
+
+mod cuts;
+mod runs;
+pub(crate) mod sort;
+
+pub use cuts::Cuts;
+pub use runs::Runs;
+
+/// A worker's buffers. What a [`Node`](crate::Node) reports about a column lives here until the next question.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    pub(crate) codes: Vec<u32>,
+    pub(crate) sorter: sort::Sorter,
+    pub(crate) histogram: HistogramBuffers,
+    pub(crate) cuts: Cuts,
+    pub(crate) runs: Runs,
+    pub(crate) totals: Vec<(u32, i64)>,
+    pub(crate) features: Vec<usize>,
+}
+
+/// For histograms over one column's codes.
+#[derive(Debug, Default)]
+pub(crate) struct HistogramBuffers {
+    pub counts: Vec<i64>,
+    pub pairs: PairBuffers,
+    /// The most that a cut in each coarse bin could gain, and whether that is enough to look inside it.
+    pub bounds: Vec<f64>,
+    pub is_live: Vec<bool>,
+}
+
+/// For pairs of a weight and a sum: packed into one word for two classes, and wide for numbers.
+#[derive(Debug, Default)]
+pub(crate) struct PairBuffers {
+    pub packed: Vec<u64>,
+    pub packed_buckets: Vec<u64>,
+    pub wide: Vec<[i64; 2]>,
+    pub wide_buckets: Vec<[i64; 4]>,
+}
+
+/// The first `len` slots of a buffer, holding whatever they held. Never shrinking saves refilling them.
+#[inline]
+pub(crate) fn slots<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    if buffer.len() < len {
+        buffer.resize(len, T::default());
+    }
+    &mut buffer[..len]
+}
+
+/// The first `len` slots of a buffer, zeroed.
+#[inline]
+pub(crate) fn zeros<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    let slots = slots(buffer, len);
+    slots.fill(T::default());
+    slots
+}

@@ -1,0 +1,129 @@
+//! Moving a node's rows to its children.
+
+use tree_core::tree::{Condition, Test, cut_between};
+
+use tree_core::internal::radix::group_by_key;
+
+use crate::buffers::slots;
+use crate::{MissingSide, NodeRows, RowOrder, Scratch, Split};
+use tree_core::internal::histogram::accumulate;
+
+/// Each row's branch, and then where each child's rows end.
+#[derive(Default)]
+pub(super) struct Partition {
+    branches: Vec<u32>,
+    spare: Vec<u32>,
+    pub ends: Vec<usize>,
+}
+
+impl Partition {
+    /// Decides each row's branch, and returns the test that will do the same at prediction.
+    pub fn assign(&mut self, node: &NodeRows<'_>, split: Split, scratch: &mut Scratch) -> Test {
+        let test = match split {
+            Split::Test(test) => test,
+            Split::AtMost { feature, code, missing_side } => {
+                match self.assign_cut(node, feature, code, missing_side) {
+                    Some(condition) => return Test::If(condition),
+                    None => Test::If(Condition::is_missing(feature)),
+                }
+            }
+        };
+        let branch = |cell: &dyn Fn(usize) -> f64| test.branch(cell).unwrap_or(test.n_branches()) as u32;
+        let mut features = test.features();
+        if let (Some(feature), None) = (features.next(), features.next()) {
+            let (column, branches) = (node.column(feature), node.gather(feature, &mut self.branches));
+            let branch_of = |code| branch(&|_| column.value_of(code));
+            if column.values().len() < branches.len() {
+                let table = slots(&mut scratch.codes, column.values().len() + 1);
+                table.iter_mut().zip(0..).for_each(|(branch, code)| *branch = branch_of(code));
+                branches.iter_mut().for_each(|code| *code = table[*code as usize]);
+            } else {
+                branches.iter_mut().for_each(|code| *code = branch_of(*code));
+            }
+        } else {
+            for (slot, &row) in slots(&mut self.branches, node.rows.len()).iter_mut().zip(node.rows) {
+                *slot = branch(&|feature| {
+                    node.column(feature).value_of(node.frame.columns[feature].get(row as usize))
+                });
+            }
+        }
+        drop(features);
+        test
+    }
+
+    /// `None` if the cut parts missing values from all values.
+    fn assign_cut(
+        &mut self,
+        node: &NodeRows<'_>,
+        feature: usize,
+        code: u32,
+        missing_side: MissingSide,
+    ) -> Option<Condition> {
+        let (column, codes) = (node.column(feature), node.gather(feature, &mut self.branches));
+        let missing = column.missing_code();
+        let (next, greatest, right_weight) =
+            codes_to_sides(codes, node.weights(), code, missing, missing_side == MissingSide::Left);
+        let missing_goes_left = if greatest == missing {
+            missing_side == MissingSide::Left
+        } else {
+            2 * right_weight < node.weight()
+        };
+        let threshold = || cut_between(column.value_of(code), column.value_of(next));
+        (next < missing).then(|| Condition::at_most(feature, threshold(), missing_goes_left))
+    }
+
+    /// The weight of a branch with too few rows, where rows are not counted by their weight.
+    pub fn weight_of_small_branch(&self, node: &NodeRows<'_>, test: &Test) -> Option<i64> {
+        let (sizes, least) = node.sizes?;
+        let mut totals = vec![[0; 2]; test.n_branches() + 1];
+        accumulate(&mut totals, &self.branches[..sizes.len()], |row, branch| {
+            (branch as usize, [sizes[row], node.weights()[row]])
+        });
+        totals[..test.n_branches()].iter().filter(|[size, _]| *size < least).map(|[_, weight]| *weight).min()
+    }
+
+    /// Groups `rows` by their branches.
+    pub fn arrange(&mut self, rows: &mut [u32], test: &Test, order: RowOrder) {
+        let branches = &self.branches[..rows.len()];
+        if let Test::Multiway(_) = test {
+            // The rows that have no branch come last.
+            group_by_key(rows, branches, test.n_branches() + 1, &mut self.spare, &mut self.ends);
+            self.ends.pop();
+            return;
+        }
+        let spare = slots(&mut self.spare, rows.len());
+        self.ends.clear();
+        let mut first = 0;
+        if order == RowOrder::Lomuto {
+            for (at, &branch) in branches.iter().enumerate() {
+                rows.swap(at, if branch == 0 { first } else { at });
+                first += usize::from(branch == 0);
+            }
+        } else {
+            // Writing to both sides and advancing one avoids a branch that cannot be predicted.
+            for (at, &branch) in branches.iter().enumerate() {
+                let row = rows[at];
+                (rows[first], spare[at - first]) = (row, row);
+                first += 1 - branch as usize;
+            }
+            let second = &mut rows[first..];
+            second.copy_from_slice(&spare[..second.len()]);
+        }
+        self.ends.extend([first, rows.len()]);
+    }
+}
+
+tree_core::vectorized! {
+    /// Replaces codes by sides. Returns the least code above `last_left`, the greatest, and the right side's weight.
+    fn codes_to_sides(codes: &mut [u32], weights: &[i64], last_left: u32, missing: u32, missing_left: bool) -> (u32, u32, i64) {
+        let (mut next, mut greatest, mut right_weight) = (u32::MAX, 0, 0);
+        for (code, &weight) in codes.iter_mut().zip(weights) {
+            let right = (*code > last_left) & !(missing_left & (*code == missing));
+            next = next.min(*code | u32::from(right).wrapping_sub(1));
+            greatest = greatest.max(*code);
+            right_weight += weight & -i64::from(right);
+            *code = right.into();
+        }
+        (next, greatest, right_weight)
+    }
+}

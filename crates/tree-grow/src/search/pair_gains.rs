@@ -1,0 +1,188 @@
+//! The gains of responses that a weight and one sum describe: two classes, and numbers.
+
+use tree_core::internal::histogram::Bin;
+
+use super::scan::{Greatest, Whole};
+use crate::buffers::PairBuffers;
+use crate::node::{Logs, NodeClasses, NodeSums, TargetScale, Terms, to_float};
+
+pub(super) trait PairGain: Copy {
+    /// The weight and the sum of some rows. One addition moves a row across a cut.
+    type Pair: Bin;
+    /// A pair, and whatever else it takes to bound the gain inside a coarse bin.
+    type Bucket: Bin;
+
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self::Pair>, &mut Vec<Self::Bucket>);
+
+    fn weight(pair: Self::Pair) -> f64;
+
+    /// The pair of one code's slots in a node's histogram.
+    fn of_slots(self, slots: &[i64]) -> Self::Pair;
+
+    fn to_bucket(self, row: usize, pair: Self::Pair) -> Self::Bucket;
+
+    fn to_pair(bucket: Self::Bucket) -> Self::Pair;
+
+    /// The gain of a cut with `left` on its left; 0 if a side is empty.
+    fn gain(self, whole: Whole, left: Self::Pair) -> f64;
+
+    /// At least the gain of any cut that has more than `before` and less than `after` on its left.
+    fn bound(self, whole: Whole, before: Self::Bucket, after: Self::Bucket) -> f64;
+}
+
+/// An impurity of two classes.
+pub(super) trait TwoClassImpurity: Copy {
+    /// The gain of a left side of `weight`, of which `second` is in the second class.
+    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Gini;
+
+impl TwoClassImpurity for Gini {
+    #[inline(always)]
+    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64 {
+        let left = f64::from(weight);
+        let excess = f64::from(second) * whole.weight - left * f64::from(all_second);
+        let sizes = left * (whole.weight - left);
+        excess * excess / if sizes > 0.0 { sizes } else { 1.0 } * (2.0 * whole.per_weight * whole.per_weight)
+    }
+}
+
+impl TwoClassImpurity for &Logs {
+    #[inline(always)]
+    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64 {
+        let cost = |weight: i32, second: i32| {
+            self.cost(weight.into(), (self.term((weight - second).into()) + self.term(second.into())) as f64)
+        };
+        whole.gain(cost(weight, second), cost(whole.weight as i32 - weight, all_second - second))
+    }
+}
+
+/// Two classes, whose pair is one word: the low 32 bits hold the weight, and the high 32 that of the second class.
+#[derive(Clone, Copy)]
+pub(super) struct TwoClasses<I> {
+    impurity: I,
+    all_second: i32,
+    /// The two classes' numbers in the task.
+    present: [u32; 2],
+}
+
+impl<I> TwoClasses<I> {
+    pub fn new(impurity: I, classes: &NodeClasses<'_>) -> Self {
+        Self {
+            impurity,
+            all_second: classes.totals[1] as i32,
+            present: [classes.present[0], classes.present[1]],
+        }
+    }
+}
+
+#[inline(always)]
+fn unpack(pair: u64) -> (i32, i32) {
+    (pair as i32, (pair >> 32) as i32)
+}
+
+impl<I: TwoClassImpurity> PairGain for TwoClasses<I> {
+    type Pair = u64;
+    type Bucket = u64;
+
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<u64>, &mut Vec<u64>) {
+        (&mut all.packed, &mut all.packed_buckets)
+    }
+
+    #[inline(always)]
+    fn weight(pair: u64) -> f64 {
+        unpack(pair).0.into()
+    }
+
+    #[inline(always)]
+    fn of_slots(self, slots: &[i64]) -> u64 {
+        (slots[self.present[0] as usize] + slots[self.present[1] as usize] * (1 << 32 | 1)) as u64
+    }
+
+    #[inline(always)]
+    fn to_bucket(self, _: usize, pair: u64) -> u64 {
+        pair
+    }
+
+    #[inline(always)]
+    fn to_pair(bucket: u64) -> u64 {
+        bucket
+    }
+
+    #[inline(always)]
+    fn gain(self, whole: Whole, left: u64) -> f64 {
+        let (weight, second) = unpack(left);
+        self.impurity.gain(whole, self.all_second, weight, second)
+    }
+
+    /// Gain is convex in the left side's class counts, so it is greatest at a corner of the bin's counts. The fourth
+    /// corner is the cut after the bin.
+    #[inline(always)]
+    fn bound(self, whole: Whole, before: u64, after: u64) -> f64 {
+        let ((weight, second), (own, own_second)) = (unpack(before), unpack(after - before));
+        let mut corners = Greatest::NONE;
+        corners.include(self.impurity.gain(whole, self.all_second, weight, second));
+        corners.include(self.impurity.gain(whole, self.all_second, weight + own - own_second, second));
+        corners.include(self.impurity.gain(whole, self.all_second, weight + own_second, second + own_second));
+        corners.get()
+    }
+}
+
+/// Numbers. A bucket also adds up its rows' deviations.
+#[derive(Clone, Copy)]
+pub(super) struct SquaredError<'a> {
+    pub sums: NodeSums<'a>,
+    pub scale: TargetScale,
+}
+
+impl PairGain for SquaredError<'_> {
+    type Pair = [i64; 2];
+    type Bucket = [i64; 4];
+
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<[i64; 2]>, &mut Vec<[i64; 4]>) {
+        (&mut all.wide, &mut all.wide_buckets)
+    }
+
+    #[inline(always)]
+    fn weight(pair: [i64; 2]) -> f64 {
+        pair[0] as f64
+    }
+
+    #[inline(always)]
+    fn of_slots(self, slots: &[i64]) -> [i64; 2] {
+        [slots[0], slots[1]]
+    }
+
+    #[inline(always)]
+    fn to_bucket(self, row: usize, [weight, sum]: [i64; 2]) -> [i64; 4] {
+        [weight, sum, self.sums.deviations[row], 0]
+    }
+
+    #[inline(always)]
+    fn to_pair(bucket: [i64; 4]) -> [i64; 2] {
+        [bucket[0], bucket[1]]
+    }
+
+    #[inline(always)]
+    fn gain(self, whole: Whole, left: [i64; 2]) -> f64 {
+        self.scale.gain(whole.weight, self.sums.mean, left)
+    }
+
+    /// A gain is the left side's squared excess over the mean, divided by the product of the sides' weights. Inside a
+    /// bin the excess strays by no more than the rows' deviations allow. Near either end, where that product vanishes,
+    /// the excess is at most the lighter side's weight times the greatest distance from the mean.
+    #[inline(always)]
+    fn bound(self, whole: Whole, before: [i64; 4], after: [i64; 4]) -> f64 {
+        let least = |a: f64, b: f64| if a < b { a } else { b };
+        let (low, high) = (before[0] as f64, after[0] as f64);
+        let both = to_float(before[1]) + to_float(after[1]) - (low + high) * self.sums.mean;
+        let excess = (both.abs() + (after[2] - before[2]) as f64) / 2.0 + 1.0;
+        let inside = excess * excess / least(low * (whole.weight - low), high * (whole.weight - high));
+        let near_an_end = least(high / (whole.weight - high), (whole.weight - low) / low)
+            * self.sums.reach
+            * self.sums.reach;
+        if high > low { least(near_an_end, inside) * self.scale.per_square * (1.0 + 1e-9) } else { 0.0 }
+    }
+}
