@@ -1,9 +1,17 @@
 //! The training rows in single precision, by row and in each feature's order.
 
 use tree_core::data::{ClassId, Response, Sample};
+use tree_core::limits::Limit;
 use tree_core::{Error, Result};
 
 use super::region::narrow;
+
+/// Rows times columns, after one-hot encoding. Each takes 16 bytes here, and a study runs a fit on every core.
+const CELLS: Limit = Limit {
+    what: "cells for the published hypothesis tree",
+    most: 100_000_000,
+    remedy: "leave out columns with many categories, such as ids, or use preset=default",
+};
 
 /// One feature's rows in ascending order.
 pub(super) struct Sorted {
@@ -31,6 +39,7 @@ impl Table {
             return Err(Error::usage("the published hypothesis tree (carving=net) only classifies"));
         };
         let width = columns.n_features();
+        CELLS.check(rows.len().saturating_mul(width))?;
         let mut cells = vec![0.0; rows.len() * width];
         let mut sorted = Vec::with_capacity(width);
         for (at, feature) in columns.features().iter().enumerate() {

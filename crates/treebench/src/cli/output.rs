@@ -1,7 +1,7 @@
 //! Results go to stdout; notices and progress go to stderr.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -9,8 +9,38 @@ use tree_core::Dataset;
 
 /// Writes a result, adding nothing to it. If the reader has gone, the error ends the program quietly.
 pub fn print(result: impl AsRef<[u8]>) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(result.as_ref()).and_then(|()| stdout.flush())
+    Results.write_all(result.as_ref()).and_then(|()| Results.flush())
+}
+
+/// Standard output. A file or a pipe gets users' text exactly; a terminal never gets its control characters raw.
+/// Each write must be whole characters.
+pub struct Results;
+
+impl Write for Results {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stdout = io::stdout().lock();
+        match stdout.is_terminal() {
+            true => stdout.write_all(harmless(&String::from_utf8_lossy(bytes)).as_bytes()),
+            false => stdout.write_all(bytes),
+        }
+        .map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+/// `text` with the characters that steer a terminal spelled as JSON spells them.
+fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter.is_control() && !matches!(letter, '\n' | '\t') {
+            true => shown += &format!("\\u{:04x}", u32::from(letter)),
+            false => shown.push(letter),
+        }
+    }
+    shown
 }
 
 /// How a command prints a summary.
@@ -29,7 +59,7 @@ pub fn print_json(result: &serde_json::Value) -> anyhow::Result<()> {
 /// Writes a line to stderr.
 pub fn notice(message: impl Display) {
     // There is nowhere left to report a failure.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", harmless(&message.to_string()));
 }
 
 /// A bar of `steps`, or a spinner if their number is unknown. Only a terminal shows it, and dropping clears it.
@@ -54,7 +84,8 @@ pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
 
 pub fn shape(data: &Dataset) -> String {
     let schema = data.schema();
-    format!("rows {}, features {}, classes {}", data.n_rows(), schema.features.len(), schema.classes.len())
+    let label = if schema.is_regression() { "a numeric label".into() } else { format!("classes {}", schema.classes.len()) };
+    format!("rows {}, features {}, {label}", data.n_rows(), schema.features.len())
 }
 
 /// Lines of cells, with every column but the last padded to one width.
