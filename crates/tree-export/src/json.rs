@@ -1,17 +1,19 @@
 //! Every node as JSON. Nodes form a flat list, one to a line, so that no parser has to recurse on depth.
 
 use serde::Serialize;
+use tree_core::Model;
 use tree_core::tree::NodeId;
-use tree_core::{FeatureKind, Model};
 
 use crate::decode::Clause;
 use crate::notes;
 use crate::outline::{Item, Outline};
 use crate::parts::{Cell, Exemplar, Named, class};
 use crate::value_set::{Cut, Interval, Shape};
-use crate::wording::{Wording, joined};
+use crate::wording::Wording;
 
 const VERSION: u32 = 1;
+
+type Emit<'a, E> = dyn FnMut(&str) -> Result<(), E> + 'a;
 
 #[derive(Serialize)]
 struct Column<'a> {
@@ -53,37 +55,40 @@ enum Values {
     Intervals(Vec<Named<Cell>>),
 }
 
-pub fn write<'a>(model: &Model, outlines: impl Iterator<Item = Outline<'a>>) -> String {
+/// Hands the text to `emit` a node at a time, as that of a forest can be far larger than the forest.
+pub fn write<'a, E>(
+    model: &Model,
+    outlines: impl Iterator<Item = Outline<'a>>,
+    emit: &mut Emit<'_, E>,
+) -> Result<(), E> {
     let schema = model.schema();
-    let columns = schema.features.iter().map(|feature| {
-        let r#type = match feature.kind {
-            FeatureKind::Numeric => "numeric",
-            FeatureKind::Date => "date",
-            FeatureKind::Categorical(_) => "categorical",
-        };
-        json(&Column { name: &feature.name, r#type, categories: feature.categories() })
-    });
     let fields = [
         ("version", json(&VERSION)),
         ("learner", json(&model.origin().spec.to_string())),
         ("target", json(&schema.target)),
         ("classes", json(&schema.classes)),
-        ("columns", list(columns, "  ")),
-        ("trees", list(outlines.map(|outline| tree(&outline)), "  ")),
     ];
-    format!("{{\n{}\n}}\n", joined(fields.map(|(name, value)| format!("  \"{name}\": {value}")), ",\n"))
+    let fields = fields.map(|(name, value)| format!("  \"{name}\": {value},\n")).concat();
+    emit(&format!("{{\n{fields}  \"columns\": "))?;
+    list(schema.features.iter(), "  ", emit, |feature, emit| {
+        emit(&json(&Column { name: &feature.name, r#type: feature.kind.name(), categories: feature.names() }))
+    })?;
+    emit(",\n  \"trees\": ")?;
+    list(outlines, "  ", emit, |outline, emit| tree(&outline, emit))?;
+    emit("\n}\n")
 }
 
-fn tree(outline: &Outline<'_>) -> String {
+fn tree<E>(outline: &Outline<'_>, emit: &mut Emit<'_, E>) -> Result<(), E> {
     let wording = Wording::exact(outline.model.schema());
-    format!(
-        r#"{{"tree":{},"routing":{},"criterion":"{}","notes":{},"nodes":{}}}"#,
+    emit(&format!(
+        r#"{{"tree":{},"routing":{},"criterion":"{}","notes":{},"nodes":"#,
         outline.member,
         json(&outline.routing),
         outline.tree.answers().criterion(),
         json(&notes::on_trees(outline)),
-        list(outline.items.iter().map(|item| json(&node(outline, item, &wording))), "    ")
-    )
+    ))?;
+    list(outline.items.iter(), "    ", emit, |item, emit| emit(&json(&node(outline, item, &wording))))?;
+    emit("}")
 }
 
 fn node<'a>(outline: &Outline<'a>, item: &Item, wording: &Wording<'a>) -> Node<'a> {
@@ -120,8 +125,18 @@ fn condition<'a>(clause: &Clause, wording: &Wording<'a>) -> Condition<'a> {
     Condition { column: &feature.name, values, missing: clause.set.missing, text: wording.clause(clause) }
 }
 
-fn list(items: impl Iterator<Item = String>, indent: &str) -> String {
-    format!("[\n{indent}  {}\n{indent}]", joined(items, &format!(",\n{indent}  ")))
+fn list<T, E>(
+    items: impl Iterator<Item = T>,
+    indent: &str,
+    emit: &mut Emit<'_, E>,
+    write: impl Fn(T, &mut Emit<'_, E>) -> Result<(), E>,
+) -> Result<(), E> {
+    emit("[")?;
+    for (at, item) in items.enumerate() {
+        emit(&format!("{}\n{indent}  ", if at == 0 { "" } else { "," }))?;
+        write(item, emit)?;
+    }
+    emit(&format!("\n{indent}]"))
 }
 
 fn json(value: &impl Serialize) -> String {

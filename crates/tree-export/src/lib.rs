@@ -29,5 +29,5 @@ mod wording;
 pub use explain::{Check, Explanation, Path, Share, explain};
 pub use onnx::to_onnx;
 pub use parts::{Cell, Exemplar, Named};
-pub use show::{Depth, Format, ShowOptions, show};
-pub use wording::date;
+pub use show::{Depth, Format, ShowOptions, show, show_in_pieces};
+pub use wording::{date, named_value};

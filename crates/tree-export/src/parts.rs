@@ -87,8 +87,10 @@ impl Cell {
         match feature.kind {
             _ if cell.is_nan() => Self::Missing,
             FeatureKind::Numeric => Self::Number(cell),
-            FeatureKind::Date => wording::date(cell).map_or(Self::Number(cell), Self::Date),
-            FeatureKind::Categorical(_) => {
+            FeatureKind::Date | FeatureKind::Time => {
+                wording::named_value(feature, cell).map_or(Self::Number(cell), Self::Date)
+            }
+            FeatureKind::Categorical(_) | FeatureKind::Ordered(_) => {
                 wording::category(feature, cell).map_or(Self::Unseen, |name| Self::Category(name.to_owned()))
             }
         }

@@ -81,6 +81,21 @@ pub struct ShowOptions {
 
 /// The model as text in some format. Rules are refused for clusters that compete by nearness.
 pub fn show(model: &Model, format: Format, options: &ShowOptions) -> Result<String> {
+    let mut text = String::new();
+    show_in_pieces(model, format, options, |piece| {
+        text.push_str(piece);
+        Ok::<_, Error>(())
+    })?;
+    Ok(text)
+}
+
+/// Like [`show`], but hands the text to `emit` as it is made, so that a large model's need not be held.
+pub fn show_in_pieces<E: From<Error>>(
+    model: &Model,
+    format: Format,
+    options: &ShowOptions,
+    mut emit: impl FnMut(&str) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
     let ShowOptions { tree, depth } = *options;
     let n_trees = model.trees().len();
     let members = match tree {
@@ -90,23 +105,24 @@ pub fn show(model: &Model, format: Format, options: &ShowOptions) -> Result<Stri
             return Err(Error::usage(format!(
                 "there is no tree {member}; the model's trees are 0 to {}",
                 n_trees - 1
-            )));
+            ))
+            .into());
         }
     };
     let first = || Outline::new(model, members.start);
     let all = members.clone().map(|member| Outline::new(model, member));
     let folded = |room, write: fn(&Outline<'_>, usize) -> String| {
         let outline = first();
-        Ok(write(&outline, depth.within(&outline, room)))
+        write(&outline, depth.within(&outline, room))
     };
     match format {
-        Format::Text => folded(TEXT_ROOM, text::write),
-        Format::Dot => folded(DRAWING_ROOM, draw::dot),
-        Format::Svg => folded(DRAWING_ROOM, draw::svg),
+        Format::Text => emit(&folded(TEXT_ROOM, text::write)),
+        Format::Dot => emit(&folded(DRAWING_ROOM, draw::dot)),
+        Format::Svg => emit(&folded(DRAWING_ROOM, draw::svg)),
         _ if !matches!(depth, Depth::Auto | Depth::AtMost(usize::MAX)) => {
-            Err(Error::usage(format!("the {format} format is never folded; leave the depth out")))
+            Err(Error::usage(format!("the {format} format is never folded; leave the depth out")).into())
         }
-        Format::Rules => rules::write(all),
-        Format::Json => Ok(json::write(model, all)),
+        Format::Rules => emit(&rules::write(all)?),
+        Format::Json => json::write(model, all, &mut emit),
     }
 }

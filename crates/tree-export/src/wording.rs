@@ -79,9 +79,28 @@ pub fn date(seconds: f64) -> Option<String> {
         .then(|| time.trim_end_matches("T00:00:00Z").to_owned())
 }
 
-/// The category that a cell stands for, if any.
+/// Seconds as a clock time or a duration, such as `16:31:00`, if that reads back as exactly the same number.
+fn time(seconds: f64) -> Option<String> {
+    let milliseconds = (seconds.abs() * 1000.0).round();
+    let (whole, sign) = (milliseconds as u64 / 1000, if seconds < 0.0 { "-" } else { "" });
+    let fraction = format!(".{:03}", milliseconds as u64 % 1000);
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+    (milliseconds / 1000.0 == seconds.abs() && milliseconds < 1e12)
+        .then(|| format!("{sign}{:02}:{:02}:{:02}{fraction}", whole / 3600, whole / 60 % 60, whole % 60))
+}
+
+/// A cell as the date, time, level or category that it stands for, if any.
+pub fn named_value(feature: &Feature, cell: f64) -> Option<String> {
+    match feature.kind {
+        FeatureKind::Date => date(cell),
+        FeatureKind::Time => time(cell),
+        _ => category(feature, cell).map(str::to_owned),
+    }
+}
+
+/// The category that a cell stands for, if any. Between two levels of an ordered column, that is the lower.
 pub fn category(feature: &Feature, cell: f64) -> Option<&str> {
-    feature.categories()?.get(cell as usize).filter(|_| cell >= 0.0).map(String::as_str)
+    feature.names()?.get(cell as usize).filter(|_| cell >= 0.0).map(String::as_str)
 }
 
 /// Words conditions on a model's input columns.
@@ -112,11 +131,7 @@ impl<'a> Wording<'a> {
 
     /// A threshold or category, unquoted.
     pub fn value(&self, column: usize, value: f64) -> String {
-        let feature = &self.schema.features[column];
-        let named = match feature.kind {
-            FeatureKind::Date => date(value),
-            _ => category(feature, value).map(str::to_owned),
-        };
+        let named = named_value(&self.schema.features[column], value);
         named.unwrap_or_else(|| number(self.digits.get(&column).map_or(value, |&n| rounded(value, n))))
     }
 
@@ -145,19 +160,17 @@ impl<'a> Wording<'a> {
             [only] => format!("{subject} {one} {}", value(*only)),
             _ => format!("{subject} {many} {{{}}}", joined(values.iter().map(|&v| value(v)), ", ")),
         };
-        let below = |high: Cut| format!("{} {}", if high.after { "<=" } else { "<" }, value(high.value));
+        // A cut between two levels is named by the level that its sign includes or excludes.
+        let is_ordered = matches!(feature.kind, FeatureKind::Ordered(_));
+        let bound = |cut: Cut| value(if is_ordered && !cut.after { cut.value.ceil() } else { cut.value });
+        let below = |high: Cut| format!("{} {}", if high.after { "<=" } else { "<" }, bound(high));
         let interval = |interval: Interval| match interval {
             (Some(low), Some(high)) if low.value == high.value => listing(&[low.value], "=", ""),
             (Some(low), Some(high)) => {
-                format!(
-                    "{} {} {subject} {}",
-                    value(low.value),
-                    if low.after { "<" } else { "<=" },
-                    below(high)
-                )
+                format!("{} {} {subject} {}", bound(low), if low.after { "<" } else { "<=" }, below(high))
             }
             (Some(low), None) => {
-                format!("{subject} {} {}", if low.after { ">" } else { ">=" }, value(low.value))
+                format!("{subject} {} {}", if low.after { ">" } else { ">=" }, bound(low))
             }
             (None, Some(high)) => format!("{subject} {}", below(high)),
             (None, None) => format!("{subject} is not missing"),
@@ -188,6 +201,17 @@ mod tests {
         assert_eq!(date(86400.0).unwrap(), "1970-01-02");
         assert_eq!(date(-0.5).unwrap(), "1969-12-31T23:59:59.5Z");
         assert_eq!([0.00001, 1e300, -1e11, f64::INFINITY].map(date), [None, None, None, None]);
+    }
+
+    #[test]
+    fn times_and_levels_are_named() {
+        assert_eq!([59_460.0, -129_600.5].map(|seconds| time(seconds).unwrap()), ["16:31:00", "-36:00:00.5"]);
+        let kind = FeatureKind::Ordered(["S", "M", "L"].map(String::from).into());
+        let schema = Schema::with_features(vec![Feature { name: "size".into(), kind }], Vec::new());
+        let shown = |holds: fn(f64) -> bool| {
+            Wording::exact(&schema).clause(&Clause { column: 0, set: ValueSet::probe(vec![0.5], holds) })
+        };
+        assert_eq!([shown(|x| x <= 0.5), shown(|x| x >= 0.5)], ["size <= S", "size >= M"]);
     }
 
     #[test]

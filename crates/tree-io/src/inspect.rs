@@ -83,7 +83,7 @@ fn summarize(data: &Dataset, at: usize, baseline_errors: usize) -> ColumnSummary
                         || digits(values[0].0) == digits(values[distinct - 1].0)
                         || values[distinct - 1].0 - values[0].0 < 2.0 * distinct as f64)
             }
-            FeatureKind::Date => false,
+            _ => false,
         };
     // Each value answers with its commonest class. Every rule that this takes counts as an error too, or any
     // column of distinct values would pass. Neighbouring numbers with one answer share a rule.

@@ -17,8 +17,25 @@ pub enum FeatureKind {
     Numeric,
     /// Seconds since 1970-01-01 00:00 UTC. Learners treat it as numeric.
     Date,
+    /// A clock time in seconds since midnight, or a duration in seconds. Learners treat it as numeric.
+    Time,
+    /// A position in this list of levels, which ascend. Learners treat it as numeric.
+    Ordered(Vec<String>),
     /// A position in this list of names, or [`UNSEEN`](crate::data::UNSEEN) at prediction.
     Categorical(Vec<String>),
+}
+
+impl FeatureKind {
+    /// What users see it called.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Numeric => "numeric",
+            Self::Date => "date",
+            Self::Time => "time",
+            Self::Ordered(_) => "ordered",
+            Self::Categorical(_) => "categorical",
+        }
+    }
 }
 
 /// One input column. Model files hold its serialised form.
@@ -52,8 +69,13 @@ impl Feature {
     pub fn categories(&self) -> Option<&[String]> {
         match &self.kind {
             FeatureKind::Categorical(names) => Some(names),
-            FeatureKind::Numeric | FeatureKind::Date => None,
+            _ => None,
         }
+    }
+
+    /// The names that the cells are positions in: the categories, or the levels of an ordered column.
+    pub fn names(&self) -> Option<&[String]> {
+        if let FeatureKind::Ordered(levels) = &self.kind { Some(levels) } else { self.categories() }
     }
 
     /// Whether the column's values are names without an order.
@@ -114,7 +136,7 @@ impl Schema {
         check_distinct("class", self.classes.iter())?;
         check_distinct("column", self.features.iter().map(|feature| &feature.name))?;
         for feature in &self.features {
-            let names = feature.categories().unwrap_or_default();
+            let names = feature.names().unwrap_or_default();
             (limits::CATEGORIES.check(names.len()).and_then(|()| check_distinct("category", names.iter())))
                 .map_err(|error| error.at(format_args!("column {:?}", feature.name)))?;
         }

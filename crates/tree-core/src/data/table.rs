@@ -182,10 +182,17 @@ impl Schema {
                 Error::data(format!("the model needs a column named {name:?}; add it, or correct its name"))
             })?;
             column.assign(&cells.column(at));
-            match (wanted.categories(), given[at].categories()) {
+            match (wanted.names(), given[at].names()) {
                 (None, None) => {}
                 (Some(known), Some(own)) => {
                     let known: HashMap<&String, i32> = known.iter().zip(0..).collect();
+                    if let Some(level) =
+                        own.iter().find(|own| !wanted.is_categorical() && !known.contains_key(own))
+                    {
+                        return Err(Error::data(format!(
+                            "column {name:?} holds {level:?}, which has no place in its order; correct it"
+                        )));
+                    }
                     let code = |name| I::Cell::from_code(known.get(name).copied().unwrap_or(UNSEEN as i32));
                     let codes: Vec<I::Cell> = own.iter().map(code).collect();
                     column.mapv_inplace(|cell| {
@@ -193,8 +200,8 @@ impl Schema {
                         codes.get(position as usize).filter(|_| position >= 0.0).map_or(cell, |&code| code)
                     });
                 }
-                (known, _) => {
-                    let kind = if known.is_some() { "categorical" } else { "numeric" };
+                _ => {
+                    let kind = wanted.kind.name();
                     return Err(Error::data(format!(
                         "column {name:?} was {kind} in training; read it as {kind}"
                     )));
@@ -219,6 +226,15 @@ mod tests {
         assert!(schema.align(&table).unwrap_err().to_string().contains("a column named \"x\""));
         let table = table.column("x", [Some(1), Some(2), Some(3)]).unwrap();
         assert_eq!(schema.align(&table).unwrap(), array![[1.0, 1.0], [2.0, UNSEEN], [3.0, 0.0]]);
+    }
+
+    #[test]
+    fn text_finds_its_level_in_an_ordered_column() {
+        let kind = crate::FeatureKind::Ordered(vec!["low".into(), "high".into()]);
+        let schema = Schema::with_features(vec![Feature { name: "c".into(), kind }], vec![]);
+        let table = |cells| Table::new().column("c", cells).unwrap();
+        assert_eq!(schema.align(&table(["high", "low"])).unwrap(), array![[1.0], [0.0]]);
+        assert!(schema.align(&table(["high", "mid"])).unwrap_err().to_string().contains("\"mid\""));
     }
 
     #[test]

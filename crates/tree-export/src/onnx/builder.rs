@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tree_core::data::UNSEEN;
-use tree_core::{Error, Feature, FeatureKind, Result};
+use tree_core::{Error, Feature, Result};
 
 use super::proto::{self, Attribute, DOUBLE, Graph, INT64, ML, STRING, Tensor, ValueInfo};
 
@@ -20,7 +20,7 @@ impl<'a> Builder<'a> {
             return Err(Error::model("ONNX inputs need names, but a column has none; name it and fit again"));
         }
         let input =
-            |f: &Feature| ValueInfo::rows(&f.name, if f.is_categorical() { STRING } else { DOUBLE }, None);
+            |f: &Feature| ValueInfo::rows(&f.name, if f.names().is_some() { STRING } else { DOUBLE }, None);
         let graph = Graph {
             name: "treebench".into(),
             input: features.iter().map(input).collect(),
@@ -71,9 +71,9 @@ impl<'a> Builder<'a> {
     pub fn cells(&mut self, features: impl Iterator<Item = &'a Feature>) -> Result<String> {
         let axis = self.constant(Tensor::ints(&[1]));
         let mut columns = Vec::new();
-        for Feature { name, kind } in features {
-            let mut column = name.clone();
-            if let FeatureKind::Categorical(categories) = kind {
+        for feature in features {
+            let (name, mut column) = (&feature.name, feature.name.clone());
+            if let Some(categories) = feature.names() {
                 if categories.iter().any(String::is_empty) {
                     return Err(Error::model(format!(
                         "column {name:?} has the empty string as a category, which ONNX inputs use for a missing value; rename it"
@@ -85,7 +85,10 @@ impl<'a> Builder<'a> {
                         "values_floats",
                         (0..categories.len()).map(|code| code as f32).chain([f32::NAN]),
                     ),
-                    Attribute::float("default_float", UNSEEN as f32),
+                    Attribute::float(
+                        "default_float",
+                        if feature.is_categorical() { UNSEEN as f32 } else { f32::NAN },
+                    ),
                 ];
                 column = self.op("LabelEncoder", &[name], attributes);
                 column = self.op("Cast", &[&column], [Attribute::int("to", DOUBLE.into())]);

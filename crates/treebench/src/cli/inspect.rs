@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tree_core::{Feature, FeatureKind};
+use tree_core::Feature;
 use tree_io::{ColumnSummary, Inspection};
 
 use super::data_options::DataOptions;
@@ -39,19 +39,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-fn type_name(feature: &Feature) -> &'static str {
-    match feature.kind {
-        FeatureKind::Numeric => "numeric",
-        FeatureKind::Date => "date",
-        FeatureKind::Categorical(_) => "categorical",
-    }
-}
-
 fn as_json(found: &Inspection) -> Value {
     let data = &found.loaded.dataset;
     let columns = data.schema().features.iter().zip(&found.columns).map(|(feature, column)| {
         json!({
-            "name": feature.name, "type": type_name(feature), "gaps": column.n_missing, "distinct": column.distinct,
+            "name": feature.name, "type": feature.kind.name(), "gaps": column.n_missing, "distinct": column.distinct,
             "range": column.range, "id_like": column.is_id_like, "gives_label_away": column.gives_label_away,
         })
     });
@@ -70,7 +62,13 @@ fn as_text(found: &Inspection) -> String {
     for (feature, column) in schema.features.iter().zip(&found.columns) {
         let (name, n_missing, distinct) =
             (&feature.name, column.n_missing.to_string(), column.distinct.to_string());
-        columns.push([name.clone(), type_name(feature).into(), n_missing, distinct, values(feature, column)]);
+        columns.push([
+            name.clone(),
+            feature.kind.name().into(),
+            n_missing,
+            distinct,
+            values(feature, column),
+        ]);
         let faults = [
             (column.is_id_like, "looks like an id"),
             (column.gives_label_away, "gives the label away"),
@@ -124,8 +122,8 @@ fn values(feature: &Feature, column: &ColumnSummary) -> String {
 }
 
 fn value(feature: &Feature, value: f64) -> String {
-    let date = tree_export::date(value).filter(|_| feature.kind == FeatureKind::Date);
-    date.unwrap_or_else(|| format!("{value:?}").trim_end_matches(".0").to_owned())
+    tree_export::named_value(feature, value)
+        .unwrap_or_else(|| format!("{value:?}").trim_end_matches(".0").to_owned())
 }
 
 fn first_few(names: &[impl AsRef<str>], most: usize) -> String {

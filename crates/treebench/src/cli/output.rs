@@ -84,7 +84,11 @@ pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
 
 pub fn shape(data: &Dataset) -> String {
     let schema = data.schema();
-    let label = if schema.is_regression() { "a numeric label".into() } else { format!("classes {}", schema.classes.len()) };
+    let label = if schema.is_regression() {
+        "a numeric label".into()
+    } else {
+        format!("classes {}", schema.classes.len())
+    };
     format!("rows {}, features {}, {label}", data.n_rows(), schema.features.len())
 }
 

@@ -1,7 +1,9 @@
 //! `treebench show`
 
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tree_export::{Depth, Format, ShowOptions};
 
@@ -29,6 +31,10 @@ pub struct Args {
 }
 
 pub fn run(Args { model, format, tree, depth }: Args) -> anyhow::Result<()> {
-    let shown = tree_export::show(&treebench::load_model(&model)?, format, &ShowOptions { tree, depth });
-    Ok(output::print(shown.map_err(|error| error.at(model.display()))?)?)
+    let (loaded, mut out) =
+        (treebench::load_model(&model)?, BufWriter::with_capacity(1 << 16, output::Results));
+    let emit = |piece: &str| Ok::<_, anyhow::Error>(out.write_all(piece.as_bytes())?);
+    let shown = tree_export::show_in_pieces(&loaded, format, &ShowOptions { tree, depth }, emit);
+    shown.with_context(|| model.display().to_string())?;
+    Ok(out.flush()?)
 }
