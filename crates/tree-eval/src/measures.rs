@@ -3,11 +3,14 @@
 mod classes;
 mod evaluate;
 mod measure;
+mod numbers;
 mod predictions;
 mod size;
 
 pub use classes::TrueLabels;
-pub(crate) use evaluate::{Evaluation, evaluate, evaluate_model};
+pub use evaluate::{Evaluation, evaluate};
+pub(crate) use evaluate::{score_classes, score_model, score_numbers, true_values};
 pub use measure::{Measure, Scores, TaskKind};
+pub use numbers::score_values;
 pub use predictions::{MOST_CLASSES_KEPT, Predictions};
 pub(crate) use size::measure_size;

@@ -1,9 +1,14 @@
 //! Dividing rows into training and test rows, as scikit-learn does.
 
+mod copies;
 mod folds;
+mod listed;
 mod scheme;
 mod splitters;
 
+pub(crate) use copies::copy_groups;
+pub(crate) use folds::time_ranks;
 pub use folds::{Folds, Split};
+pub use listed::TestRow;
 pub use scheme::Resampling;
 pub(crate) use splitters::{UNTESTED, count_distinct};

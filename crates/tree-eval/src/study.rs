@@ -3,10 +3,13 @@
 mod design;
 mod entrant;
 mod fitting;
+mod message;
 mod run;
+mod storage;
 mod task;
 
 pub use design::{FoldJob, Shard, Study};
 pub use entrant::Entrant;
 pub use run::Run;
+pub use storage::DataCache;
 pub use task::Task;

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use tree_core::Error;
 use tree_core::params::Setting;
 use tree_eval::study::FoldJob;
-use tree_eval::{Existing, Run, Shard};
+use tree_eval::{Entrant, Existing, Run, Shard};
 use tree_report::{Format, Options, Report};
 use treebench::Plan;
 
@@ -40,7 +40,7 @@ impl Task {
 
     /// Dask weighs moving a task to a worker by this.
     fn __sizeof__(&self) -> usize {
-        self.0.data().rows().len() * size_of::<f64>()
+        self.0.info().rows * self.0.info().features * size_of::<f64>()
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Result<Vec<u8>> {
@@ -79,9 +79,11 @@ enum Contender {
     Outsider(Outsider),
 }
 
+/// A study's settings and learners, checked and ready for any tasks.
 #[pyclass(frozen, module = "treebench._native")]
 pub struct Study {
-    study: tree_eval::Study,
+    plan: Plan,
+    entrants: Vec<Entrant>,
     /// The positions of the entrants that are Python estimators.
     outsiders: Vec<usize>,
     notices: Vec<String>,
@@ -90,7 +92,7 @@ pub struct Study {
 #[pymethods]
 impl Study {
     #[new]
-    fn new(plan: &str, learners: Vec<Contender>, tasks: Vec<PyRef<'_, Task>>) -> Result<Self> {
+    fn new(plan: &str, learners: Vec<Contender>) -> Result<Self> {
         let plan: Plan = parse(plan)?;
         let mut entrants = if learners.is_empty() { plan.entrants()? } else { Vec::new() };
         let mut outsiders = Vec::new();
@@ -107,34 +109,51 @@ impl Study {
                 }
             }
         }
-        let study = plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), entrants)?;
-        Ok(Self { notices: plan.notices(&study), study, outsiders })
+        let study = plan.assemble(Vec::new(), entrants)?;
+        Ok(Self { notices: plan.notices(&study), plan, entrants: study.entrants, outsiders })
     }
 
-    /// The record of one job of the first task, as JSON.
-    fn run_job(&self, py: Python<'_>, entrant: usize, repeat: usize, fold: usize) -> Result<String> {
-        let job = FoldJob { task: 0, entrant, repeat, fold };
-        Ok(serde_json::to_string(&threads::run(py, None, |cancel| self.study.run_job(job, cancel))?)?)
+    /// The record of one job, as JSON.
+    fn run_job(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        learner: &str,
+        repeat: usize,
+        fold: usize,
+    ) -> Result<String> {
+        let study = self.plan.assemble(vec![task.0.clone()], self.entrants.clone())?;
+        let entrant = study.entrants.iter().position(|own| own.info().name == learner);
+        let job = FoldJob {
+            task: 0,
+            entrant: entrant
+                .ok_or_else(|| Error::usage(format!("this worker has no learner {learner:?}")))?,
+            repeat,
+            fold,
+        };
+        Ok(serde_json::to_string(&threads::run(py, None, |cancel| study.run_job(job, cancel))?)?)
     }
 
     /// Runs what `out` lacks: on threads, or through `scheduler`, which turns jobs into an iterator of records.
     fn run(
         &self,
         py: Python<'_>,
+        tasks: Vec<PyRef<'_, Task>>,
         n_jobs: Option<isize>,
-        out: Option<PathBuf>,
-        overwrite: bool,
+        saving: (Option<PathBuf>, bool),
         options: (Option<f64>, Option<f64>, bool),
         scheduler: Option<Bound<'_, PyAny>>,
     ) -> Result<Results> {
-        let (alpha, rope, nemenyi) = options;
+        let study =
+            self.plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), self.entrants.clone())?;
+        let ((out, overwrite), (alpha, rope, nemenyi)) = (saving, options);
         let options = Options { alpha: alpha.unwrap_or(Options::default().alpha), rope, nemenyi };
         options.check()?;
         let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };
         // The manifest records this pool's size, and a worker gives each job one thread.
         let mut run = threads::run(py, n_jobs.filter(|_| scheduler.is_none()), |_| match &out {
-            Some(folder) => Run::in_folder(&self.study, folder, existing),
-            None => Run::in_memory(&self.study),
+            Some(folder) => Run::in_folder(&study, folder, existing),
+            None => Run::in_memory(&study),
         })?;
         let logger = py.import("logging")?.call_method1("getLogger", ("treebench",))?;
         for notice in self.notices.iter().chain(&tree_report::outlook(run.manifest(), options)?) {
@@ -142,7 +161,10 @@ impl Study {
         }
         let pending = run.pending(Shard::ALL);
         if let Some(scheduler) = scheduler {
-            let jobs: Vec<_> = pending.iter().map(|p| (p.task, p.entrant, p.repeat, p.fold)).collect();
+            let jobs: Vec<_> = pending
+                .iter()
+                .map(|p| (p.task, &study.entrants[p.entrant].info().name, p.repeat, p.fold))
+                .collect();
             for record in scheduler.call1((jobs,))?.try_iter()? {
                 run.add(serde_json::from_str(&record?.extract::<String>()?)?)?;
             }
@@ -153,7 +175,7 @@ impl Study {
             threads::run(py, n_jobs, |cancel| run.execute(&ours, cancel, |_| {}))?;
             let threads = Some(run.manifest().machine.threads_per_fit as isize);
             for job in theirs {
-                run.add(threads::run(py, threads, |cancel| self.study.run_job(job, cancel))?)?;
+                run.add(threads::run(py, threads, |cancel| study.run_job(job, cancel))?)?;
             }
         }
         Ok(Results { results: threads::run(py, n_jobs, |_| run.finish())?, options, n_jobs })

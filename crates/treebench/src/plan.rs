@@ -14,6 +14,7 @@ use entrants::Expansion;
 pub use learners::{LearnerEntry, SizeEntry};
 use serde::Deserialize;
 use tree_core::{Error, Result};
+use tree_eval::measures::TaskKind;
 use tree_eval::results::LearnerInfo;
 use tree_eval::{Entrant, Measure, Outside, Resampling, Study, Task, Tuning};
 
@@ -90,10 +91,9 @@ impl Plan {
 
     /// Checks the learners, reads the data and draws the folds. `notice` is told what a user should know.
     pub fn study(&self, mut notice: impl FnMut(String)) -> Result<Study> {
-        let mut study = self.assemble(Vec::new(), self.entrants()?)?;
-        self.notices(&study).into_iter().for_each(&mut notice);
-        study.tasks = self.tasks(notice)?;
-        Ok(study)
+        let unread = self.assemble(Vec::new(), self.entrants()?)?;
+        self.notices(&unread).into_iter().for_each(&mut notice);
+        self.assemble(self.tasks(notice)?, unread.entrants)
     }
 
     /// The data sets with their folds.
@@ -163,12 +163,16 @@ impl Plan {
         notices.into_iter().flatten().collect()
     }
 
-    /// The study of any `tasks` and `entrants` under this plan's settings. It always has the majority baseline.
+    /// The study of any `tasks` and `entrants` under this plan's settings. It always has each task's baseline.
     pub fn assemble(&self, tasks: Vec<Task>, mut entrants: Vec<Entrant>) -> Result<Study> {
         self.resampling.check()?;
         self.tuning.check()?;
-        if !entrants.iter().any(|entrant| entrant.info().baseline) {
-            entrants.extend(self.expansion()?.of_entry(&entrants::baseline())?);
+        for kind in
+            TaskKind::ALL.into_iter().filter(|&kind| tasks.iter().any(|task| task.info().kind() == kind))
+        {
+            if !entrants.iter().any(|entrant| entrant.info().baseline && entrant.info().takes(kind)) {
+                entrants.extend(self.expansion()?.of_entry(&entrants::baseline(kind))?);
+            }
         }
         let mut study = Study::new(tasks, entrants, self.resampling.clone());
         study.control = self.control.clone();

@@ -4,27 +4,47 @@ use std::ops::Range;
 use std::time::Instant;
 
 use ndarray::{ArrayView2, Axis};
-use tree_core::data::ClassId;
+use tree_core::data::{ClassId, Target};
 use tree_core::model::Prediction;
-use tree_core::{Dataset, Model, Result};
+use tree_core::{Dataset, Error, Model, Result};
 
 use super::classes::{Losses, TrueLabels};
 use super::measure::{Measure, Scores};
+use super::numbers::score_values;
 use super::predictions::{MOST_CLASSES_KEPT, Predictions};
+use super::size::measure_size;
 
 /// With many classes, the most probabilities that are held at once.
 const BLOCK_CELLS: usize = 1 << 22;
 
 /// How one fitted model did on its test rows.
-pub(crate) struct Evaluation {
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// The value of each measure.
     pub scores: Scores,
+    /// The prediction for each row.
     pub predictions: Predictions,
     /// What was done to the columns before the learner saw them, in words.
     pub encoding: Vec<String>,
 }
 
+/// Takes every measure of `model` on `test`, but the time of fitting. Columns are matched by name, and `test` must
+/// list the model's classes. For `positive`, see [`TrueLabels::with_positive`].
+pub fn evaluate(model: &Model, test: &Dataset, positive: Option<ClassId>) -> Result<Evaluation> {
+    if test.schema().classes != model.schema().classes {
+        return Err(Error::data("the rows have other classes than the model; read them with the model's"));
+    }
+    let rows = test.rows_for(model.schema())?;
+    let rows = rows.as_standard_layout();
+    let (mut scores, predictions) = score_model(model, rows.view(), test, positive)?;
+    measure_size(model, rows.view(), &Measure::ALL, &mut scores)?;
+    let encoding =
+        model.encoder().into_iter().flat_map(|encoder| encoder.steps()).map(String::from).collect();
+    Ok(Evaluation { scores, predictions, encoding })
+}
+
 /// Every measure of quality, the time that `predict` took, and what a record keeps of its predictions.
-pub(crate) fn evaluate(
+pub(crate) fn score_classes(
     test: &Dataset,
     positive: Option<ClassId>,
     predict: impl Fn(Range<usize>) -> Result<Prediction>,
@@ -34,12 +54,7 @@ pub(crate) fn evaluate(
     let keeps_all = n_classes <= MOST_CLASSES_KEPT;
     let block_rows = if keeps_all { n_rows } else { BLOCK_CELLS / n_classes };
     let blocks = || (0..n_rows).step_by(block_rows).map(|start| start..n_rows.min(start + block_rows));
-    let mut kept = Predictions {
-        rows: (0..n_rows).map(|row| test.row_number(row)).collect(),
-        truth: test.labels().to_vec(),
-        weights: test.weights().map(<[f64]>::to_vec),
-        ..Predictions::default()
-    };
+    let mut kept = test_rows(test);
 
     // First pass: predict, sum the losses, and keep the predictions.
     let (mut losses, mut seconds, mut only_block) = (Losses::new(&actual), 0.0, None);
@@ -71,12 +86,42 @@ pub(crate) fn evaluate(
     Ok((scores, kept))
 }
 
-/// [`evaluate`] for a model, where `rows` are the cells of `test` as the model reads them.
-pub(crate) fn evaluate_model(
+/// [`score_classes`] for a numeric label, where predicting took `seconds`.
+pub(crate) fn score_numbers(test: &Dataset, predicted: Vec<f64>, seconds: f64) -> (Scores, Predictions) {
+    let mut scores = score_values(true_values(test), &predicted, test.weights());
+    scores.set(Measure::PredictSeconds, seconds);
+    (scores, Predictions { predicted_values: predicted, ..test_rows(test) })
+}
+
+/// Scores a model's predictions, where `rows` are the cells of `test` as the model reads them.
+pub(crate) fn score_model(
     model: &Model,
     rows: ArrayView2<'_, f64>,
     test: &Dataset,
     positive: Option<ClassId>,
 ) -> Result<(Scores, Predictions)> {
-    evaluate(test, positive, |block| model.predict_both(rows.slice_axis(Axis(0), block.into())))
+    if !test.schema().is_regression() {
+        return score_classes(test, positive, |block| {
+            model.predict_both(rows.slice_axis(Axis(0), block.into()))
+        });
+    }
+    let start = Instant::now();
+    let predicted = model.predict_values(rows)?;
+    Ok(score_numbers(test, predicted, start.elapsed().as_secs_f64()))
+}
+
+/// Each row's number; empty if the label is a class.
+pub(crate) fn true_values(data: &Dataset) -> &[f64] {
+    if let Target::Numbers(values) = data.target() { values } else { &[] }
+}
+
+/// What a record keeps of the test rows themselves.
+fn test_rows(test: &Dataset) -> Predictions {
+    Predictions {
+        rows: (0..test.n_rows()).map(|row| test.row_number(row)).collect(),
+        truth: test.labels().to_vec(),
+        true_values: true_values(test).to_vec(),
+        weights: test.weights().map(<[f64]>::to_vec),
+        ..Predictions::default()
+    }
 }

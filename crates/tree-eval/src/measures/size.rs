@@ -18,6 +18,7 @@ pub(crate) fn measure_size(
         let value = match measure {
             Measure::Leaves => size.leaves as f64,
             Measure::Nodes => size.nodes as f64,
+            Measure::Size => size.conditions as f64,
             Measure::Depth => size.depth as f64,
             Measure::Conditions => conditions(model, rows)?,
             Measure::ModelBytes => model.to_bytes()?.len() as f64,

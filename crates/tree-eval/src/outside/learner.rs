@@ -9,7 +9,9 @@ use tree_core::data::ClassId;
 use tree_core::model::Prediction;
 use tree_core::{Cancel, Dataset, Error, Result, Schema};
 
-use crate::measures::{Evaluation, Measure, Scores, TaskKind, evaluate};
+use crate::measures::{
+    Evaluation, Measure, Predictions, Scores, TaskKind, score_classes, score_numbers, true_values,
+};
 use tree_core::data::{Encoder, Encoding};
 
 /// How far a row of probabilities may be from summing to 1, so that rounded ones pass.
@@ -135,11 +137,11 @@ pub(crate) fn fit(
     let schema = encoder.as_ref().map_or(train.schema(), Encoder::schema);
     let (train_rows, test_rows) = (train.rows_for(schema)?, test.rows_for(schema)?);
     let start = Instant::now();
-    let Answer { probabilities, classes, details, .. } = learner.answer(&Job {
+    let Answer { probabilities, classes, values, details } = learner.answer(&Job {
         schema,
         train: train_rows.view(),
         labels: train.labels(),
-        values: &[],
+        values: true_values(train),
         weights: train.weights(),
         test: test_rows.view(),
         settings,
@@ -148,15 +150,10 @@ pub(crate) fn fit(
     })?;
     let seconds = start.elapsed().as_secs_f64();
     cancel.check()?;
-    check(probabilities.view(), (test.n_rows(), schema.classes.len()))?;
-    let classes = classes.unwrap_or_else(|| probabilities.outer_iter().map(most_probable).collect());
-    if classes.len() != test.n_rows() || classes.iter().any(|&class| class as usize >= schema.classes.len()) {
-        return Err(Error::model("give one of the classes for each test row"));
-    }
-    let (quality, predictions) = evaluate(test, positive, |block| {
-        let probabilities = probabilities.slice_axis(Axis(0), block.clone().into()).to_owned();
-        Ok(Prediction { classes: classes[block].to_vec(), probabilities })
-    })?;
+    let (quality, predictions) = match schema.is_regression() {
+        true => check_values(&values, test.n_rows()).map(|()| score_numbers(test, values, 0.0))?,
+        false => score_probabilities(probabilities.view(), classes, test, positive)?,
+    };
     let mut evaluation = Evaluation { scores: Scores::default(), predictions, encoding: details.encoding };
     evaluation.scores.set(Measure::FitSeconds, seconds);
     for measure in Measure::ALL {
@@ -164,6 +161,38 @@ pub(crate) fn fit(
         evaluation.scores.set(measure, source.get(measure).unwrap_or(f64::NAN));
     }
     Ok(evaluation)
+}
+
+fn score_probabilities(
+    probabilities: ArrayView2<'_, f64>,
+    classes: Option<Vec<ClassId>>,
+    test: &Dataset,
+    positive: Option<ClassId>,
+) -> Result<(Scores, Predictions)> {
+    let n_classes = test.schema().classes.len();
+    check(probabilities, (test.n_rows(), n_classes))?;
+    let classes = classes.unwrap_or_else(|| probabilities.outer_iter().map(most_probable).collect());
+    if classes.len() != test.n_rows() || classes.iter().any(|&class| class as usize >= n_classes) {
+        return Err(Error::model("give one of the classes for each test row"));
+    }
+    score_classes(test, positive, |block| {
+        let probabilities = probabilities.slice_axis(Axis(0), block.clone().into()).to_owned();
+        Ok(Prediction { classes: classes[block].to_vec(), probabilities })
+    })
+}
+
+fn check_values(values: &[f64], n_rows: usize) -> Result<()> {
+    // Past this, squared errors could overflow.
+    const LARGEST: f64 = 1e150;
+    match values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value)) {
+        _ if values.len() != n_rows => {
+            Err(Error::model(format!("it gave {} values; give {n_rows}", values.len())))
+        }
+        Some(at) => {
+            Err(Error::model(format!("it gave {:e} for test row {at}; give finite numbers", values[at])))
+        }
+        None => Ok(()),
+    }
 }
 
 fn most_probable(row: ArrayView1<'_, f64>) -> ClassId {

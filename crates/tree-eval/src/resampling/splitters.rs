@@ -78,7 +78,34 @@ fn share_out(counts: &[usize], places: usize, random: &mut Mt) -> Vec<usize> {
     shares
 }
 
-/// `GroupShuffleSplit`.
+/// `GroupKFold(shuffle=True)`; and `KFold(shuffle=True)`, if each row is a group.
+pub(crate) fn shuffled_folds(groups: &[u32], n_folds: usize, random: &mut Mt) -> Vec<u32> {
+    let mut members = rows_by(groups);
+    shuffle(&mut members, random);
+    let size = |fold: usize| members.len() / n_folds + usize::from(fold < members.len() % n_folds);
+    let dealt = (0..n_folds).flat_map(|fold| std::iter::repeat_n(fold as u32, size(fold)));
+    let mut folds = vec![0; groups.len()];
+    members.iter().zip(dealt).for_each(|(rows, fold)| rows.iter().for_each(|&row| folds[row] = fold));
+    folds
+}
+
+/// `TimeSeriesSplit` on the rows in order of time, with the last `n_folds` blocks of `block` rows tested. A block
+/// starts at the nearest change of time that leaves none empty. There must be more times than folds.
+pub(crate) fn forward_folds(times: &[u32], n_folds: usize, block: usize) -> Vec<u32> {
+    let moments = rows_by(times);
+    let starts: Vec<usize> =
+        moments.iter().scan(0, |seen, rows| Some(std::mem::replace(seen, *seen + rows.len()))).collect();
+    let (mut folds, mut end) = (vec![UNTESTED; times.len()], moments.len());
+    for fold in (0..n_folds).rev() {
+        let wanted = times.len().saturating_sub((n_folds - fold) * block);
+        let start = (fold + 1..end).min_by_key(|&moment| starts[moment].abs_diff(wanted)).unwrap_or(end);
+        moments[start..end].iter().flatten().for_each(|&row| folds[row] = fold as u32);
+        end = start;
+    }
+    folds
+}
+
+/// `GroupShuffleSplit`; and `ShuffleSplit`, if each row is a group.
 pub(crate) fn grouped_holdout(groups: &[u32], n_test: usize, random: &mut Mt) -> Vec<u32> {
     let mut members = rows_by(groups);
     shuffle(&mut members, random);

@@ -33,7 +33,8 @@ impl Entrant {
     /// One of our learners.
     pub fn new(name: &str, learner: Box<dyn Learner>) -> Self {
         let preset = Some(learner.common().preset.to_string());
-        let info = LearnerInfo { preset, ..info(name, learner.full_spec().to_string(), "") };
+        let only = (!learner.abilities().regression).then_some(TaskKind::Classification);
+        let info = LearnerInfo { preset, only, ..info(name, learner.full_spec().to_string(), "") };
         Self { info, candidates: Candidates::Ours(vec![learner]), tuning: None }
     }
 

@@ -8,8 +8,8 @@ use tree_core::train::growth_groups;
 use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
 use super::entrant::{Candidates, Entrant};
-use super::task::{Task, pick};
-use crate::measures::{Evaluation, Measure, TrueLabels, evaluate_model, measure_size};
+use super::task::Task;
+use crate::measures::{Evaluation, Measure, TrueLabels, evaluate};
 use crate::outside::{self, Outside};
 use crate::resampling::Split;
 use crate::results::{Record, Status};
@@ -40,7 +40,6 @@ pub(super) struct Fold<'a> {
     repeat: usize,
     fold: usize,
     train: Dataset,
-    groups: Option<Vec<u32>>,
     test: Dataset,
 }
 
@@ -49,10 +48,8 @@ type Choice = (Settings, Duration);
 
 impl<'a> Fold<'a> {
     pub fn new(task: &'a Task, repeat: usize, fold: usize) -> Result<Self> {
-        let split = task.folds.split(repeat, fold);
-        let (train, test) = (task.data.select(&split.train), task.data.select(&split.test));
-        let groups = task.groups.as_ref().map(|groups| pick(groups, &split.train));
-        Ok(Self { task, repeat, fold, train, groups, test })
+        let (data, split) = (task.load()?, task.folds.split(repeat, fold));
+        Ok(Self { task, repeat, fold, train: data.select(&split.train), test: data.select(&split.test) })
     }
 
     /// The record of each of `entrants`, which are one, or several that [share fits](Entrant::shares_fits_with).
@@ -127,8 +124,7 @@ impl<'a> Fold<'a> {
 
         // One grid holds every entrant's candidates, and each entrant chooses among its own.
         let (start, grid) = (Instant::now(), Grid::new(learners)?);
-        let scores =
-            grid.inner_scores(&self.train, self.groups.as_deref(), &tuning, self.task.seed, cancel)?;
+        let scores = grid.inner_scores(&self.train, None, &tuning, self.task.seed, cancel)?;
         let best = ranges
             .into_iter()
             .map(|own| Ok(grid.learners()[tuning.best(&self.train, &scores, own)?].clone()));
@@ -170,14 +166,9 @@ impl<'a> Fold<'a> {
 
     fn evaluate(&self, model: &Model, fit_time: Duration, cancel: &Cancel) -> Result<Evaluation> {
         cancel.check()?;
-        let rows = self.test.rows_for(model.schema())?;
-        let rows = rows.as_standard_layout();
-        let (mut scores, predictions) = evaluate_model(model, rows.view(), &self.test, self.positive())?;
-        measure_size(model, rows.view(), &Measure::ALL, &mut scores)?;
-        scores.set(Measure::FitSeconds, fit_time.as_secs_f64());
-        let encoding =
-            model.encoder().into_iter().flat_map(|encoder| encoder.steps()).map(String::from).collect();
-        Ok(Evaluation { scores, predictions, encoding })
+        let mut evaluation = evaluate(model, &self.test, self.positive())?;
+        evaluation.scores.set(Measure::FitSeconds, fit_time.as_secs_f64());
+        Ok(evaluation)
     }
 
     fn run_outside(
@@ -200,8 +191,7 @@ impl<'a> Fold<'a> {
             grid.iter().map(|settings| Ok(fit(settings, &inner, &held)?.scores)).collect()
         };
         // One at a time, as each fit is told that it may use all of this pool's threads.
-        let scores: Vec<_> =
-            tuning.splits(train, self.groups.as_deref(), seed)?.iter().map(score).collect::<Result<_>>()?;
+        let scores: Vec<_> = tuning.splits(train, None, seed)?.iter().map(score).collect::<Result<_>>()?;
         let choice = (grid[tuning.best(train, &scores, 0..grid.len())?].clone(), start.elapsed());
         Ok(tuned_record(fit(&choice.0, train, &self.test)?, choice))
     }

@@ -1,74 +1,118 @@
 //! A data set with its folds.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use ndarray::Array2;
-use serde::{Deserialize, Serialize};
+use ndarray::Axis;
 use sha2::{Digest, Sha256};
-use tree_core::data::ClassId;
+use tree_core::data::{ClassId, Target};
 use tree_core::file::atomic;
-use tree_core::{Dataset, Error, Feature, FeatureKind, Result, Schema};
+use tree_core::params::suggestion;
+use tree_core::{Dataset, Error, Feature, Result, Schema};
 use tree_io::escape_formula;
 
+use super::storage::{DataCache, Storage};
 use crate::digest::digest;
-use crate::resampling::{Folds, Resampling, UNTESTED};
+use crate::resampling::{Folds, Resampling, UNTESTED, copy_groups};
 use crate::results::{DatasetInfo, table};
 
+/// From this share of test rows with a copy in training, a task has a notice.
+const NOTABLE_COPIES: f64 = 0.05;
+
 /// A named data set, divided once for all learners.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Task {
-    pub(crate) info: DatasetInfo,
-    pub(crate) data: Dataset,
-    pub(crate) groups: Option<Vec<u32>>,
-    pub(crate) folds: Folds,
+    pub(super) info: DatasetInfo,
+    pub(super) storage: Storage,
+    pub(super) folds: Folds,
+    /// Each row's number in its source.
+    pub(super) row_numbers: Vec<u32>,
     /// The seed of inner folds and outside learners.
-    pub(crate) seed: u32,
+    pub(super) seed: u32,
+}
+
+impl std::fmt::Debug for Task {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.info.fmt(f)
+    }
 }
 
 impl Task {
-    /// Divides `data`, less its rows of weight 0. Rows with equal `groups` stay together, in inner folds too.
+    /// Divides `data`, less its rows of weight 0. Rows with equal `groups` stay together: in inner folds, and in a
+    /// learner's own validation, too.
     pub fn new(name: &str, data: Dataset, groups: Option<Vec<u32>>, resampling: &Resampling) -> Result<Self> {
-        Self::divide(name, data, groups, resampling).map_err(|error| error.at(name))
+        let given = resampling.file.as_ref().map(|path| Folds::read(path, name, &data)).transpose();
+        given
+            .and_then(|given| Self::divide(name, data, groups, resampling, given))
+            .map_err(|error| error.at(name))
     }
 
-    fn divide(name: &str, data: Dataset, groups: Option<Vec<u32>>, resampling: &Resampling) -> Result<Self> {
-        if groups.as_ref().map_or(resampling.group.is_some(), |groups| groups.len() != data.n_rows()) {
+    /// A task that brings its own `folds`. `origin` says in a few words where they come from.
+    pub fn with_folds(
+        name: &str,
+        data: Dataset,
+        groups: Option<Vec<u32>>,
+        resampling: &Resampling,
+        folds: Folds,
+        origin: &str,
+    ) -> Result<Self> {
+        if folds.assignments()[0].len() != data.n_rows() {
+            return Err(Error::data(format!("{name}: the folds are those of other rows")));
+        }
+        let mut task =
+            Self::divide(name, data, groups, resampling, Some(folds)).map_err(|error| error.at(name))?;
+        task.info.own_folds = Some(origin.to_owned());
+        Ok(task)
+    }
+
+    fn divide(
+        name: &str,
+        mut data: Dataset,
+        groups: Option<Vec<u32>>,
+        resampling: &Resampling,
+        given: Option<Folds>,
+    ) -> Result<Self> {
+        // Tie each row to its time or its group, and drop those that have no weight.
+        resampling.check()?;
+        if let Some(column) = &resampling.time {
+            data = with_time_column(&data, column)?;
+        }
+        if let Some(groups) = groups.or_else(|| resampling.group_copies.then(|| copy_groups(&data))) {
+            data = data.with_groups(groups)?;
+        } else if resampling.group.is_some() && data.groups().is_none() {
             return Err(Error::data("grouped folds need one group per row"));
         }
-        let (data, groups) = match data.weights().filter(|weights| weights.contains(&0.0)) {
-            Some(weights) => {
-                let kept: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
-                (data.select(&kept), groups.map(|groups| pick(&groups, &kept)))
-            }
-            None => (data, groups),
-        };
-        let folds = match &resampling.file {
-            Some(path) => Folds::read(path, name, &data)?,
-            None => Folds::draw(data.labels(), groups.as_deref(), resampling)?,
-        };
-        if let Some(groups) = &groups {
-            check_groups(groups, &folds, &data)?;
+        let kept: Vec<usize> =
+            (0..data.n_rows()).filter(|&row| data.weights().is_none_or(|own| own[row] > 0.0)).collect();
+        if kept.len() < data.n_rows() {
+            data = data.select(&kept);
         }
+
+        // Divide them, and describe the outcome.
+        let folds =
+            given.map_or_else(|| Folds::of(&data, resampling), |given| given.fitted_to(&data, &kept))?;
         let schema = data.schema();
         let mut class_counts = vec![0; schema.classes.len()];
         data.labels().iter().for_each(|&label| class_counts[label as usize] += 1);
         let assignments = folds.assignments().iter().map(|own| hash(own.iter().map(|&fold| fold.into())));
+        let notices = [rare_classes(&schema.classes, &class_counts, folds.n_folds()), copies(&data, &folds)];
         let info = DatasetInfo {
             name: name.to_owned(),
-            data_hash: hash_data(&data, groups.as_deref()),
+            data_hash: hash_data(&data),
             folds_hash: digest(assignments.chain([resampling.seed.to_le_bytes().to_vec()])),
             rows: data.n_rows(),
             features: schema.features.len(),
             target: schema.target.clone(),
             classes: schema.classes.clone(),
+            class_counts,
             positive: None,
             own_folds: None,
             repeats: folds.n_repeats(),
             folds: folds.n_folds(),
-            notices: rare_classes(&schema.classes, &class_counts, folds.n_folds()).into_iter().collect(),
-            class_counts,
+            notices: notices.into_iter().flatten().collect(),
         };
-        Ok(Self { info, data, groups, folds, seed: resampling.seed })
+        let row_numbers = (0..data.n_rows()).map(|row| data.row_number(row)).collect();
+        Ok(Self { info, storage: Storage::Held(Arc::new(data)), folds, row_numbers, seed: resampling.seed })
     }
 
     /// Names the class that precision and recall are about. A numeric label has none, and is left as it is.
@@ -89,91 +133,78 @@ impl Task {
         &self.info
     }
 
+    /// Frees its rows. Whenever they are needed and `cache` lacks them, `read_again` must make the same task.
+    pub fn release(
+        mut self,
+        cache: &DataCache,
+        read_again: impl Fn() -> Result<Self> + Send + Sync + 'static,
+    ) -> Self {
+        let DatasetInfo { name, data_hash, .. } = self.info.clone();
+        let read = move || match read_again()? {
+            task if task.info.data_hash == data_hash => task.load(),
+            _ => Err(Error::data(format!("{name} has changed since the study began; run it again"))),
+        };
+        self.storage = Storage::Released {
+            cache: cache.clone(),
+            key: self.info.data_hash.clone(),
+            read: Arc::new(read),
+        };
+        self
+    }
+
+    /// The rows, read again if they were [released](Self::release).
+    pub fn load(&self) -> Result<Arc<Dataset>> {
+        self.storage.load()
+    }
+
     /// The rows.
+    ///
+    /// # Panics
+    /// If they were [released](Self::release); [`load`](Self::load) gives them then.
     pub fn data(&self) -> &Dataset {
-        &self.data
+        match &self.storage {
+            Storage::Held(data) => data,
+            Storage::Released { .. } => panic!("the rows of {} were released", self.info.name),
+        }
     }
 
     /// Their division.
     pub fn folds(&self) -> &Folds {
         &self.folds
     }
-
-    /// The task as a message to a worker that runs the same release. It is not a saved format.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let data = &self.data;
-        let column = |feature: &Feature| {
-            (feature.name.clone(), feature.kind == FeatureKind::Date, feature.categories().map(<[_]>::to_vec))
-        };
-        let head = Head {
-            info: self.info.clone(),
-            columns: data.schema().features.iter().map(column).collect(),
-            labels: data.labels().to_vec(),
-            weights: data.weights().map(<[f64]>::to_vec),
-            row_numbers: (0..data.n_rows()).map(|row| data.row_number(row)).collect(),
-            groups: self.groups.clone(),
-            folds: self.folds.clone(),
-            seed: self.seed,
-        };
-        let mut bytes = serde_json::to_vec(&head).map_err(|cause| Error::data(cause.to_string()))?;
-        bytes.extend(data.rows().iter().flat_map(|cell| cell.to_le_bytes()));
-        Ok(bytes)
-    }
-
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let damaged = || Error::data("not a task of this release; install the same release on every worker");
-        let mut stream = serde_json::Deserializer::from_slice(bytes).into_iter::<Head>();
-        let head = stream.next().and_then(|head| head.ok()).ok_or_else(damaged)?;
-        let cells = bytes[stream.byte_offset()..].as_chunks().0.iter().copied().map(f64::from_le_bytes);
-        let rows = Array2::from_shape_vec((head.labels.len(), head.columns.len()), cells.collect());
-        let feature = |(name, is_date, categories): (String, bool, Option<Vec<String>>)| {
-            let plain = if is_date { FeatureKind::Date } else { FeatureKind::Numeric };
-            Feature { name, kind: categories.map_or(plain, FeatureKind::Categorical) }
-        };
-        let schema = Schema {
-            features: head.columns.into_iter().map(feature).collect(),
-            target: head.info.target.clone(),
-            classes: head.info.classes.clone(),
-        };
-        let data = Dataset::new(schema, rows.map_err(|_| damaged())?, head.labels, head.weights)?
-            .with_row_numbers(head.row_numbers)?;
-        Ok(Self { info: head.info, data, groups: head.groups, folds: head.folds, seed: head.seed })
-    }
 }
 
-/// All of a task but its cells.
-#[derive(Serialize, Deserialize)]
-struct Head {
-    info: DatasetInfo,
-    /// Each column's name, whether it holds dates, and its categories.
-    columns: Vec<(String, bool, Option<Vec<String>>)>,
-    labels: Vec<ClassId>,
-    weights: Option<Vec<f64>>,
-    row_numbers: Vec<u32>,
-    groups: Option<Vec<u32>>,
-    folds: Folds,
-    seed: u32,
-}
-
-pub(crate) fn pick(groups: &[u32], rows: &[usize]) -> Vec<u32> {
-    rows.iter().map(|&row| groups[row]).collect()
-}
-
-/// Refuses folds, read from a file, that would leak a group from training to test.
-fn check_groups(groups: &[u32], folds: &Folds, data: &Dataset) -> Result<()> {
-    for own in folds.assignments() {
-        let mut homes = std::collections::HashMap::new();
-        if let Some(row) =
-            (0..own.len()).find(|&row| *homes.entry(groups[row]).or_insert(own[row]) != own[row])
-        {
-            let row = data.row_number(row);
-            return Err(Error::data(format!(
-                "the folds divide the group of row {row}; keep each group in one fold"
-            )));
-        }
+/// `data` with the feature `name` taken out, to be each row's time.
+fn with_time_column(data: &Dataset, name: &str) -> Result<Dataset> {
+    let mut features = data.schema().features.clone();
+    let exact = features.iter().position(|own| own.name == name);
+    let at = exact
+        .or_else(|| features.iter().position(|own| own.name.eq_ignore_ascii_case(name)))
+        .ok_or_else(|| {
+            let hint = suggestion(name, features.iter().map(|own| &*own.name));
+            Error::usage(format!("the time must be one of the features, and none is named {name:?}{hint}"))
+        })?;
+    if features.remove(at).is_categorical() {
+        return Err(Error::data(format!(
+            "column {name:?} holds text, which has no order; give times as numbers or dates"
+        )));
     }
-    Ok(())
+    let others: Vec<usize> = (0..=features.len()).filter(|&column| column != at).collect();
+    let (schema, rows) = (Schema { features, ..data.schema().clone() }, data.rows().select(Axis(1), &others));
+    Dataset::with_target(schema, rows, data.target().clone(), data.weights().map(<[f64]>::to_vec))?
+        .with_row_numbers((0..data.n_rows()).map(|row| data.row_number(row)).collect())?
+        .with_times(data.rows().column(at).to_vec())
+}
+
+fn copies(data: &Dataset, folds: &Folds) -> Option<String> {
+    let share = folds.copied_share(&copy_groups(data));
+    (share >= NOTABLE_COPIES).then(|| {
+        format!(
+            "{:.0}% of the test rows have a copy in training. If copies are one case entered more than once, the \
+             scores are too good; --group-copies keeps them together",
+            100.0 * share
+        )
+    })
 }
 
 fn rare_classes(classes: &[String], counts: &[usize], n_folds: usize) -> Option<String> {
@@ -188,21 +219,25 @@ fn rare_classes(classes: &[String], counts: &[usize], n_folds: usize) -> Option<
     })
 }
 
-fn hash_data(data: &Dataset, groups: Option<&[u32]>) -> String {
+fn hash_data(data: &Dataset) -> String {
     let schema = data.schema();
     let column = |feature: &Feature| {
         digest([&feature.name].into_iter().chain(feature.categories().unwrap_or_default()))
     };
     // Missing values may have any of NaN's bit patterns.
     let bits = |cell: &f64| if cell.is_nan() { u64::MAX } else { cell.to_bits() };
+    let groups = data.groups().into_iter().flatten().map(|&group| group.into());
     digest([
         digest(schema.features.iter().map(column)).into_bytes(),
         digest(&schema.classes).into_bytes(),
         hash(data.rows().iter().map(bits)),
-        hash(data.labels().iter().map(|&label| label.into())),
+        match data.target() {
+            Target::Classes(labels) => hash(labels.iter().map(|&label| label.into())),
+            Target::Numbers(numbers) => hash(numbers.iter().map(bits)),
+        },
         hash(data.weights().into_iter().flatten().map(bits)),
         hash((0..data.n_rows()).map(|row| data.row_number(row).into())),
-        hash(groups.into_iter().flatten().map(|&group| group.into())),
+        hash(groups.chain(data.times().into_iter().flatten().map(bits))),
     ])
 }
 
@@ -220,7 +255,7 @@ pub(crate) fn write_folds(folder: &Path, tasks: &[Task]) -> Result<()> {
             let name = escape_formula(&task.info.name);
             for (repeat, folds) in task.folds.assignments().iter().enumerate() {
                 for (row, fold) in folds.iter().enumerate().filter(|(_, fold)| **fold != UNTESTED) {
-                    table.serialize((&name, repeat, fold, task.data.row_number(row)))?;
+                    table.serialize((&name, repeat, fold, task.row_numbers[row]))?;
                 }
             }
         }

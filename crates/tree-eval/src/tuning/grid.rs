@@ -9,7 +9,7 @@ use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
 use super::inner_folds::Tuning;
 use crate::limits;
-use crate::measures::{Measure, Scores, TaskKind, TrueLabels, evaluate_model, measure_size};
+use crate::measures::{Measure, Scores, TaskKind, TrueLabels, measure_size, score_model};
 
 /// The values to try, per parameter.
 pub type Axes = Vec<(String, Vec<String>)>;
@@ -101,8 +101,9 @@ impl Grid {
         let rows = rows.as_standard_layout();
         let score = |model: Model| {
             cancel.check()?;
-            let mut scores = match wanted.iter().any(|measure| measure.needs_probabilities()) {
-                true => evaluate_model(&model, rows.view(), test, positive)?.0,
+            let needs_probabilities = wanted.iter().any(|measure| measure.needs_probabilities());
+            let mut scores = match needs_probabilities || test.schema().is_regression() {
+                true => score_model(&model, rows.view(), test, positive)?.0,
                 false => actual.score_classes(&model.predict(rows.view())?),
             };
             measure_size(&model, rows.view(), wanted, &mut scores).map(|()| scores)
@@ -122,7 +123,7 @@ impl Grid {
     }
 
     /// The position of the learner that does best on inner folds of `train`, which is sorted only once.
-    /// Rows with equal `groups` stay together.
+    /// Rows with equal `groups`, or else equal groups of its own, stay together; with times, folds train on the past.
     pub fn choose(
         &self,
         train: &Dataset,

@@ -8,7 +8,7 @@ use tree_core::data::ClassId;
 use tree_core::{Dataset, Error, Result, Seed};
 
 use crate::measures::{Measure, Scores, TaskKind};
-use crate::resampling::{Folds, Resampling, Split, count_distinct};
+use crate::resampling::{Folds, Resampling, Split, count_distinct, time_ranks};
 
 /// Mean scores this close, for their size, are equal: their sums differ only by rounding.
 const TIE: f64 = 1e-12;
@@ -87,9 +87,17 @@ impl Tuning {
     /// The inner folds of `train`.
     pub(crate) fn splits(&self, train: &Dataset, groups: Option<&[u32]>, seed: u32) -> Result<Vec<Split>> {
         self.check()?;
-        let folds = self.folds.min(groups.map_or(train.n_rows(), count_distinct)).max(2);
-        let inner = Folds::draw(train.labels(), groups, &Resampling { folds, seed, ..Resampling::default() })
-            .map_err(|error| error.at("tuning"))?;
+        let resampling = |folds| Resampling { folds, seed, ..Resampling::default() };
+        let inner = match train.times().map(|times| count_distinct(&time_ranks(times))) {
+            // Rows of one time have no past to keep to.
+            Some(1) | None => {
+                let n_units = groups.or(train.groups()).map_or(train.n_rows(), count_distinct);
+                Folds::at_random(train, groups, &resampling(self.folds.min(n_units).max(2)))
+            }
+            Some(2) => Folds::of(train, &Resampling { holdout: Some(0.5), ..Resampling::default() }),
+            Some(n_times) => Folds::of(train, &resampling(self.folds.min(n_times - 1))),
+        };
+        let inner = inner.map_err(|error| error.at("tuning"))?;
         Ok((0..inner.n_folds()).map(|fold| inner.split(0, fold)).collect())
     }
 

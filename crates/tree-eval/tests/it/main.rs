@@ -3,6 +3,7 @@
 mod folds;
 mod measures;
 mod outside;
+mod regression;
 
 use ndarray::Array2;
 use tree_core::data::ClassId;

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use ndarray::Array2;
@@ -8,6 +9,7 @@ use tree_core::tree::most_probable;
 use tree_core::{Dataset, Error, Feature, Result, Schema, Seed};
 use tree_eval::measures::TrueLabels;
 use tree_eval::results::Status;
+use tree_eval::study::DataCache;
 use tree_eval::{Answer, Entrant, Job, Measure, Outside, Resampling, Results, Study, Task, Tuning};
 
 use crate::labelled;
@@ -144,4 +146,67 @@ fn many_classes_are_scored_in_blocks_and_kept_small() {
         assert_eq!(record.scores.get(measure), at_once.get(measure), "{measure}");
     }
     assert_eq!(record.predictions.probabilities.len(), 2 * test.n_rows());
+}
+
+#[test]
+fn inner_folds_keep_to_the_past_and_keep_copies_together() {
+    let tuned = |answer| {
+        let axes = vec![("any".to_owned(), vec!["1".to_owned()])];
+        vec![entrant("plain", answer).tuned("tuned", axes, Tuning::default()).unwrap()]
+    };
+    let rows = Array2::from_shape_fn((60, 2), |(row, _)| (row * 7 % 20) as f64);
+    let data = Dataset::new(Schema::numeric(2, vec!["a".into(), "b".into()]), rows, [0, 1].repeat(30), None)
+        .unwrap();
+    let run = |resampling: Resampling, entrants| {
+        let task = Task::new("set", data.clone(), None, &resampling).unwrap();
+        let notices = task.info().notices.concat();
+        let results = Study::new(vec![task], entrants, resampling).run().unwrap();
+        (notices, statuses(&results, "tuned").iter().all(|status| *status == Status::Ok))
+    };
+    let by_time = tuned(|job| {
+        assert!(job.test.iter().all(|later| job.train.iter().all(|earlier| earlier < later)));
+        undecided(job)
+    });
+    assert_eq!(
+        run(Resampling { time: Some("x0".into()), ..Resampling::default() }, by_time),
+        (String::new(), true)
+    );
+    let apart = tuned(|job| match job.test.iter().any(|cell| job.train.iter().any(|other| other == cell)) {
+        true => Err(Error::model("a copy")),
+        false => undecided(job),
+    });
+    assert_eq!(
+        run(Resampling { group_copies: true, ..Resampling::default() }, apart.clone()),
+        (String::new(), true)
+    );
+    let (notice, is_apart) = run(Resampling { folds: 60, ..Resampling::default() }, apart);
+    assert!(notice.contains("100% of the test rows have a copy") && !is_apart, "{notice}");
+}
+
+#[test]
+fn released_tasks_are_read_once_each_and_must_not_change() {
+    static READS: AtomicUsize = AtomicUsize::new(0);
+    let task = |n_pairs: usize| {
+        Task::new(
+            &n_pairs.to_string(),
+            labelled(&[0, 1].repeat(n_pairs), 2, None),
+            None,
+            &Resampling::default(),
+        )
+    };
+    let (cache, pool) =
+        (DataCache::default(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    let released = |n_pairs: usize, again: usize| {
+        task(n_pairs).unwrap().release(&cache, move || {
+            READS.fetch_add(1, Ordering::Relaxed);
+            task(again)
+        })
+    };
+    let run = |tasks| {
+        let entrants = vec![entrant("one", undecided), entrant("other", undecided)];
+        pool.install(|| Study::new(tasks, entrants, Resampling::default()).run())
+    };
+    assert_eq!(run(vec![released(10, 10), released(20, 20)]).unwrap().records.len(), 20);
+    assert_eq!(READS.load(Ordering::Relaxed), 2);
+    assert!(run(vec![released(30, 31)]).unwrap_err().to_string().contains("has changed"));
 }

@@ -32,6 +32,8 @@ def compare(
     seed: int | None = None,
     holdout: float | None = None,
     group: str | None = None,
+    group_copies: bool = False,
+    time: str | None = None,
     folds_file: FilePath | None = None,
     measures: str | Sequence[str] | None = None,
     tune: bool = False,
@@ -75,6 +77,7 @@ def compare(
     resampling = _given(
         folds=folds, repeats=repeats, seed=seed, holdout=holdout, group=group, file=folds_file
     )
+    resampling |= _given(group_copies=group_copies, time=time)
     measures = [measures] if isinstance(measures, str) else measures
     settings = _given(measures=measures, tune=tune, tuning=tuning, fit_timeout=fit_timeout, title=title)
     settings |= _given(sizes=sizes, control=control, positive=None if positive is None else spell(positive))
@@ -84,10 +87,10 @@ def compare(
         learners = [learners]
     entrants = [] if learners is None else [_entrant(*item) for item in _items(learners, "learners")]
     # Learners are checked before any large file is read.
-    Study(plan, entrants, [])
+    study = Study(plan, entrants)
     tasks = _tasks(data, settings, _given(target=target, **reading), n_jobs)
     scheduler = None if client is None else partial(_dask.records, client, plan, entrants, tasks)
-    results = Study(plan, entrants, tasks).run(n_jobs, out, overwrite, (alpha, rope, nemenyi), scheduler)
+    results = study.run(tasks, n_jobs, (out, overwrite), (alpha, rope, nemenyi), scheduler)
     if out is not None:
         results.write_report(out)
     comparison = Comparison(results)

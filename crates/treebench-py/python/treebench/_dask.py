@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 from ._native import Study, Task
 from ._outsider import Outsider
 
-# Positions of the data set, the learner, the repeat and the fold.
-FoldJob: TypeAlias = tuple[int, int, int, int]
+# The position of the data set, the name of the learner, the repeat and the fold.
+FoldJob: TypeAlias = tuple[int, str, int, int]
+# On a worker, the latest run's learners, so that their Python processes serve more than one fit.
+_latest: dict[str, Study] = {}
 
 
 def records(
@@ -28,6 +30,7 @@ def records(
         _run_job,
         [data[job[0]] for job in jobs],
         [job[1:] for job in jobs],
+        run=run,
         plan=plan,
         learners=learners,
         key=[f"treebench-fit-{run}-{at}" for at in range(len(jobs))],
@@ -41,5 +44,10 @@ def records(
         client.cancel([*futures, *data.values()])
 
 
-def _run_job(task: Task, place: tuple[int, int, int], plan: str, learners: list[str | Outsider]) -> str:
-    return Study(plan, learners, [task]).run_job(*place)
+def _run_job(
+    task: Task, place: tuple[str, int, int], run: str, plan: str, learners: list[str | Outsider]
+) -> str:
+    if (study := _latest.get(run)) is None:
+        _latest.clear()
+        study = _latest[run] = Study(plan, learners)
+    return study.run_job(task, *place)

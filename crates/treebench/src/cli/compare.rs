@@ -67,7 +67,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resampling")]
 struct ResamplingOptions {
-    /// Stratified folds [default: 5]
+    /// Folds, stratified by any classes [default: 5]
     #[arg(long, value_name = "N")]
     folds: Option<usize>,
     /// How often the rows are divided anew [default: 1]
@@ -82,6 +82,12 @@ struct ResamplingOptions {
     /// Keep rows with the same value in this column on one side of every split
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// Keep rows with the same features on one side of every split
+    #[arg(long)]
+    group_copies: bool,
+    /// Test on later rows by this column of numbers or dates, and train only on earlier ones
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
     /// Take the folds from a file like the folds.csv that --out writes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repeats", "holdout"])]
     folds_file: Option<PathBuf>,
@@ -98,6 +104,8 @@ impl ResamplingOptions {
             seed: self.seed.unwrap_or(study.seed),
             holdout: self.holdout.or(way.holdout),
             group: self.group.or(study.group),
+            group_copies: self.group_copies || study.group_copies,
+            time: self.time.or(study.time),
             file: self.folds_file.or(way.file),
         }
     }

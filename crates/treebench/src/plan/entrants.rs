@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tree_core::params::Spec;
+use tree_core::params::{Ensemble, Spec};
 use tree_core::{ClassWeight, Error, Result};
+use tree_eval::measures::TaskKind;
 use tree_eval::outside::{Limited, Program, PythonClass};
 use tree_eval::tuning::Axes;
 use tree_eval::{Entrant, Outside, Tuning};
@@ -35,8 +36,8 @@ pub(super) fn ours() -> Vec<LearnerEntry> {
     names.filter(|name| !BASELINES.contains(name)).map(Into::into).collect()
 }
 
-pub(super) fn baseline() -> LearnerEntry {
-    BASELINES[0].into()
+pub(super) fn baseline(task: TaskKind) -> LearnerEntry {
+    BASELINES[task as usize].into()
 }
 
 impl Expansion<'_> {
@@ -71,8 +72,11 @@ impl Expansion<'_> {
 
     fn of_spec(&self, name: &str, spec: Spec, grid: &GridEntry) -> Result<Vec<Entrant>> {
         let learner = registry().build(&spec)?;
-        if BASELINES.contains(&learner.name()) && learner.common().class_weight == ClassWeight::None {
-            return self.with_tuned(Entrant::new(name, learner).into_baseline(), axes(grid));
+        if let Some(task) = TaskKind::ALL.into_iter().find(|&task| BASELINES[task as usize] == learner.name())
+        {
+            let is_plain = learner.common().class_weight == ClassWeight::None;
+            let entrant = Entrant::new(name, learner).only_for(task);
+            return self.with_tuned(if is_plain { entrant.into_baseline() } else { entrant }, axes(grid));
         }
         let forms = |name: &str, spec: &Spec, mark: &dyn Fn(Entrant) -> Entrant| {
             let learner = registry().build(spec)?;
@@ -91,7 +95,12 @@ impl Expansion<'_> {
         };
         let has_own_limit =
             grid.contains_key(MAX_SIZE) || spec.settings.iter().any(|(key, _)| key == MAX_SIZE);
-        if has_own_limit || self.sizes.first().is_none_or(|&size| registry().build(&limited(size)).is_err()) {
+        // In an ensemble, the limit would be on each tree.
+        let is_single = learner.common().ensemble.kind() == Ensemble::Single;
+        if has_own_limit
+            || !is_single
+            || self.sizes.first().is_none_or(|&size| registry().build(&limited(size)).is_err())
+        {
             return forms(name, &spec, &|entrant| entrant);
         }
         let at_size =

@@ -8,7 +8,8 @@ use tree_core::tree::most_probable;
 use tree_core::{Cancel, Dataset, Schema, Seed};
 use tree_eval::measures::TrueLabels;
 use tree_eval::resampling::Folds;
-use tree_eval::{Entrant, Grid, Measure, Record, Resampling, Study, Task, Tuning};
+use tree_eval::{Entrant, Grid, Measure, Record, Resampling, Results, Study, Task, Tuning};
+use tree_report::{Format, Report};
 use treebench::{Plan, registry};
 
 use crate::support::datasets;
@@ -213,4 +214,92 @@ fn mangled_study_files_cause_no_panic() {
         refused += usize::from(study.is_err());
     }
     assert!((50..200).contains(&refused), "{refused}");
+}
+
+/// A smooth function of two columns, in any units.
+fn numbers(name: &str, unit: f64) -> Task {
+    let mut random = Seed::new(2);
+    let rows = Array2::from_shape_simple_fn((120, 2), || random.below(100) as f64);
+    let values = rows.outer_iter().map(|row| unit * (3.0 * row[0] + row[1])).collect();
+    let data = Dataset::regression(Schema::numeric(2, Vec::new()), rows, values, None).unwrap();
+    Task::new(name, data, None, &Resampling::default()).unwrap()
+}
+
+fn run_plan(text: &str, tasks: Vec<Task>) -> tree_core::Result<Results> {
+    let plan: Plan = text.parse()?;
+    plan.assemble(tasks, plan.entrants()?)?.run()
+}
+
+#[test]
+fn a_study_of_both_tasks_reports_each_apart() {
+    let text = "learner = ['cart', 'asymtree:preset=published']\ntune = true\ntuning.max_settings = 4\nmeasures = ['rmse']";
+    let results =
+        run_plan(text, vec![task(penguins()), numbers("small", 1e-20), numbers("large", 1e20)]).unwrap();
+    assert_eq!((results.missing(), results.records.len()), (0, 5 * (5 + 3 + 3)));
+    let r2 = |set, learner| {
+        results.cell(set, learner).iter().map(|record| record.scores.get(Measure::R2).unwrap()).sum::<f64>()
+            / 5.0
+    };
+    assert!(r2("small", "cart (tuned)") > 0.7 && r2("small", "mean") <= 0.0);
+    assert!((r2("small", "cart (tuned)") - r2("large", "cart (tuned)")).abs() < 1e-9);
+
+    let folder = tempfile::tempdir().unwrap();
+    results.save(folder.path(), tree_eval::Existing::Refuse).unwrap();
+    assert_eq!(Results::load(&[folder.path()]).unwrap(), results);
+    let report = Report::new(&results, Default::default()).unwrap();
+    let verdict = report.render(Format::Table).replace('\n', " ");
+    assert!(
+        verdict.contains("Classification: On set,") && verdict.contains("Regression: Over 2 data sets"),
+        "{verdict}"
+    );
+    assert!(verdict.contains("RMSE ratio to best") && report.html().unwrap().contains(">Residual<"));
+
+    for (text, message) in [
+        ("measures = ['auc']", "not a measure for regression"),
+        ("learner = ['majority']", "does not do regression"),
+    ] {
+        assert!(run_plan(text, vec![numbers("set", 1.0)]).unwrap_err().to_string().contains(message));
+    }
+}
+
+#[test]
+fn sizes_share_fits_with_the_results_of_separate_ones() {
+    let text = "learner = ['cart', 'hypothesis-tree', 'forest:trees=2']\nsizes = [2, 5]\ntune = true\ntuning = { folds = 2, max_settings = 4 }";
+    let plan: Plan = text.parse().unwrap();
+    let study = plan.assemble(vec![task(penguins())], plan.entrants().unwrap()).unwrap();
+    assert_eq!(plan.notices(&study), ["run once, with no limit from --sizes: forest:trees=2"]);
+    let results = study.run().unwrap();
+    for entrant in &study.entrants {
+        let (shared, alone) =
+            (&results.cell("set", &entrant.info().name)[0], first_fold(entrant, &study.tasks[0]));
+        assert_eq!(
+            (&shared.chosen, &shared.predictions),
+            (&alone.chosen, &alone.predictions),
+            "{}",
+            alone.learner
+        );
+        let limit = entrant.info().budget.as_ref().map_or(f64::MAX, |budget| budget.max_size as f64);
+        assert!(shared.scores.get(Measure::Size).unwrap() <= limit);
+    }
+    assert_eq!(results.cell("set", "cart:max_size=5 (tuned)").len(), 5);
+    let report = Report::new(&results, Default::default()).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&report.render(Format::Json)).unwrap();
+    assert_eq!([&json["parts"][0]["max_size"], &json["parts"][1]["max_size"]], [2, 5]);
+    assert!(report.html().unwrap().contains("drawn:"));
+}
+
+#[test]
+fn groups_reach_a_learners_own_validation() {
+    // Each person has ten nearly equal rows, and a label that is the toss of a coin.
+    let mut random = Seed::new(3);
+    let people: Vec<[usize; 3]> =
+        (0..60).map(|_| [random.below(1_000), random.below(1_000), random.below(2)]).collect();
+    let rows =
+        Array2::from_shape_fn((600, 2), |(row, column)| people[row / 10][column] as f64 + row as f64 / 1e4);
+    let labels = (0..600).map(|row| people[row / 10][2] as u32).collect();
+    let data = Dataset::new(Schema::numeric(2, vec!["a".into(), "b".into()]), rows, labels, None).unwrap();
+    let grouped =
+        Task::new("set", data.clone(), Some((0..600).map(|row| row / 10).collect()), &Resampling::default());
+    let leaves = |task| first_fold(&entrants("cart")[0], &task).scores.get(Measure::Leaves).unwrap();
+    assert!(2.0 * leaves(grouped.unwrap()) < leaves(task(data)));
 }
