@@ -5,6 +5,7 @@ mod classifier;
 mod combination;
 mod fitted;
 mod importance;
+mod operating_point;
 mod predict;
 mod regressor;
 
@@ -12,6 +13,7 @@ pub(crate) use blend::Blend;
 pub use classifier::Classifier;
 pub use combination::{Aggregate, Combination, Link};
 pub use fitted::{Model, Origin, Size};
+pub use operating_point::{CostMatrix, OperatingPoint};
 pub use predict::Prediction;
 pub(crate) use predict::Scratch;
 pub use regressor::Regressor;

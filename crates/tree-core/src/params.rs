@@ -2,12 +2,14 @@
 
 mod class_weight;
 mod common;
+mod decision;
 mod parameter;
 mod spec;
 mod values;
 
 pub use class_weight::ClassWeight;
 pub use common::{CommonParams, Ensemble, EnsembleParams, GrowthParams, Parameters, RegularisationParams};
+pub use decision::{Costs, Threshold};
 pub use parameter::{Parameter, Setting};
 pub use spec::{Spec, suggestion};
 pub use values::{AutoOr, MaxFeatures, Preset, RowCount};

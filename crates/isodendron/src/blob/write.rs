@@ -22,6 +22,9 @@ impl Blob<'_> {
     /// Any other model is refused, with the reason.
     pub fn encode(model: &Model) -> Result<Vec<u8>> {
         let (learner, tree) = sole_tree(model)?;
+        if model.operating_point().is_some() {
+            return Err(unfit("a threshold or costs", "fit the model without them"));
+        }
         let label = |name: &String| {
             let label = name.parse().ok().filter(|label: &i32| label.to_string() == *name);
             label.ok_or_else(|| unfit(format_args!("the label {name:?}"), "use 32-bit integers as labels"))

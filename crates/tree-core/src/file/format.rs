@@ -12,7 +12,7 @@ use super::atomic;
 use super::envelope::{self, MAGIC, damaged};
 
 use crate::data::{CategoryLists, Encoder, Feature, Recipe, Schema};
-use crate::model::{Aggregate, Blend, Classifier, Combination, Model, Origin, Regressor};
+use crate::model::{Aggregate, Blend, Classifier, Combination, Model, OperatingPoint, Origin, Regressor};
 use crate::params::Spec;
 use crate::train::Registry;
 use crate::tree::{Estimates, Splits, TreeKind};
@@ -115,6 +115,7 @@ impl Model {
         let load = |bytes: &&[u8]| (kind.load)(&migrated(version, bytes), &tree_schema).map_err(damaged);
         let trees = body.trees.iter().map(load).collect::<Result<_>>()?;
         Ok(Self {
+            operating_point: OperatingPoint::of(&origin.full_spec, &schema.classes).map_err(damaged)?,
             origin,
             schema: Arc::new(schema),
             encoder: encoder.map(Arc::new),

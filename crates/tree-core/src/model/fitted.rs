@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::data::{Encoder, Feature, Schema};
-use crate::model::{Blend, Combination};
+use crate::model::{Blend, Combination, OperatingPoint};
 use crate::params::Spec;
 use crate::tree::{AnyTree, NodeId};
 use crate::{Error, Result};
@@ -19,6 +19,7 @@ pub struct Model {
     pub(crate) blend: Option<Blend>,
     pub(crate) trees: Vec<Arc<dyn AnyTree>>,
     pub(crate) combination: Combination,
+    pub(crate) operating_point: Option<OperatingPoint>,
     pub(crate) out_of_bag_score: Option<f64>,
     pub(crate) missing_spellings: Vec<String>,
     pub(crate) metadata: BTreeMap<String, String>,
@@ -59,6 +60,7 @@ impl Model {
             blend,
             trees,
             combination,
+            operating_point: None,
             out_of_bag_score,
             missing_spellings,
             metadata,
@@ -84,6 +86,7 @@ impl Model {
         let schema = Schema { classes, ..Schema::clone(&self.schema) };
         schema.check()?;
         Ok(Self {
+            operating_point: OperatingPoint::of(&origin.full_spec, &schema.classes)?,
             origin,
             encoder: self.encoder().map(|encoder| Arc::new(encoder.with_classes(schema.classes.clone()))),
             schema: Arc::new(schema),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::data::{Block, ClassId, Dataset, Input, Value};
 use crate::model::{Aggregate, Combination, Model};
-use crate::tree::{AnyTree, NodeId, most_probable};
+use crate::tree::{AnyTree, NodeId};
 use crate::{Error, Result};
 
 /// Cells in a block: it stays in the second-level cache while an ensemble's trees take turns.
@@ -45,7 +45,7 @@ impl Model {
             classes
                 .iter_mut()
                 .zip(probabilities.chunks_exact(n_classes))
-                .for_each(|(class, row)| *class = most_probable(row));
+                .for_each(|(class, row)| *class = self.decide(row));
         })
     }
 
@@ -62,7 +62,9 @@ impl Model {
         let rows = self.schema.align(&rows)?;
         let probabilities = self.predict_proba(rows.view())?;
         let classes = match (self.single_tree(), probabilities.as_slice()) {
-            (None, Some(values)) => values.chunks_exact(probabilities.ncols()).map(most_probable).collect(),
+            (None, Some(values)) => {
+                values.chunks_exact(probabilities.ncols()).map(|row| self.decide(row)).collect()
+            }
             _ => self.predict(rows.view())?,
         };
         Ok(Prediction { classes, probabilities })
@@ -128,9 +130,10 @@ impl Model {
         ))
     }
 
-    /// The tree, if a single node decides each row. Its own rule then names the class.
+    /// The tree, if a single node decides each row, and its own rule names the class.
     fn single_tree(&self) -> Option<&dyn AnyTree> {
         match &self.trees[..] {
+            _ if self.operating_point.is_some() => None,
             [tree] if self.blend.is_none() && self.combination.aggregate == Aggregate::Mean => Some(&**tree),
             _ => None,
         }
@@ -200,7 +203,7 @@ impl Model {
     }
 
     /// Gives `predict` the rows in encoded blocks, each with `per_row` output slots per row.
-    fn map_blocks<T: Value, O: Clone + Default + Send>(
+    pub(super) fn map_blocks<T: Value, O: Clone + Default + Send>(
         &self,
         rows: ArrayView2<'_, T>,
         per_row: usize,

@@ -62,27 +62,35 @@ impl ClassWeight {
 
 impl Setting for ClassWeight {
     fn read(&mut self, text: &str) -> std::result::Result<(), String> {
-        let pair = |item: &str| {
-            let (label, factor) = item.rsplit_once(':')?;
-            Some((label.replace('\0', ";"), factor.parse().ok()?))
-        };
         *self = match text {
             "none" => Self::None,
             "balanced" => Self::Balanced,
-            _ => Self::Given(
-                (text.replace(";;", "\0").split(';').map(pair).collect::<Option<_>>())
-                    .ok_or("none, balanced, or factors by label such as yes:3;no:1")?,
-            ),
+            _ => {
+                Self::Given(read_pairs(text).ok_or("none, balanced, or factors by label such as yes:3;no:1")?)
+            }
         };
         Ok(())
     }
 
     fn write(&self) -> String {
-        let pair = |(label, factor): &(String, f64)| format!("{}:{factor}", label.replace(';', ";;"));
         match self {
-            Self::Given(given) if !given.is_empty() => given.iter().map(pair).collect::<Vec<_>>().join(";"),
-            Self::None | Self::Given(_) => "none".to_owned(),
+            Self::Given(given) => write_pairs(given),
+            Self::None => "none".to_owned(),
             Self::Balanced => "balanced".to_owned(),
         }
     }
+}
+
+/// Reads numbers by label, such as `yes:3;no:1`.
+pub(super) fn read_pairs(text: &str) -> Option<Vec<(String, f64)>> {
+    let pair = |item: &str| {
+        let (label, number) = item.rsplit_once(':')?;
+        Some((label.replace('\0', ";"), number.parse().ok()?))
+    };
+    text.replace(";;", "\0").split(';').map(pair).collect()
+}
+
+pub(super) fn write_pairs(pairs: &[(String, f64)]) -> String {
+    let pair = |(label, number): &(String, f64)| format!("{}:{number}", label.replace(';', ";;"));
+    if pairs.is_empty() { "none".to_owned() } else { pairs.iter().map(pair).collect::<Vec<_>>().join(";") }
 }

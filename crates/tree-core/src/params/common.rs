@@ -1,6 +1,6 @@
 //! The parameters that are spelled, and mean, the same for every learner.
 
-use crate::params::{AutoOr, ClassWeight, MaxFeatures, Parameter, Preset, RowCount};
+use crate::params::{AutoOr, ClassWeight, Costs, MaxFeatures, Parameter, Preset, RowCount, Threshold};
 use crate::{Error, Result, limits};
 
 /// The parameters of every learner. [`Learner`](crate::Learner) has a builder method for each.
@@ -19,6 +19,10 @@ pub struct CommonParams {
     pub blend: f64,
     /// Factors on each class's rows.
     pub class_weight: ClassWeight,
+    /// The probability from which one of two classes is predicted.
+    pub threshold: Option<Threshold>,
+    /// What mistakes cost. If any are given, the class of least expected cost is predicted.
+    pub costs: Costs,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -96,6 +100,8 @@ pub struct Parameters<'a> {
     pub trees: Parameter<'a>,
     pub max_features: Parameter<'a>,
     pub class_weight: Parameter<'a>,
+    pub threshold: Parameter<'a>,
+    pub costs: Parameter<'a>,
     pub seed: Parameter<'a>,
 }
 
@@ -114,6 +120,8 @@ impl<'a> Parameters<'a> {
             &mut self.trees,
             &mut self.max_features,
             &mut self.class_weight,
+            &mut self.threshold,
+            &mut self.costs,
             &mut self.seed,
         ])
     }
@@ -136,6 +144,8 @@ impl CommonParams {
             ensemble: EnsembleParams { trees: None },
             blend: 0.0,
             class_weight: ClassWeight::None,
+            threshold: None,
+            costs: Costs::default(),
             seed: 42,
         }
     }
@@ -145,7 +155,7 @@ impl CommonParams {
         let is_single = self.ensemble.kind() == Ensemble::Single;
         // What suits one tree does not suit a forest, whose members should be deep.
         let single_or_not = |single, ensemble| -> &[&str] { if is_single { single } else { ensemble } };
-        let Self { growth, regularisation, ensemble, blend, class_weight, seed, .. } = self;
+        let Self { growth, regularisation, ensemble, blend, class_weight, threshold, costs, seed, .. } = self;
         let new = Parameter::new;
         Parameters {
             own: Vec::new(),
@@ -190,6 +200,13 @@ impl CommonParams {
             )
             .tuned_over(single_or_not(&[], &["sqrt", "0.4", "0.8"])),
             class_weight: new("class_weight", class_weight, "none, balanced, or factors such as yes:3;no:1"),
+            threshold: new(
+                "threshold",
+                threshold,
+                "least probability of the second class, or such as yes:0.3",
+            )
+            .after_growth(),
+            costs: new("costs", costs, "of mistakes on each class, such as yes:5;no:1").after_growth(),
             seed: new("seed", seed, "seed of every random choice"),
         }
     }

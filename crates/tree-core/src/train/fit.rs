@@ -11,7 +11,7 @@ use super::select::{self, Scales, Strengths, ValidationTree};
 use super::validation::{Dealer, Fold};
 use crate::data::{Encoder, Preprocessing, Sample, Target, TrainSet};
 use crate::internal::Pool;
-use crate::model::{Blend, Model};
+use crate::model::{Blend, Model, OperatingPoint};
 use crate::params::{AutoOr, Ensemble, Preset, RegularisationParams};
 use crate::train::{Grown, GrowthLimits, LeafCost, Learner, Pruner, Workspace};
 use crate::tree::{AnyTree, Router, UnprunedTree, check_shape};
@@ -53,6 +53,8 @@ pub(super) fn train_together(
 ) -> Result<()> {
     let (grower, is_regression) = (learners[0], set.schema().is_regression());
     check_target(grower, set)?;
+    let point_of = |learner: &&dyn Learner| OperatingPoint::of(&learner.full_spec(), &set.schema().classes);
+    let mut operating_points: Vec<_> = learners.iter().map(point_of).collect::<Result<_>>()?;
     let (encoder, columns) = Encoder::fit(grower.encoding(options.preprocessing), set)?;
     let (sample, copies) = Sample::with_copies(set, &columns, grower.common(), options.cancel.clone())?;
     let dealer = copies.map_or_else(OnceLock::new, |copies| Dealer::new(set, &sample, Some(copies)).into());
@@ -63,6 +65,7 @@ pub(super) fn train_together(
         let (learner, n_trees) = (learners[member], trees.len());
         let mut model = Model::new(learner.origin(is_regression), Arc::clone(set.schema()), trees);
         model.encoder.clone_from(&encoder);
+        model.operating_point = operating_points[member].take();
         model.blend = Some(learner.common().blend)
             .filter(|&width| width > 0.0)
             .map(|width| Blend::fit(width, &fit.sample, n_trees));

@@ -10,7 +10,8 @@ use crate::data::{
 use crate::model::{Classifier, Model, Regressor};
 use crate::params::Preset;
 use crate::params::{
-    AutoOr, ClassWeight, CommonParams, MaxFeatures, Parameters, RegularisationParams, RowCount, Spec,
+    AutoOr, ClassWeight, CommonParams, Costs, MaxFeatures, Parameters, RegularisationParams, RowCount, Spec,
+    Threshold,
 };
 use crate::train::{FitOptions, Grown, GrowthLimits, Pruner, Workspace};
 use crate::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
@@ -190,6 +191,10 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         trees(trees: usize) => ensemble.trees = Some(trees);
         /// Sets the factors on each class's rows.
         class_weight(class_weight: ClassWeight) => class_weight = class_weight;
+        /// Predicts the second of two classes from this probability on.
+        threshold(at_least: f64) => threshold = Some(Threshold { class: None, at_least });
+        /// Predicts the class of least expected cost.
+        costs(costs: Costs) => costs = costs;
         /// Sets the seed of every random choice.
         seed(seed: u64) => seed = seed;
     }

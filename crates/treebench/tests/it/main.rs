@@ -10,6 +10,7 @@ mod manual;
 mod memory;
 #[cfg(feature = "openml")]
 mod openml;
+mod operating_points;
 mod releases;
 mod report;
 mod rule_reader;
