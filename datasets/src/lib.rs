@@ -1,4 +1,4 @@
-//! The data sets that are built into treebench, as CSV text. The label column is `class`.
+//! The data sets that are built into treebench, as CSV text. The label column is `class`, or `target` for a number.
 //!
 //! ```
 //! let iris = treebench_datasets::find("iris").unwrap();
@@ -16,13 +16,20 @@ pub struct Bundled {
     pub credit: &'static str,
 }
 
+impl Bundled {
+    /// Whether the label is a number.
+    pub fn is_regression(&self) -> bool {
+        REGRESSION.iter().any(|set| set.name == self.name)
+    }
+}
+
 macro_rules! bundle {
     ($($name:literal: $credit:literal,)*) => {
         &[$(Bundled { name: $name, csv: include_str!(concat!("../data/", $name, ".csv")), credit: $credit }),*]
     };
 }
 
-/// Every built-in set: ten with numeric columns, then seven with categories or missing values.
+/// The sets for classification: ten with numeric columns, then seven with categories or missing values.
 pub const ALL: &[Bundled] = bundle! {
     "iris": "R. A. Fisher; UCI repository (CC BY 4.0, unconfirmed)",
     "wine": "M. Forina et al.; UCI repository (CC BY 4.0, unconfirmed)",
@@ -43,7 +50,21 @@ pub const ALL: &[Bundled] = bundle! {
     "kr-vs-kp": "A. Shapiro; UCI repository (CC BY 4.0, unconfirmed)",
 };
 
+/// The sets for regression.
+pub const REGRESSION: &[Bundled] = bundle! {
+    "abalone": "W. Nash et al.; UCI repository (CC BY 4.0, unconfirmed)",
+    "concrete": "I-C. Yeh; UCI repository (CC BY 4.0, unconfirmed)",
+    "fish-toxicity": "M. Cassotti et al.; UCI repository (CC BY 4.0, unconfirmed)",
+    "wine-quality": "P. Cortez et al.; UCI repository (CC BY 4.0, unconfirmed)",
+    "yacht": "J. Gerritsma et al.; UCI repository (CC BY 4.0, unconfirmed)",
+};
+
+/// Every set, of either task.
+pub fn both_tasks() -> impl Iterator<Item = &'static Bundled> + Clone {
+    ALL.iter().chain(REGRESSION)
+}
+
 /// The set with this name.
 pub fn find(name: &str) -> Option<&'static Bundled> {
-    ALL.iter().find(|set| set.name == name)
+    both_tasks().find(|set| set.name == name)
 }
