@@ -96,7 +96,7 @@ fn attempt<'a>(downloads: impl ExactSizeIterator<Item = (&'a str, Result<()>)>) 
 }
 
 fn suite_set(openml: &OpenMl, folder: &Path, name: &str, id: u32, shape: [usize; 3]) -> Result<()> {
-    let found = openml.locate(id, &ReadOptions::default())?;
+    let found = openml.locate_as_uploaded(id, &ReadOptions::default())?;
     let data = tree_io::read(&found.source, &found.options)?.dataset;
     let own = [data.n_rows(), data.schema().features.len(), data.schema().classes.len()];
     ensure!(own == shape, "openml:{id} has {own:?} rows, features and classes, but the study had {shape:?}");

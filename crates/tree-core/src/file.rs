@@ -3,3 +3,5 @@
 pub mod atomic;
 mod envelope;
 mod format;
+
+pub use envelope::MAGIC;

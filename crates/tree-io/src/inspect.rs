@@ -1,23 +1,28 @@
 //! What to know about a table before training on it.
 
-use std::hash::{DefaultHasher, Hasher};
+mod survey;
 
-use foldhash::HashMap;
+use ndarray::ArrayView2;
 use rayon::prelude::*;
-use tree_core::data::ClassId;
-use tree_core::{Dataset, FeatureKind, Result};
+use tree_core::data::{Target, Value};
+use tree_core::{Result, Schema};
 
-use crate::load::labelled::{Job, Loaded};
+use self::survey::Survey;
+use crate::column::ids::ENOUGH_ROWS;
+use crate::load::Job;
+use crate::load::training::{self, Loaded};
 use crate::options::ReadOptions;
 use crate::source::Source;
+use crate::wording::{counted, listed};
 
-/// With fewer rows, columns look like ids or match the label by chance.
-const ENOUGH_ROWS: usize = 20;
+/// A class with fewer rows cannot be in each of the usual five folds.
+const RARE_BELOW: usize = 5;
 
 /// A table, and what is worth knowing about it.
 #[derive(Clone, Debug)]
 pub struct Inspection {
-    /// The table. Columns that [`read`](crate::read) would refuse are categorical, with a notice.
+    /// The table. Columns that [`read`](crate::read) would refuse are categorical, and those that it would leave out
+    /// as ids are there; each has a notice.
     pub loaded: Loaded,
     /// One per feature.
     pub columns: Vec<ColumnSummary>,
@@ -27,6 +32,8 @@ pub struct Inspection {
     pub duplicates: usize,
     /// Those duplicates whose label differs from that of the first such row.
     pub conflicts: usize,
+    /// See [`suspects`].
+    pub suspects: Vec<String>,
 }
 
 /// One feature of an [`Inspection`].
@@ -36,94 +43,88 @@ pub struct ColumnSummary {
     pub n_missing: usize,
     /// Different values, missing values aside.
     pub distinct: usize,
-    /// The least and the greatest value of a numeric or date column.
+    /// The least and the greatest value of a column that has an order.
     pub range: Option<(f64, f64)>,
     /// Whether nearly every row has a name of its own, or the integers look like serial numbers.
     pub is_id_like: bool,
-    /// Whether this column alone puts right 99% of the rows that the commonest class gets wrong.
+    /// Whether training leaves the column out, as its name says that it is an id too.
+    pub is_left_out: bool,
+    /// Whether this column alone puts right 99% of the rows that the commonest class gets wrong, or explains 99.9% of
+    /// the variance of a numeric label.
     pub gives_label_away: bool,
 }
 
 /// Reads a table and looks it over.
 pub fn inspect(source: &Source, options: &ReadOptions) -> Result<Inspection> {
-    let loaded = Job { options, model: None, is_lenient: true }.run(source)?;
+    let (loaded, ids) = training::load(Job { is_lenient: true, ..Job::new(options) }, source)?;
     let data = &loaded.dataset;
-    let mut class_counts = vec![0; data.schema().classes.len()];
-    data.labels().iter().for_each(|&label| class_counts[label as usize] += 1);
-    let baseline_errors = data.n_rows() - class_counts.iter().max().unwrap_or(&0);
-    let columns = (0..data.schema().features.len())
-        .into_par_iter()
-        .map(|at| summarize(data, at, baseline_errors))
-        .collect();
-    let (duplicates, conflicts) = duplicates(data);
-    Ok(Inspection { loaded, columns, class_counts, duplicates, conflicts })
-}
-
-/// One bit pattern for equal cells: all missing values are alike, and so are both zeros.
-fn canonical(cell: f64) -> f64 {
-    if cell.is_nan() { f64::NAN.abs() } else { cell + 0.0 }
-}
-
-fn summarize(data: &Dataset, at: usize, baseline_errors: usize) -> ColumnSummary {
-    let (kind, rows) = (&data.schema().features[at].kind, data.rows());
-    let is_categorical = matches!(kind, FeatureKind::Categorical(_));
-    let mut cells: Vec<(f64, ClassId)> =
-        rows.column(at).iter().map(|&cell| canonical(cell)).zip(data.labels().iter().copied()).collect();
-    cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    let values = &cells[..cells.partition_point(|(cell, _)| !cell.is_nan())];
-    let distinct = values.chunk_by(|a, b| a.0 == b.0).count();
-    let digits = |integer: f64| (integer as u64).checked_ilog10();
-    let is_id_like = values.len() >= ENOUGH_ROWS
-        && match kind {
-            FeatureKind::Categorical(_) => distinct * 10 >= values.len() * 9,
-            FeatureKind::Numeric => {
-                distinct == values.len()
-                    && values.iter().all(|(cell, _)| cell.fract() == 0.0)
-                    && (rows.column(at).iter().is_sorted()
-                        || digits(values[0].0) == digits(values[distinct - 1].0)
-                        || values[distinct - 1].0 - values[0].0 < 2.0 * distinct as f64)
-            }
-            _ => false,
-        };
-    // Each value answers with its commonest class. Every rule that this takes counts as an error too, or any
-    // column of distinct values would pass. Neighbouring numbers with one answer share a rule.
-    let (mut errors, mut rules, mut previous) = (0, 0usize, None);
-    for same in cells.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq()) {
-        let commonest =
-            same.chunk_by(|a, b| a.1 == b.1).max_by_key(|class| class.len()).expect("chunks are not empty");
-        errors += same.len() - commonest.len();
-        let is_new = previous.replace(commonest[0].1) != Some(commonest[0].1);
-        rules += usize::from(if is_categorical { same.len() == 1 } else { is_new });
-    }
-    let errors = errors + rules.saturating_sub(data.schema().classes.len());
-    ColumnSummary {
-        n_missing: cells.len() - values.len(),
-        distinct,
-        range: values
-            .first()
-            .zip(values.last())
-            .filter(|_| !is_categorical)
-            .map(|(least, most)| (least.0, most.0)),
-        is_id_like,
-        gives_label_away: cells.len() >= ENOUGH_ROWS
-            && errors * 100 < baseline_errors
-            && !(is_id_like && is_categorical),
-    }
-}
-
-/// Rows are compared by a 64-bit hash: among ten million, one false match has a chance of 3 in a million.
-fn duplicates(data: &Dataset) -> (usize, usize) {
-    let (mut first_labels, mut duplicates, mut conflicts) = (HashMap::default(), 0, 0);
-    for (row, &label) in data.rows().outer_iter().zip(data.labels()) {
-        let mut hasher = DefaultHasher::new();
-        row.iter().for_each(|&cell| hasher.write_u64(canonical(cell).to_bits()));
-        let hash = hasher.finish();
-        match first_labels.get(&hash) {
-            Some(&first) => {
-                (duplicates, conflicts) = (duplicates + 1, conflicts + usize::from(first != label))
-            }
-            None => drop(first_labels.insert(hash, label)),
+    let survey = Survey::new(data.schema(), data.rows(), data.target(), &ids);
+    let summary = |at: usize| {
+        let (values, is_left_out) = (survey.sorted_values(at), ids.contains(&at));
+        let range = values.first().copied().zip(values.last().copied());
+        ColumnSummary {
+            n_missing: data.n_rows() - values.len(),
+            distinct: values.chunk_by(|a, b| a == b).count(),
+            range: range.filter(|_| !data.schema().features[at].is_categorical()),
+            is_id_like: is_left_out || survey.is_id_like(at),
+            is_left_out,
+            gives_label_away: survey.gives_label_away(at),
         }
+    };
+    let columns = (0..data.schema().features.len()).into_par_iter().map(summary).collect();
+    let (duplicates, conflicts) = survey.duplicates();
+    let (suspects, class_counts) = (findings(&survey, IGNORE), survey.class_counts);
+    Ok(Inspection { loaded, columns, class_counts, duplicates, conflicts, suspects })
+}
+
+const IGNORE: &str = "--ignore leaves a column out";
+
+impl Loaded {
+    /// What is suspect in this table; see [`suspects`].
+    pub fn suspects(&self) -> Vec<String> {
+        findings(&Survey::new(self.dataset.schema(), self.dataset.rows(), self.dataset.target(), &[]), IGNORE)
     }
-    (duplicates, conflicts)
+}
+
+/// A line for each thing that may mislead a model: columns that look like ids, give the label away or never change,
+/// rare classes, and many duplicate rows. The features at the positions `left_out` are passed over.
+///
+/// A few rows clear most columns, so this costs little beside a fit.
+pub fn suspects<T: Value>(
+    schema: &Schema,
+    rows: ArrayView2<'_, T>,
+    target: &Target,
+    left_out: &[usize],
+) -> Vec<String> {
+    findings(&Survey::new(schema, rows, target, left_out), "consider leaving it out")
+}
+
+fn findings<T: Value>(survey: &Survey<'_, T>, remedy: &str) -> Vec<String> {
+    let (mut lines, n_rows) = (Vec::new(), survey.n_rows());
+    let mut report = |holds: &(dyn Fn(usize) -> bool + Sync), one: &str, several: &str| {
+        let found =
+            survey.columns.par_iter().filter(|&&at| holds(at)).map(|&at| &survey.schema.features[at].name);
+        match &found.collect::<Vec<_>>()[..] {
+            [] => {}
+            [name] => lines.push(format!("column {} {one}; {remedy}", listed([name]))),
+            names => lines.push(format!("columns {} {several}; {remedy}", listed(names))),
+        }
+    };
+    report(&|at| survey.is_id_like(at), "looks like an id", "look like ids");
+    report(&|at| survey.gives_label_away(at), "gives the label away", "each give the label away");
+    if n_rows < ENOUGH_ROWS {
+        return lines;
+    }
+    report(&|at| survey.is_constant(at), "is the same in every row", "are the same in every row");
+    let classes = survey.schema.classes.iter().zip(&survey.class_counts);
+    let rare: Vec<&String> =
+        classes.filter(|(_, count)| (1..RARE_BELOW).contains(*count)).map(|(class, _)| class).collect();
+    if !rare.is_empty() {
+        lines.push(format!("rare classes, with under {RARE_BELOW} rows: {}", listed(rare)));
+    }
+    if let Some((duplicates, conflicts)) = survey.many_duplicates() {
+        let (rows, share) = (counted(duplicates, "row"), 100 * duplicates / n_rows);
+        lines.push(format!("{rows} ({share}%) are duplicates of an earlier row's features, {conflicts} of them with another label"));
+    }
+    lines
 }

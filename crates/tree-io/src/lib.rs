@@ -1,7 +1,10 @@
-//! Reads CSV, ARFF and Parquet files into treebench data sets.
+//! Reads tables into treebench data sets: CSV and its relatives, ARFF, JSON Lines, workbooks, Parquet and Arrow.
 //!
 //! [`read`] works out a file's dialect and column types, and refuses what is ambiguous. [`Rows`], [`read_row`]
 //! and [`read_labelled`] read a file with the types that a model was trained on.
+//!
+//! `format` turns a source's bytes into the cells of `record`. `value` knows what one cell's text means, `column` what a
+//! column's type is, and `load` puts the table together. Only `format` knows where a cell came from.
 //!
 //! ```
 //! use tree_io::{ReadOptions, Source};
@@ -33,10 +36,16 @@ mod load;
 mod formula;
 mod inspect;
 
+pub use column::conventions::Conventions;
+pub use column::ids::name_says_id;
+pub use column::label::check_classes;
+#[cfg(feature = "arrow")]
+pub use format::ARROW_TYPE_KEY;
 pub use formula::escape_formula;
-pub use inspect::{ColumnSummary, Inspection, inspect};
-pub use load::cells::read_cells;
-pub use load::labelled::{Loaded, read, read_labelled};
+pub use inspect::{ColumnSummary, Inspection, inspect, suspects};
+pub use load::ModelReader;
+pub use load::cells::{column_names, read_cells};
 pub use load::rows::{Rows, read_row};
-pub use options::ReadOptions;
+pub use load::training::{Features, Loaded, are_plain_names, read, read_features, read_labelled};
+pub use options::{ReadOptions, TaskKind};
 pub use source::Source;

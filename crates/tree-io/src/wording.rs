@@ -12,3 +12,11 @@ pub(crate) fn quoted(text: &str) -> String {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The first few of a user's names, each in quotes.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 20;
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(SHOWN).map(|name| quoted(name.as_ref())).collect();
+    shown.join(", ") + if names.next().is_some() { ", ..." } else { "" }
+}

@@ -31,7 +31,7 @@ pub(crate) fn divisions(manifest: &Manifest) -> Vec<Division> {
         for size in sizes.iter().copied().map(Some).chain(sizes.is_empty().then_some(None)) {
             let mut manifest =
                 whole.filtered(|_| true, |own| max_size(own).is_none() || max_size(own) == size);
-            manifest.measures = task.measures(&manifest.measures);
+            manifest.measures = tree_eval::Measure::for_task(task, &manifest.measures);
             let words =
                 [(tasks.len() > 1).then(|| task.to_string()), size.map(|size| format!("size {size}"))];
             let name = words.into_iter().flatten().collect::<Vec<_>>().join(", ");

@@ -31,7 +31,8 @@ impl Summary {
             let (mut deciding, mut preset) = (first, None);
             if let Some(manifest) = results.map(|results| &results.manifest) {
                 let (task, learner) = (manifest.datasets[set].kind(), &manifest.learners[column]);
-                let measure = learner.takes(task).then(|| task.measures(&manifest.measures)[0])?;
+                let measure =
+                    learner.takes(task).then(|| tree_eval::Measure::for_task(task, &manifest.measures)[0])?;
                 deciding = tables.iter().find(|table| table.measure == measure.name())?;
                 preset = learner.preset.as_deref();
             }

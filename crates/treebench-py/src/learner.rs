@@ -45,16 +45,16 @@ impl Learner {
         self.0.parameter_info().into_iter().map(|info| (info.name, info.value, info.help)).collect()
     }
 
-    /// `hooks` are a hypothesis tree's feature ordering and its observer of epochs.
+    /// `hooks` are a hypothesis tree's feature ordering and its observer of epochs. Returns the model, and what is suspect
+    /// in the table.
     fn fit(
         &self,
         py: Python<'_>,
         table: Table<'_>,
         n_jobs: Option<isize>,
         out_of_bag: bool,
-        least_leaf_share: f64,
         hooks: Hooks,
-    ) -> Result<Model> {
+    ) -> Result<(Model, Vec<String>)> {
         if out_of_bag && self.0.common().ensemble.trees.is_none() {
             return Err(Error::usage("oob_score needs a forest; set trees").into());
         }
@@ -63,15 +63,12 @@ impl Learner {
         let model = threads::run(py, n_jobs, |cancel| {
             let options =
                 FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag, cancel: cancel.clone() };
-            let set = table.train_set()?;
-            match least_leaf_share {
-                0.0 => learner.train(&set, &options),
-                share => {
-                    learner.with(&[("min_weight_fraction_leaf", share.to_string())])?.train(&set, &options)
-                }
-            }
+            // Making the set checks the table's shape, which looking for suspects relies on.
+            let (set, conventions) = (table.train_set()?, &table.columns.conventions);
+            let model = learner.train(&set, &options)?;
+            Ok((Model::from(conventions.attach(model)), table.suspects()))
         });
-        raised.get().map_or(model.map(Model), |exception| Err(exception.clone_ref(py).into()))
+        raised.get().map_or(model, |exception| Err(exception.clone_ref(py).into()))
     }
 
     /// An isodendron that has also learnt from `table`, and the diagnostics as JSON.
@@ -94,6 +91,6 @@ impl Learner {
         let (update, table) = (Update::default().decay(decay).max_targets(max_targets), table.labelled());
         let (updated, diagnostics) =
             threads::run(py, n_jobs, |_| update.partial_fit_dataset(&model.0, &table.dataset()?))?;
-        Ok((Model(updated), serde_json::to_string(&diagnostics)?))
+        Ok((updated.into(), serde_json::to_string(&diagnostics)?))
     }
 }

@@ -1,6 +1,8 @@
 //! `treebench._native`: what the Python package needs of the Rust crates. `_native.pyi` gives its types.
 
+mod columns;
 mod error;
+mod frame;
 mod hooks;
 mod learner;
 mod model;
@@ -15,7 +17,9 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(table::check_classes, module)?)?;
     module.add("sklearn_adapter", outside::adapter(module.py())?)?;
+    module.add_class::<columns::Columns>()?;
     module.add_class::<learner::Learner>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<study::Results>()?;

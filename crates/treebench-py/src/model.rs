@@ -1,18 +1,22 @@
 //! A fitted model.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use tree_core::data::ClassId;
 use tree_core::ndarray::{Array2, Axis};
 use tree_core::tree::NodeId;
 use tree_export::ShowOptions;
+use tree_io::{ModelReader, ReadOptions};
 
 use crate::error::Result;
+use crate::frame::Frame;
 use crate::learner::Learner;
-use crate::table::{self, Cells, Column, Rows, with_rows};
+use crate::table::{Cells, Rows, with_rows};
 use crate::threads;
 use crate::tree_arrays::{self, TreeArrays};
 
@@ -21,14 +25,23 @@ const FEW_WALKS: usize = 1 << 10;
 /// Rows times trees between two looks at Ctrl-C.
 const BATCH_WALKS: usize = 1 << 22;
 
+type Read<'py> = (Bound<'py, PyArray2<f64>>, Vec<String>, Vec<String>);
+
+/// A model, and its reader of frames once it has met one.
 #[pyclass(frozen, module = "treebench._native")]
-pub struct Model(pub tree_core::Model);
+pub struct Model(pub tree_core::Model, OnceLock<ModelReader>);
+
+impl From<tree_core::Model> for Model {
+    fn from(model: tree_core::Model) -> Self {
+        Self(model, OnceLock::new())
+    }
+}
 
 #[pymethods]
 impl Model {
     #[new]
     fn new(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
-        threads::run(py, None, |_| tree_core::Model::from_bytes(bytes, treebench::registry()).map(Self))
+        threads::run(py, None, |_| tree_core::Model::from_bytes(bytes, treebench::registry()).map(Self::from))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyType>, (Vec<u8>,))> {
@@ -37,7 +50,7 @@ impl Model {
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        threads::run(py, None, |_| treebench::load_model(&path).map(Self))
+        threads::run(py, None, |_| treebench::load_model(&path).map(Self::from))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
@@ -54,8 +67,23 @@ impl Model {
     }
 
     #[getter]
-    fn columns(&self) -> Vec<Column> {
-        self.0.schema().features.iter().map(table::column).collect()
+    fn names(&self) -> Vec<&str> {
+        self.0.schema().features.iter().map(|feature| &*feature.name).collect()
+    }
+
+    #[getter]
+    fn takes_plain_numbers(&self) -> bool {
+        ModelReader::is_needless(&self.0)
+    }
+
+    /// A frame's cells as the model reads them; all notices on them; and those on unseen categories.
+    fn read<'py>(&self, py: Python<'py>, frame: Frame<'_>, n_jobs: Option<isize>) -> Result<Read<'py>> {
+        let (source, reader) = (frame.source("X")?, self.1.get_or_init(|| ModelReader::new(&self.0)));
+        let (cells, notices, unseen) = threads::run(py, n_jobs, |_| {
+            let mut rows = tree_io::Rows::with_reader(&source, reader, &ReadOptions::default())?;
+            Ok((rows.rest()?, rows.notices(), rows.unseen().collect()))
+        })?;
+        Ok((cells.into_pyarray(py), notices, unseen))
     }
 
     #[getter]
@@ -69,8 +97,12 @@ impl Model {
     }
 
     #[getter]
-    fn missing_spellings(&self) -> Vec<String> {
-        self.0.missing_spellings().to_vec()
+    fn metadata(&self) -> BTreeMap<String, String> {
+        self.0.metadata().clone()
+    }
+
+    fn with_metadata(&self, entries: BTreeMap<String, String>) -> Self {
+        entries.into_iter().fold(self.0.clone(), |model, (key, value)| model.with_metadata(key, value)).into()
     }
 
     #[getter]

@@ -11,11 +11,11 @@ use tree_core::params::Setting;
 use tree_eval::study::FoldJob;
 use tree_eval::{Entrant, Existing, Run, Shard};
 use tree_report::{Format, Options, Report};
-use treebench::Plan;
+use treebench::{DataEntry, Plan};
 
 use crate::error::Result;
+use crate::frame::Frame;
 use crate::outside::Outsider;
-use crate::table::Table;
 use crate::threads;
 
 /// Going through a value keeps line numbers, which would mean nothing to the caller, out of errors.
@@ -55,20 +55,18 @@ impl Task {
         Ok((tasks.into_iter().map(Self).collect(), notices))
     }
 
-    /// The task of a table, and what a user should know of it.
+    /// The task of a frame that is read as the data `entry` says, and what a user should know of it.
     #[staticmethod]
     fn divide(
         py: Python<'_>,
         plan: &str,
-        name: &str,
-        table: Table<'_>,
-        groups: Option<Vec<u32>>,
+        entry: &str,
+        frame: Frame<'_>,
+        n_jobs: Option<isize>,
     ) -> Result<(Self, Vec<String>)> {
-        let (plan, table): (Plan, _) = (parse(plan)?, table.labelled());
-        let task = threads::run(py, None, |_| {
-            plan.with_positive(tree_eval::Task::new(name, table.dataset()?, groups, &plan.resampling)?)
-        })?;
-        let notices = task.info().notices.iter().map(|notice| format!("{name}: {notice}")).collect();
+        let (plan, entry, mut notices): (Plan, DataEntry, _) = (parse(plan)?, parse(entry)?, Vec::new());
+        let source = frame.source(&entry.source.to_string_lossy())?;
+        let task = threads::run(py, n_jobs, |_| plan.task_of(&entry, source, |notice| notices.push(notice)))?;
         Ok((Self(task), notices))
     }
 }

@@ -2,9 +2,11 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use tree_core::data::{ClassId, Target, TrainSet, sort_classes};
+use tree_core::data::{Target, TrainSet, sort_classes};
 use tree_core::ndarray::ArrayView2;
-use tree_core::{Dataset, Feature, FeatureKind, Result, Schema};
+use tree_core::{Dataset, Error, Feature, FeatureKind, Result, Schema};
+
+use crate::columns::Columns;
 
 /// A NumPy matrix, in any layout.
 #[derive(FromPyObject)]
@@ -47,16 +49,19 @@ pub fn column(feature: &Feature) -> Column {
     (feature.name.clone(), feature.kind == FeatureKind::Date, feature.categories().map(<[_]>::to_vec))
 }
 
-fn feature((name, is_date, categories): Column) -> Feature {
-    let plain = if is_date { FeatureKind::Date } else { FeatureKind::Numeric };
-    Feature { name, kind: categories.map_or(plain, FeatureKind::Categorical) }
+/// Refuses labels in which nearly every row is its own class.
+#[pyfunction]
+pub fn check_classes(n_classes: usize, n_rows: usize) -> crate::error::Result<()> {
+    let remedy = "check that it is the label, and make it a pandas categorical if that is meant";
+    Ok(tree_io::check_classes(n_classes, n_rows)
+        .map_err(|error| Error::data(format!("y {error}; {remedy}")))?)
 }
 
 /// Python's `Table`, whose classes may be in any order.
 #[derive(FromPyObject)]
 pub struct Table<'py> {
     cells: Cells<'py>,
-    columns: Vec<Column>,
+    columns: Bound<'py, Columns>,
     target: Option<String>,
     classes: Vec<String>,
     labels: PyReadonlyArray1<'py, isize>,
@@ -67,7 +72,8 @@ pub struct Table<'py> {
 pub struct Labelled<'a> {
     schema: Schema,
     rows: Rows<'a>,
-    labels: Vec<ClassId>,
+    pub columns: &'a Columns,
+    labels: Target,
     weights: Option<Vec<f64>>,
 }
 
@@ -75,24 +81,32 @@ impl Table<'_> {
     pub fn labelled(&self) -> Labelled<'_> {
         let mut classes = self.classes.clone();
         let positions = sort_classes(&mut classes);
-        let features = self.columns.iter().cloned().map(feature).collect();
+        let columns = self.columns.get();
         let target = self.target.clone().unwrap_or_else(|| Schema::UNKNOWN_TARGET.to_owned());
         Labelled {
-            schema: Schema { features, target, classes },
+            schema: Schema { features: columns.features.clone(), target, classes },
             rows: self.cells.rows(),
-            labels: self.labels.as_array().iter().map(|&label| positions[label as usize]).collect(),
+            columns,
+            labels: Target::Classes(
+                self.labels.as_array().iter().map(|&label| positions[label as usize]).collect(),
+            ),
             weights: self.weights.as_ref().map(|weights| weights.as_array().to_vec()),
         }
     }
 }
 
 impl Labelled<'_> {
-    pub fn train_set(self) -> Result<TrainSet> {
-        with_rows!(self.rows, rows => TrainSet::new(self.schema, rows, Target::Classes(self.labels), self.weights))
+    /// What `treebench fit` would say is suspect.
+    pub fn suspects(&self) -> Vec<String> {
+        with_rows!(self.rows, rows => tree_io::suspects(&self.schema, rows, &self.labels, &self.columns.ids))
+    }
+
+    pub fn train_set(&self) -> Result<TrainSet> {
+        with_rows!(self.rows, rows => TrainSet::new(self.schema.clone(), rows, self.labels.clone(), self.weights.clone()))
     }
 
     pub fn dataset(self) -> Result<Dataset> {
         let rows = with_rows!(self.rows, rows => rows.mapv(f64::from));
-        Dataset::new(self.schema, rows, self.labels, self.weights)
+        Dataset::with_target(self.schema, rows, self.labels, self.weights)
     }
 }

@@ -56,7 +56,7 @@ fn as_cut(model: &Model, condition: &Condition) -> Option<(f64, bool)> {
     let threshold = match (model.schema().features[condition.feature].categories(), &condition.values) {
         (None, Values::Range { above: None, at_most }) => at_most.unwrap_or(f64::INFINITY),
         (None, Values::OneOf(_)) => f64::INFINITY,
-        (Some(names), _) if names == ["False", "True"] => {
+        (Some(names), _) if names.iter().map(|name| name.to_lowercase()).eq(["false", "true"]) => {
             let divides = condition.holds(0.0) != condition.holds(1.0);
             return Some((if divides { 0.5 } else { f64::INFINITY }, condition.holds(0.0)));
         }

@@ -96,7 +96,7 @@ def test_a_failed_fit_is_recorded(caplog: pytest.LogCaptureFixture) -> None:
         ({"data": "iris", "fold": 3}, "unknown field `fold`"),
         ({"fold": 3}, "not an option"),
         ({"data": "iris", "measures": "luck"}, "luck"),
-        ({"data": pd.DataFrame({"a": [1, 2]}), "target": "b"}, "no column 'b'"),
+        ({"data": pd.DataFrame({"a": [1, 2]}), "target": "b"}, 'no column is named "b"'),
         ({"data": pd.DataFrame({"a": [1], "b": [1]}), "delimiter": ";"}, "cannot honour delimiter"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from sklearn.ensemble import BaggingClassifier
 
 from treebench import (
     AsymmetryDecisionTreeClassifier,
@@ -16,6 +17,7 @@ from treebench import (
     _native,
     _settings,
 )
+from treebench._names import parse
 
 
 def test_constructors_cover_the_registry(estimator: Any) -> None:
@@ -23,7 +25,7 @@ def test_constructors_cover_the_registry(estimator: Any) -> None:
     for preset in ("default", "published"):
         for key, value, meaning in _native.Learner(estimator._name, [("preset", preset)]).parameters:
             default = defaults[_settings.SPELLINGS.get(key, key)]
-            assert default in (None, "preset", value), key
+            assert default in (None, "preset", value, parse(value)), key
             assert meaning in estimator.__doc__
 
 
@@ -53,7 +55,7 @@ def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
         (MixedDecisionTreeClassifier(mode="binned", bins=7), "multiway-id3:mode=binned,bins=7"),
         (CartClassifier(max_features=1.0, class_weight={0: 2}), "cart:max_features=1.0,class_weight=0:2"),
         (CartClassifier(min_samples_split=0.5), "cart:min_samples_split=89"),
-        (CartClassifier(min_weight_fraction_leaf=0.1), "cart:min_samples_leaf=18"),
+        (CartClassifier(min_weight_fraction_leaf=0.1), "cart:min_weight_fraction_leaf=0.1"),
         (ForestClassifier(n_estimators=3, max_features=None), "forest:trees=3,max_features=all"),
     ],
     ids=str,
@@ -67,19 +69,19 @@ def test_arguments_give_the_spec(model: Any, spec: str, wine: Any) -> None:
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (AsymmetryDecisionTreeClassifier(lexicographic=True, lambda_=2), "cannot honour lambda"),
+        (AsymmetryDecisionTreeClassifier(lexicographic=True, lambda_=2), "cannot use lambda"),
         (AsymmetryDecisionTreeClassifier(lexicographic=True, strategy="additive"), "contradicts"),
         (CartClassifier().set_params(splitter="random"), "splitter"),
         (CartClassifier(min_weight_fraction_leaf=0.6), "min_weight_fraction_leaf"),
         (CartClassifier(max_depth=-1), "max_depth=-1"),
         (CartClassifier(n_jobs=0), "n_jobs=0"),
         (CartClassifier(oob_score=True), "needs a forest"),
-        (CartClassifier(seed=1, random_state=2), "both set seed"),
-        (HypothesisTreeClassifier(preset="default", max_epochs=2), "cannot honour max_epochs"),
+        (ForestClassifier(trees=1, n_estimators=2), "both set trees"),
+        (HypothesisTreeClassifier(preset="default", max_epochs=2), "cannot use max_epochs"),
         (HypothesisTreeClassifier(carving="residual", feature_scorer=max), "carving=net"),
         (HypothesisTreeClassifier(carving="residual", feature_scorer="kadane"), "carving=net"),
         (HypothesisTreeClassifier().set_params(feature_scorer="mlp"), "feature_scorer"),
-        (MixedDecisionTreeClassifier(bins=5), "cannot honour bins"),
+        (MixedDecisionTreeClassifier(bins=5), "cannot use bins"),
     ],
     ids=str,
 )
@@ -103,3 +105,33 @@ def test_feature_scorer_chooses_the_features(wine: Any, capsys: pytest.CaptureFi
 def test_out_of_bag_score(wine: Any) -> None:
     assert 0.85 < ForestClassifier(trees=20, oob_score=True).fit(*wine).oob_score_ < 1
     assert not hasattr(ForestClassifier(trees=2).fit(*wine), "oob_score_")
+
+
+def test_a_seed_works_inside_an_ensemble(wine: Any) -> None:
+    def seeds(seed: int) -> set[str]:
+        bag = BaggingClassifier(CartClassifier(seed=seed, max_features=2), 3, random_state=0).fit(*wine)
+        return {member.spec_ for member in bag.estimators_}
+
+    assert len(seeds(1) | seeds(2)) == 6
+    assert seeds(1) == seeds(1)
+
+
+@pytest.mark.parametrize(
+    ("labels", "class_weight"),
+    [
+        ([0, 1], {True: 9}),
+        ([False, True], {1: 9}),
+        ([1.0, 2.0], {2: 9}),
+        (["a", "b"], {"a": 1, "b": 9, "c": 2}),
+    ],
+)
+def test_class_weight_keys_are_matched_as_in_scikit_learn(labels: list[Any], class_weight: Any) -> None:
+    model = CartClassifier(preset="published", class_weight=class_weight).fit([[0], [0]], labels)
+    assert model.predict_proba([[0]])[0] == pytest.approx([0.1, 0.9])
+
+
+def test_a_tree_that_blends_is_not_passed_off_as_one_that_does_not(wine: Any) -> None:
+    model = CartClassifier(blend=0.05).fit(*wine)
+    with pytest.raises(AttributeError, match="blends"):
+        _ = model.tree_
+    assert model.decision_path(wine[0]).shape[0] == 178

@@ -61,9 +61,9 @@ def test_frames_are_matched_by_name(penguins: Any) -> None:
         {"island": pd.CategoricalDtype(["Torgersen", "Atlantis", "Dream", "Biscoe"])}
     )
     assert_array_equal(model.predict_proba(other)[::-1], model.predict_proba(X))
-    with pytest.raises(ValueError, match=r"columns named \['sex'\]"):
+    with pytest.raises(ValueError, match='no column is named "sex"'):
         model.predict(X.drop(columns="sex"))
-    with pytest.warns(UnseenCategoryWarning, match="3 in column 'island', such as 'Atlantis'"):
+    with pytest.warns(UnseenCategoryWarning, match='3 cells .* column "island", such as "Atlantis"'):
         model.predict(X[:3].assign(island="Atlantis"))
 
 
@@ -105,11 +105,11 @@ def test_labels_keep_their_type_and_numpy_order(labels: list[Any]) -> None:
 def test_bad_input(penguins: Any) -> None:
     X, y = penguins
     number = X.select_dtypes("number").columns[0]
-    with pytest.raises(ValueError, match=f"'{number}' must hold numbers"):
+    with pytest.raises(ValueError, match=f'numeric column "{number}" holds "long"'):
         CartClassifier().fit(X, y).predict(X.assign(**{number: "long"}))
     with pytest.raises(ValueError, match="row 2 has no label"):
         CartClassifier().fit(X, y.mask(y.index == 2))
-    with pytest.raises(ValueError, match="occurs twice"):
+    with pytest.warns(UserWarning, match='numbered: "sex.1"'):
         CartClassifier().fit(X[["sex", "sex"]], y)
     with pytest.raises(ValueError, match="weight"):
         CartClassifier().fit(X, y, sample_weight=-np.ones(len(y)))

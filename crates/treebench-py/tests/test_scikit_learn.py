@@ -16,19 +16,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
 from sklearn.utils.estimator_checks import check_estimator
 
-from treebench import AsymmetryDecisionTreeClassifier, CartClassifier, ForestClassifier
+from treebench import AsymmetryDecisionTreeClassifier, CartClassifier
 
 DROP_INS = pytest.mark.parametrize("kind", [AsymmetryDecisionTreeClassifier, CartClassifier])
 
 
 def test_check_estimator(estimator: Any) -> None:
-    expected = {}
-    if isinstance(estimator, ForestClassifier):
-        reason = "a bootstrap draws a row of weight 2 as one row, and two copies separately"
-        expected = {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
-    results = check_estimator(estimator, expected_failed_checks=expected, on_fail=None, on_skip=None)
+    results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert {own["check_name"]: own["exception"] for own in results if own["status"] == "failed"} == {}
-    assert {own["check_name"] for own in results if own["status"] == "xfail"} == expected.keys()
 
 
 def test_meta_estimators(estimator: Any, wine: Any, penguins: Any) -> None:

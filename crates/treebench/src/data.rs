@@ -4,7 +4,8 @@ use std::path::Path;
 
 use tree_core::params::suggestion;
 use tree_core::{Error, Result};
-use tree_io::{Loaded, ReadOptions, Source};
+use tree_io::{Loaded, ReadOptions, Source, TaskKind};
+use treebench_datasets::Bundled;
 
 /// A table that has been found, and how to read it.
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct Located {
     pub notices: Vec<String>,
 }
 
-/// Finds `data`: a file, `-` for standard input, the name of a bundled set, or `openml:ID`.
+/// Finds `data`: a file, a folder of Parquet files, `-` for standard input, the name of a bundled set, or `openml:ID`.
 pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> {
     let (path, name) = (data.as_ref(), data.as_ref().to_string_lossy());
     let source = if name == "-" {
@@ -30,13 +31,13 @@ pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> 
         #[cfg(not(feature = "openml"))]
         return Err(Error::usage(format!("openml:{id}: build with the `openml` feature to download it")));
     } else if let Some(set) = treebench_datasets::find(&name).filter(|_| !path.is_file()) {
-        Source::bytes(set.name, set.csv.as_bytes())
+        return Ok(bundled(set, options));
     } else if path.try_exists().unwrap_or(true) {
         Source::File(path.to_owned())
     } else if name.contains(['.', '/', '\\']) {
         return Err(Error::io(path, "there is no such file"));
     } else {
-        let names: Vec<&str> = treebench_datasets::ALL.iter().map(|set| set.name).collect();
+        let names: Vec<&str> = treebench_datasets::both_tasks().map(|set| set.name).collect();
         let hint = suggestion(&name, names.iter().copied());
         return Err(Error::usage(format!(
             "no file or bundled set is named {name:?}{hint}; the sets are {}",
@@ -44,6 +45,29 @@ pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> 
         )));
     };
     Ok(Located { source, options: options.clone(), notices: Vec::new() })
+}
+
+/// A bundled set. One for regression is read so whatever its label looks like, unless the options choose otherwise.
+pub(crate) fn bundled(set: &Bundled, options: &ReadOptions) -> Located {
+    let is_regression = set.is_regression() && options.task.is_none() && options.target.is_none();
+    let task = if is_regression { Some(TaskKind::Regression) } else { options.task };
+    let notices =
+        is_regression.then(|| format!("{}: the task is regression", set.name)).into_iter().collect();
+    Located {
+        source: Source::bytes(set.name, set.csv.as_bytes()),
+        options: ReadOptions { task, ..options.clone() },
+        notices,
+    }
+}
+
+impl Located {
+    /// Reads the table for training. Its notices include the publisher's, and what is suspect in it.
+    pub fn load(self) -> Result<Loaded> {
+        let mut loaded = tree_io::read(&self.source, &self.options)?;
+        let suspects = loaded.suspects().into_iter().map(|suspect| format!("{}: {suspect}", self.source));
+        loaded.notices.extend(self.notices.into_iter().chain(suspects));
+        Ok(loaded)
+    }
 }
 
 /// Reads `data` for training; see [`locate`].
@@ -54,8 +78,5 @@ pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> 
 /// # Ok::<(), treebench::tree_core::Error>(())
 /// ```
 pub fn load(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
-    let Located { source, options, notices } = locate(data, options)?;
-    let mut loaded = tree_io::read(&source, &options)?;
-    loaded.notices.extend(notices);
-    Ok(loaded)
+    locate(data, options)?.load()
 }

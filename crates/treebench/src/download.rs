@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use tree_core::file::atomic;
 use tree_core::{Error, ErrorKind, Result};
-use ureq::tls::TlsConfig;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 const ATTEMPTS: usize = 4;
-/// OpenML's status for its own errors, and its code for an overloaded database.
-const REFUSED: u16 = 412;
+/// OpenML's code for an overloaded database.
 const OVERLOADED: &str = "107";
 
 /// How patient a download is.
@@ -45,9 +44,17 @@ impl Downloader {
         path: &Path,
         check: impl Fn(Vec<u8>) -> std::result::Result<T, String>,
     ) -> Result<T> {
-        if let Some(kept) = std::fs::read(path).ok().and_then(|bytes| check(bytes).ok()) {
-            return Ok(kept);
-        }
+        let kept = std::fs::read(path).ok().and_then(|bytes| check(bytes).ok());
+        kept.map_or_else(|| self.refresh(url, path, check), Ok)
+    }
+
+    /// Like [`fetch`](Self::fetch), but never content with the copy at `path`.
+    pub(crate) fn refresh<T>(
+        &self,
+        url: &str,
+        path: &Path,
+        check: impl Fn(Vec<u8>) -> std::result::Result<T, String>,
+    ) -> Result<T> {
         let mut attempt = 1;
         loop {
             let checked =
@@ -69,10 +76,8 @@ impl Downloader {
     }
 
     fn get(&self, url: &str) -> std::result::Result<Vec<u8>, Failure> {
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public data does not need")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ureq::config::Config::builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+            .tls_config(tls())
             .http_status_as_error(false)
             .timeout_connect(Some(self.timeout))
             .timeout_per_read(Some(self.timeout))
@@ -98,21 +103,41 @@ impl Downloader {
                 self.most_bytes
             )));
         }
-        match status.as_u16() {
-            200 => Ok(bytes),
-            REFUSED => {
-                let reply: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
-                let part = |name| reply["error"][name].as_str().unwrap_or("?").escape_debug().to_string();
-                let cause = format!("{} (OpenML error {})", part("message"), part("code"));
-                Err(if part("code") == OVERLOADED {
-                    Failure::Passing(cause)
-                } else {
-                    Failure::Lasting(cause)
-                })
+        match (status.as_u16(), openml_error(&bytes)) {
+            (_, Some((code, message))) => {
+                let cause = format!("{} (OpenML error {})", message.escape_debug(), code.escape_debug());
+                Err(if code == OVERLOADED { Failure::Passing(cause) } else { Failure::Lasting(cause) })
             }
-            _ => Err(Failure::Passing(format!("the server answers {status}"))),
+            (200, _) => Ok(bytes),
+            // Of the faults in a request, only a time-out and too many requests pass.
+            (408 | 429 | 500.., _) => Err(Failure::Passing(format!("the server answers {status}"))),
+            _ => Err(Failure::Lasting(format!("the server answers {status}"))),
         }
     }
+}
+
+/// Trusts the system's roots, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names, as a company's proxy needs.
+fn tls() -> TlsConfig {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public data does not need")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let roots = rustls_native_certs::load_native_certs().certs;
+    let roots = roots.iter().map(|root| Certificate::from_der(root).to_owned());
+    TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(provider)
+        .root_certs(RootCerts::from(roots))
+        .build()
+}
+
+/// The code and the message, if `reply` is one of OpenML's errors. Some come as XML whatever was asked for.
+fn openml_error(reply: &[u8]) -> Option<(String, String)> {
+    let text = str::from_utf8(reply).ok().filter(|text| text.len() < 1 << 16)?;
+    let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let part = |name: &str| {
+        let in_xml = || text.split_once(&format!("<oml:{name}>"))?.1.split('<').next();
+        let is_xml = text.trim_start().starts_with('<');
+        Some(if is_xml { in_xml()? } else { json["error"][name].as_str()? }.trim().to_owned())
+    };
+    part("code").zip(part("message"))
 }
 
 fn failed(url: &str, cause: String) -> Error {

@@ -17,7 +17,7 @@ mod registry;
 
 pub use baseline::{Baseline, Majority, Mean};
 pub use data::{Located, load, locate};
-pub use model_file::load_model;
+pub use model_file::{is_model_file, load_model};
 pub use plan::{DataEntry, LearnerEntry, Plan, SizeEntry};
 pub use registry::registry;
 pub use tree_core;

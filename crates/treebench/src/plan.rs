@@ -14,9 +14,9 @@ use entrants::Expansion;
 pub use learners::{LearnerEntry, SizeEntry};
 use serde::Deserialize;
 use tree_core::{Error, Result};
-use tree_eval::measures::TaskKind;
 use tree_eval::results::LearnerInfo;
 use tree_eval::{Entrant, Measure, Outside, Resampling, Study, Task, Tuning};
+use tree_io::{Source, TaskKind};
 
 /// The contents of a study file. The default is every learner on every bundled data set.
 ///
@@ -40,6 +40,8 @@ pub struct Plan {
     /// The data sets; if there are none, the bundled ones.
     #[serde(deserialize_with = "shorthand::list")]
     pub data: Vec<DataEntry>,
+    /// What the labels hold, where a data set does not say. With no data sets, it chooses the bundled ones.
+    pub task: Option<TaskKind>,
     /// The learners; if there are none, all of ours.
     #[serde(rename = "learner", deserialize_with = "shorthand::list")]
     pub learners: Vec<LearnerEntry>,
@@ -101,18 +103,21 @@ impl Plan {
         self.read_tasks(notice)?.into_iter().map(|task| self.with_positive(task)).collect()
     }
 
+    /// The task of a `table` that is at hand, and is read as `entry` says.
+    pub fn task_of(&self, entry: &DataEntry, table: Source, mut notice: impl FnMut(String)) -> Result<Task> {
+        self.with_positive(entry.task(Some(table), self.task, &self.resampling, &mut notice)?)
+    }
+
     /// `task` with the plan's positive class.
-    pub fn with_positive(&self, task: Task) -> Result<Task> {
+    fn with_positive(&self, task: Task) -> Result<Task> {
         self.positive.iter().try_fold(task, |task, class| task.with_positive(class))
     }
 
     fn read_tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
         if self.data.is_empty() {
-            let sets = treebench_datasets::ALL;
-            notice(format!("using the {} bundled data sets, whose label is \"class\"", sets.len()));
-            return sets.iter().map(|set| data::bundled_task(set, &self.resampling, &mut notice)).collect();
+            return data::bundled_tasks(self.task, &self.resampling, &mut notice);
         }
-        self.data.iter().map(|entry| entry.task(&self.resampling, &mut notice)).collect()
+        self.data.iter().map(|entry| entry.task(None, self.task, &self.resampling, &mut notice)).collect()
     }
 
     /// The learners, each followed by its tuned form if it has one.

@@ -2,7 +2,8 @@
 
 use crate::{Error, Result};
 
-pub(super) const MAGIC: &[u8; 8] = b"TREEBNCH";
+/// The first bytes of a model file.
+pub const MAGIC: &[u8; 8] = b"TREEBNCH";
 const VERSION: u32 = 2;
 
 pub(super) fn seal(header: &[u8], body: &[u8]) -> Vec<u8> {

@@ -7,40 +7,17 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use tree_core::params::suggestion;
 use tree_core::{Error, Result};
+use tree_io::TaskKind;
 
-/// What a data set's label is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TaskKind {
-    /// One of a list of classes.
-    Classification,
-    /// A number.
-    Regression,
-}
-
-impl TaskKind {
-    /// Both kinds, in the order that a report has them.
-    pub const ALL: [Self; 2] = [Self::Classification, Self::Regression];
-
-    /// The kind of a label with these `classes`. A numeric label has none.
-    pub fn of(classes: &[String]) -> Self {
-        if classes.is_empty() { Self::Regression } else { Self::Classification }
-    }
-
+impl Measure {
     /// Those of `measures` that can be taken on this kind of task, or the usual ones if none can.
-    pub fn measures(self, measures: &[Measure]) -> Vec<Measure> {
-        let own: Vec<Measure> = measures.iter().copied().filter(|measure| measure.suits(self)).collect();
-        match self {
+    pub fn for_task(task: TaskKind, measures: &[Self]) -> Vec<Self> {
+        let own: Vec<Self> = measures.iter().copied().filter(|measure| measure.suits(task)).collect();
+        match task {
             _ if !own.is_empty() => own,
-            Self::Classification => vec![Measure::Accuracy, Measure::Auc],
-            Self::Regression => vec![Measure::R2, Measure::Rmse, Measure::Mae],
+            TaskKind::Classification => vec![Self::Accuracy, Self::Auc],
+            TaskKind::Regression => vec![Self::R2, Self::Rmse, Self::Mae],
         }
-    }
-}
-
-impl fmt::Display for TaskKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Regression { "regression" } else { "classification" })
     }
 }
 
@@ -131,7 +108,7 @@ impl Measure {
         match tasks {
             [task] if !self.suits(*task) => Err(Error::usage(format!(
                 "{self} is not a measure for {task}; use one such as {}",
-                task.measures(&[])[0]
+                Self::for_task(*task, &[])[0]
             ))),
             _ => Ok(()),
         }

@@ -26,7 +26,7 @@ pub struct Study {
     pub entrants: Vec<Entrant>,
     /// What the tasks were divided by.
     pub resampling: Resampling,
-    /// The measures to show, of which the first decides the verdict; see [`TaskKind::measures`]. Every measure is taken.
+    /// The measures to show, of which the first decides the verdict; see [`Measure::for_task`]. Every measure is taken.
     pub measures: Vec<Measure>,
     /// The limit on one fit, with its tuning.
     pub fit_timeout: Option<Duration>,
@@ -156,7 +156,7 @@ impl Study {
         measures.iter().try_for_each(|measure| measure.check_suits(&kinds))?;
         for kind in kinds {
             if !measures.iter().any(|measure| measure.suits(kind)) {
-                measures.extend(kind.measures(&[]));
+                measures.extend(Measure::for_task(kind, &[]));
             }
         }
         check_names("measure", measures.iter().map(|measure| measure.name()))?;

@@ -57,7 +57,7 @@ impl Tuning {
 
     /// The measure that chooses on this kind of task.
     pub fn measure(&self, task: TaskKind) -> Measure {
-        task.measures(&self.measures)[0]
+        Measure::for_task(task, &self.measures)[0]
     }
 
     /// At most [`max_settings`](Self::max_settings) of `settings`, in their order. The draw is the same every time.

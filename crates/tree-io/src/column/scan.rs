@@ -1,90 +1,22 @@
-//! Turning records into numbers, a batch per thread.
+//! Turning batches into numbers, a batch per thread.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use tree_core::data::UNSEEN;
 use tree_core::{Error, Result};
 
+use super::plan::{Column, Plan, Reading};
+use super::tally::{Seen, Tally};
 use crate::limits;
-use crate::options::ReadOptions;
-use crate::record::{Batch, Cell, Declared, Place, RawTable, Record, Span};
-use crate::value::name::composed;
-use crate::value::notation::Notation;
-use crate::value::{missing, number};
+use crate::record::{Batch, ColumnBatch, Place, RawTable, Record, RowBatch, Skipped};
 use crate::wording::{counted, quoted};
-
-/// How a column's cells become numbers.
-pub(crate) enum Reading {
-    /// As values. Any other text is an error.
-    Values(Notation),
-    /// As values, while the type is a guess. Any other text is a missing value, and is tallied.
-    Trial(Notation),
-    /// As positions in the tally's list of names.
-    Names,
-    /// As a model's codes. Any other name is tallied.
-    Codes(HashMap<String, f64>),
-}
-
-pub(crate) struct Column {
-    /// The position in the table.
-    pub at: usize,
-    pub name: String,
-    pub declared: Declared,
-    pub reading: Reading,
-    /// Whether words such as `NA` are missing values although the cells are read as names.
-    pub has_missing_markers: bool,
-}
-
-/// How often something was met, and where first.
-#[derive(Clone, Copy)]
-pub(crate) struct Seen {
-    pub count: usize,
-    pub first: Place,
-}
-
-/// What a column held beside its numbers.
-#[derive(Default)]
-pub(crate) struct Tally {
-    pub names: IndexMap<String, Seen, RandomState>,
-    /// The first cell that the reading had no number for, and how many there were.
-    pub odd: Option<(String, Seen)>,
-    pub is_inexact: bool,
-}
-
-impl Tally {
-    fn code(&mut self, name: &str, seen: Seen) -> f64 {
-        let Some((code, _, known)) = self.names.get_full_mut(name) else {
-            return self.names.insert_full(name.to_owned(), seen).0 as f64;
-        };
-        known.count += seen.count;
-        code as f64
-    }
-
-    fn note_odd(&mut self, text: &str, seen: Seen) {
-        self.odd.get_or_insert_with(|| (text.to_owned(), Seen { count: 0, ..seen })).1.count += seen.count;
-    }
-}
-
-/// What to take from each record.
-pub(crate) struct Plan {
-    /// The features, then any label, weight and group.
-    pub columns: Vec<Column>,
-    pub n_features: usize,
-    missing: Vec<String>,
-    missing_numbers: Vec<f64>,
-    /// Empty rows are padding, unless the table holds only features: then they are rows of missing values.
-    skips_empty_rows: bool,
-}
 
 /// Some rows, as numbers.
 #[derive(Default)]
 pub(crate) struct Part {
     pub n_rows: usize,
+    /// The features' cells, row by row.
     pub features: Vec<f64>,
     /// The cells of the plan's other columns, row by row.
     pub others: Vec<f64>,
@@ -92,40 +24,35 @@ pub(crate) struct Part {
     /// For each row that had no label, the number of rows kept before it.
     pub unlabelled: Vec<usize>,
     pub empty_rows: usize,
+    /// Each kind of row that is not data.
+    pub skipped: BTreeMap<&'static str, Seen>,
+    /// Where the last row is, in a format that stores rows.
+    pub last_place: Option<Place>,
 }
 
-impl Plan {
-    pub fn new(columns: Vec<Column>, n_features: usize, table: &RawTable<'_>, options: &ReadOptions) -> Self {
-        let missing: Vec<String> = options
-            .missing
-            .iter()
-            .flat_map(|list| list.split(',').chain([&**list]))
-            .map(|text| text.trim().into())
-            .collect();
-        let missing_numbers = missing.iter().filter_map(number::plain).collect();
-        let skips_empty_rows = table.delimiter.is_some() && table.headings.len() > n_features;
-        Self { columns, n_features, missing, missing_numbers, skips_empty_rows }
+impl Part {
+    pub fn new(plan: &Plan) -> Self {
+        Self { tallies: plan.columns.iter().map(|_| Tally::default()).collect(), ..Self::default() }
     }
 
-    pub fn empty_part(&self) -> Part {
-        Part { tallies: self.columns.iter().map(|_| Tally::default()).collect(), ..Part::default() }
-    }
-
-    /// Adds the next few batches to `whole`. Returns whether there were any.
-    pub fn scan_more(&self, table: &mut RawTable<'_>, whole: &mut Part) -> Result<bool> {
+    /// Adds the next few batches. Returns whether there were any.
+    pub fn scan_more(&mut self, plan: &Plan, table: &mut RawTable<'_>) -> Result<bool> {
         let wanted = 12 * rayon::current_num_threads().min(16);
         // Each batch is scanned as soon as it is read, and appended as soon as those before it are, so that the
         // work which must be done in order overlaps with scanning.
-        let progress = Mutex::new((whole, BTreeMap::new(), 0, Ok(())));
+        let progress = Mutex::new((self, BTreeMap::new(), 0, Ok(())));
         table.batches.by_ref().take(wanted).enumerate().par_bridge().for_each(|(at, batch)| {
-            let part = batch.and_then(|batch| self.scan(&*batch));
+            let part = batch.and_then(|batch| match batch {
+                Batch::ByRow(batch) => Self::of_rows(plan, &*batch),
+                Batch::ByColumn(batch) => Self::of_columns(plan, &*batch),
+            });
             let (whole, waiting, appended, outcome) =
                 &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
             waiting.insert(at, part);
             while outcome.is_ok()
                 && let Some(part) = waiting.remove(appended)
             {
-                *outcome = part.and_then(|part| self.append(whole, part));
+                *outcome = part.and_then(|part| whole.append(plan, part));
                 *appended += 1;
             }
         });
@@ -133,151 +60,184 @@ impl Plan {
         outcome.map(|()| appended > 0)
     }
 
-    /// Whether `text` is a missing value in a column of names.
-    pub fn is_missing(&self, text: &str, column: &Column) -> bool {
-        (text == "?" && column.declared != Declared::Names)
-            || self.missing.iter().any(|missing| missing == text)
-            || (column.has_missing_markers && missing::is_marker(text))
+    /// Makes room for `n_rows` in all, or refuses them before any memory is spent.
+    pub fn reserve(&mut self, plan: &Plan, n_rows: usize) -> Result<()> {
+        let n_cells = n_rows.saturating_mul(plan.n_features);
+        tree_core::limits::ROWS.check(n_rows)?;
+        limits::CELLS.check(n_cells)?;
+        self.features
+            .try_reserve_exact(n_cells.saturating_sub(self.features.len()))
+            .map_err(|_| out_of_memory(n_rows))
     }
 
-    fn scan(&self, batch: &dyn Batch) -> Result<Part> {
-        let mut part = self.empty_part();
-        let (features, others) = self.columns.split_at(self.n_features);
-        batch.each(&mut |record| {
-            if self.skips_empty_rows && record.is_empty_from(0) {
-                part.empty_rows += 1;
-                return Ok(());
-            }
-            let (feature_tallies, other_tallies) = part.tallies.split_at_mut(self.n_features);
-            for (at, (column, tally)) in others.iter().zip(other_tallies).enumerate() {
-                let value = self.value(record, column, tally)?;
-                if at == 0 && value.is_nan() {
-                    part.unlabelled.push(part.n_rows);
-                    return Ok(());
-                }
-                if value.is_nan() {
-                    let name = quoted(&column.name);
-                    return Err(Error::data(format!(
-                        "column {name} has a missing value; every row needs its weight or group"
-                    ))
-                    .at(record.place));
-                }
-                part.others.push(value);
-            }
-            for (column, tally) in features.iter().zip(feature_tallies) {
-                part.features.push(match self.ordinary_number(record, column) {
-                    Some(number) => number,
-                    None => self.value(record, column, tally)?,
-                });
-            }
-            part.n_rows += 1;
-            Ok(())
-        })?;
-        Ok(part)
-    }
-
-    /// The commonest kind of cell, which needs none of the checks in [`value`](Self::value).
-    #[inline]
-    fn ordinary_number(&self, record: Record<'_>, column: &Column) -> Option<f64> {
-        let (Reading::Values(notation) | Reading::Trial(notation)) = column.reading else { return None };
-        let Span::Text(range) = &record.spans[column.at] else { return None };
-        if !notation.takes_plain_numbers() || !self.missing.is_empty() {
-            return None;
-        }
-        number::plain(&record.text.as_bytes()[range.clone()])
-            .filter(|number| number.abs() < number::EXACT_BELOW)
-    }
-
-    fn value(&self, record: Record<'_>, column: &Column, tally: &mut Tally) -> Result<f64> {
-        let value = match (record.cell(column.at), &column.reading) {
-            (Cell::Empty, _) => f64::NAN,
-            (Cell::Number(number), Reading::Values(_) | Reading::Trial(_)) => number,
-            (Cell::Number(number), _) if number.is_nan() || self.missing_numbers.contains(&number) => {
-                f64::NAN
-            }
-            (Cell::Number(number), _) => {
-                return self.text_value(&number.to_string(), record.place, column, tally);
-            }
-            (Cell::Text(text), Reading::Values(notation) | Reading::Trial(notation))
-                if self.missing.iter().all(|missing| missing != text) =>
-            {
-                let Some(number) = notation.read(text) else {
-                    return self.text_value(text, record.place, column, tally);
-                };
-                tally.is_inexact |= number::is_inexact(text, number);
-                number
-            }
-            (Cell::Text(text), _) => return self.text_value(text, record.place, column, tally),
-        };
-        Ok(if self.missing_numbers.contains(&value) { f64::NAN } else { value })
-    }
-
-    /// The number for a cell that is not a value in its own right.
-    fn text_value(&self, text: &str, place: Place, column: &Column, tally: &mut Tally) -> Result<f64> {
-        let seen = Seen { count: 1, first: place };
-        Ok(match &column.reading {
-            _ if self.is_missing(text, column) => f64::NAN,
-            Reading::Values(_) | Reading::Trial(_) if missing::is_marker(text) => f64::NAN,
-            // A model that was fitted on an array has its booleans as numbers.
-            Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("true") => 1.0,
-            Reading::Values(Notation::Number { .. }) if text.eq_ignore_ascii_case("false") => 0.0,
-            Reading::Values(notation) => return Err(notation.refusal(&column.name, text, true).at(place)),
-            Reading::Trial(_) => {
-                tally.note_odd(text, seen);
-                f64::NAN
-            }
-            Reading::Names => {
-                let at = |error: Error| error.at(format_args!("{place}: column {}", quoted(&column.name)));
-                limits::CELL.check(text.len()).map_err(at)?;
-                tally.code(&composed(text), seen)
-            }
-            Reading::Codes(codes) => {
-                codes.get(text).or_else(|| codes.get(&*composed(text))).copied().unwrap_or_else(|| {
-                    tally.note_odd(text, seen);
-                    UNSEEN
-                })
-            }
+    /// Lines for the user on the rows that were not data.
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        self.skipped.iter().map(|(what, seen)| {
+            let more =
+                if seen.count > 1 { format!(", and {} more like it", seen.count - 1) } else { String::new() };
+            let remedy =
+                if what.ends_with("header") { "" } else { "; --skip-footer sets the number of such rows" };
+            format!("skipped {}, which is {what} and not data{more}{remedy}", seen.first)
         })
     }
 
-    fn append(&self, whole: &mut Part, mut part: Part) -> Result<()> {
-        for (at, (own, tally)) in
-            std::mem::take(&mut part.tallies).into_iter().zip(&mut whole.tallies).enumerate()
-        {
-            tally.is_inexact |= own.is_inexact;
-            if let Some((text, seen)) = own.odd {
-                tally.note_odd(&text, seen);
+    /// The cells of one of the plan's columns.
+    pub fn column(&self, plan: &Plan, column: usize) -> impl Iterator<Item = f64> + Clone {
+        let (cells, first, step) = match column.checked_sub(plan.n_features) {
+            None => (&self.features, column, plan.n_features),
+            Some(other) => (&self.others, other, plan.columns.len() - plan.n_features),
+        };
+        cells.iter().copied().skip(first).step_by(step)
+    }
+
+    pub fn column_mut(&mut self, plan: &Plan, column: usize) -> impl Iterator<Item = &mut f64> {
+        let (cells, first, step) = match column.checked_sub(plan.n_features) {
+            None => (&mut self.features, column, plan.n_features),
+            Some(other) => (&mut self.others, other, plan.columns.len() - plan.n_features),
+        };
+        cells.iter_mut().skip(first).step_by(step)
+    }
+
+    /// Replaces each code in one of the plan's columns by its entry in `values`.
+    pub fn recode(&mut self, plan: &Plan, column: usize, values: &[f64]) {
+        self.column_mut(plan, column)
+            .filter(|cell| !cell.is_nan())
+            .for_each(|cell| *cell = values[*cell as usize]);
+    }
+
+    fn of_rows(plan: &Plan, batch: &dyn RowBatch) -> Result<Self> {
+        let mut part = Self::new(plan);
+        let skipped = batch.each(&mut |record| part.add_row(plan, record))?;
+        skipped.into_iter().for_each(|row| part.note_skipped(row, 1));
+        Ok(part)
+    }
+
+    fn add_row(&mut self, plan: &Plan, record: Record<'_>) -> Result<()> {
+        if plan.skips_empty_rows && record.is_empty_from(0) {
+            self.empty_rows += 1;
+            return Ok(());
+        } else if plan.totals_row == Some(record.place) {
+            self.note_skipped(Skipped { what: "a totals row", place: record.place }, 1);
+            return Ok(());
+        }
+        let seen = Seen { count: 1, first: record.place };
+        let (features, others) = plan.columns.split_at(plan.n_features);
+        let (feature_tallies, other_tallies) = self.tallies.split_at_mut(plan.n_features);
+        for (at, (column, tally)) in others.iter().zip(other_tallies).enumerate() {
+            let value = plan.value(record.cell(column.at), seen, column, tally)?;
+            if at == 0 && value.is_nan() {
+                self.unlabelled.push(self.n_rows);
+                return Ok(());
+            } else if value.is_nan() {
+                return Err(must_be_filled(column, record.place));
             }
-            if !own.names.is_empty() {
-                let codes: Vec<f64> = own.names.iter().map(|(name, &seen)| tally.code(name, seen)).collect();
-                let name = &self.columns[at].name;
-                tree_core::limits::CATEGORIES
-                    .check(tally.names.len())
-                    .map_err(|error| error.at(format_args!("column {}", quoted(name))))?;
-                self.recode(&mut part, at, &codes);
+            self.others.push(value);
+        }
+        for (column, tally) in features.iter().zip(feature_tallies) {
+            self.features.push(match plan.ordinary_number(&record.spans[column.at], record.text, column) {
+                Some(number) => number,
+                None => plan.value(record.cell(column.at), seen, column, tally)?,
+            });
+        }
+        (self.n_rows, self.last_place) = (self.n_rows + 1, Some(record.place));
+        Ok(())
+    }
+
+    fn of_columns(plan: &Plan, batch: &dyn ColumnBatch) -> Result<Self> {
+        let (mut part, mut rows) = (Self::new(plan), (0..batch.rows().len()).collect::<Vec<_>>());
+        // The label comes first, as it decides which rows are kept.
+        for position in (plan.n_features..plan.columns.len()).chain(0..plan.n_features) {
+            let column = &plan.columns[position];
+            let mut values = column_values(plan, batch, column, &rows, &mut part.tallies[position])?;
+            if position == plan.n_features {
+                let dropped = rows.iter().copied().filter(|&row| values[row].is_nan());
+                part.unlabelled = dropped.enumerate().map(|(earlier, row)| row - earlier).collect();
+                rows.retain(|&row| !values[row].is_nan());
+                values.retain(|label| !label.is_nan());
+            } else if position > plan.n_features
+                && let Some(at) = values.iter().position(|value| value.is_nan())
+            {
+                return Err(must_be_filled(column, Place::Row(batch.rows().start + rows[at])));
+            }
+            part.features.resize(rows.len() * plan.n_features, 0.0);
+            part.others.resize(rows.len() * (plan.columns.len() - plan.n_features), 0.0);
+            part.column_mut(plan, position).zip(values).for_each(|(cell, value)| *cell = value);
+        }
+        part.n_rows = rows.len();
+        Ok(part)
+    }
+
+    fn note_skipped(&mut self, Skipped { what, place }: Skipped, count: usize) {
+        self.skipped.entry(what).or_insert(Seen { count: 0, first: place }).count += count;
+    }
+
+    fn append(&mut self, plan: &Plan, mut part: Self) -> Result<()> {
+        for (at, own) in std::mem::take(&mut part.tallies).into_iter().enumerate() {
+            let codes = self.tallies[at].absorb(own);
+            if !codes.is_empty() {
+                let in_column =
+                    |error: Error| error.at(format_args!("column {}", quoted(&plan.columns[at].name)));
+                tree_core::limits::CATEGORIES.check(self.tallies[at].names.len()).map_err(in_column)?;
+                part.recode(plan, at, &codes);
             }
         }
-        whole.unlabelled.extend(part.unlabelled.iter().map(|kept| whole.n_rows + kept));
-        whole.n_rows += part.n_rows;
-        whole.empty_rows += part.empty_rows;
-        limits::CELLS.check(whole.features.len() + part.features.len())?;
-        for (all, more) in [(&mut whole.features, part.features), (&mut whole.others, part.others)] {
-            let rows = counted(whole.n_rows, "row");
-            all.try_reserve(more.len())
-                .map_err(|_| Error::data(format!("memory ran out at {rows}; train on a sample")))?;
+        for (what, seen) in part.skipped {
+            self.note_skipped(Skipped { what, place: seen.first }, seen.count);
+        }
+        self.unlabelled.extend(part.unlabelled.iter().map(|kept| self.n_rows + kept));
+        self.n_rows += part.n_rows;
+        self.empty_rows += part.empty_rows;
+        self.last_place = part.last_place.or(self.last_place);
+        limits::CELLS.check(self.features.len() + part.features.len())?;
+        for (all, more) in [(&mut self.features, part.features), (&mut self.others, part.others)] {
+            all.try_reserve(more.len()).map_err(|_| out_of_memory(self.n_rows))?;
             all.extend(more);
         }
         Ok(())
     }
+}
 
-    /// Replaces each code in one of the plan's columns by its entry in `values`.
-    pub fn recode(&self, part: &mut Part, column: usize, values: &[f64]) {
-        let (cells, first, step) = match column.checked_sub(self.n_features) {
-            None => (&mut part.features, column, self.n_features),
-            Some(other) => (&mut part.others, other, self.columns.len() - self.n_features),
-        };
-        for cell in cells.iter_mut().skip(first).step_by(step).filter(|cell| !cell.is_nan()) {
-            *cell = values[*cell as usize];
-        }
+/// The numbers for some `rows` of a batch's column. A cell that many rows share is read once.
+fn column_values(
+    plan: &Plan,
+    batch: &dyn ColumnBatch,
+    column: &Column,
+    rows: &[usize],
+    tally: &mut Tally,
+) -> Result<Vec<f64>> {
+    if matches!(column.reading, Reading::Unread) {
+        return Ok(vec![0.0; rows.len()]);
     }
+    let (cells, first_row) = (batch.column(column.at, batch.rows().len())?, batch.rows().start);
+    let mut value = |at: usize, row: usize, count: usize| {
+        let (span, seen) = (&cells.spans[at], Seen { count, first: Place::Row(first_row + row) });
+        plan.ordinary_number(span, &cells.text, column)
+            .map_or_else(|| plan.value(span.of(&cells.text), seen, column, tally), Ok)
+    };
+    let mut values = vec![f64::NAN; rows.len()];
+    let Some(codes) = &cells.codes else {
+        for (slot, &row) in values.iter_mut().zip(rows) {
+            *slot = value(row, row, 1)?;
+        }
+        return Ok(values);
+    };
+    let (mut uncounted, mut by_code) = (vec![0; cells.spans.len()], vec![f64::NAN; cells.spans.len()]);
+    rows.iter().for_each(|&row| uncounted[codes[row] as usize] += 1);
+    for (slot, &row) in values.iter_mut().zip(rows) {
+        let code = codes[row] as usize;
+        if uncounted[code] > 0 {
+            by_code[code] = value(code, row, std::mem::take(&mut uncounted[code]))?;
+        }
+        *slot = by_code[code];
+    }
+    Ok(values)
+}
+
+fn must_be_filled(column: &Column, place: Place) -> Error {
+    let name = quoted(&column.name);
+    Error::data(format!("column {name} has a missing value; every row needs its weight or group")).at(place)
+}
+
+fn out_of_memory(n_rows: usize) -> Error {
+    Error::data(format!("there is not enough memory for {}; train on a sample", counted(n_rows, "row")))
 }

@@ -1,147 +1,76 @@
 //! Weka's ARFF format, dense and sparse.
 
-use std::borrow::Cow;
+mod attribute;
+mod line;
+
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use indexmap::IndexSet;
 use tree_core::{Error, Result};
 
+use self::attribute::Attribute;
+use self::line::{Line, Separators};
 use super::text::{Chunk, Chunks};
-use crate::record::{BATCH_CELLS, Batch, Declared, Heading, Place, RawTable, Record, Span, Visit};
-use crate::value::date;
+use crate::record::{Batch, Cells, Place, RawTable, RowBatch, Skipped, Visit};
 use crate::wording::{counted, quoted};
 
-struct Attribute {
-    name: String,
-    kind: Kind,
-}
-
-enum Kind {
-    Numeric,
-    Nominal(IndexSet<String, RandomState>),
-    Text,
-    /// With its `strftime` form, unless it is ISO 8601.
-    Date(Option<String>),
-}
-
 /// Whether `text` is the start of an ARFF file.
-pub(crate) fn begins(text: &str) -> bool {
+pub(super) fn begins(text: &str) -> bool {
     let first = text.lines().map(Line).find(|line| !line.is_over());
-    first.is_some_and(|mut line| {
-        line.token(" \t").is_ok_and(|(word, _)| word.eq_ignore_ascii_case("@relation"))
-    })
+    first.is_some_and(|mut line| line.word().is_ok_and(|word| word.eq_ignore_ascii_case("@relation")))
 }
 
-pub(crate) fn table(head: Chunk, mut chunks: Chunks<'_>) -> Result<RawTable<'_>> {
+pub(super) fn table(head: Chunk, mut chunks: Chunks<'_>) -> Result<RawTable<'_>> {
     let (attributes, rest) = header(head, &mut chunks)?;
-    let headings = attributes.iter().map(|Attribute { name, kind }| Heading {
-        name: name.clone(),
-        declared: match kind {
-            Kind::Numeric => Declared::Numbers,
-            Kind::Nominal(_) => Declared::Names,
-            Kind::Text => Declared::Text,
-            Kind::Date(_) => Declared::Dates,
-        },
-    });
-    let (headings, notices) = (headings.collect(), chunks.notice().into_iter().collect());
+    let headings = attributes.iter().map(Attribute::heading).collect();
     let attributes: Arc<[Attribute]> = attributes.into();
-    let chunks = std::iter::once(Ok(rest)).chain(std::iter::from_fn(move || chunks.next_chunk().transpose()));
-    let batches = chunks.flat_map(move |chunk| match chunk {
-        Ok(chunk) => Rows::split(&chunk, &attributes),
-        Err(error) => vec![Err(error)],
+    let batches = std::iter::once(Ok(rest)).chain(chunks).flat_map(move |chunk| {
+        let batch = |chunk| Ok(Batch::ByRow(Box::new(Rows { chunk, attributes: Arc::clone(&attributes) })));
+        match chunk {
+            Ok(chunk) => chunk.divided(attributes.len()).into_iter().map(batch).collect(),
+            Err(error) => vec![Err(error)],
+        }
     });
-    Ok(RawTable { notices, ..RawTable::new(headings, Box::new(batches)) })
+    Ok(RawTable::new(headings, batches))
 }
 
-/// The attributes, and what follows `@data` in its chunk.
+pub(super) fn count_rows(head: Chunk, mut chunks: Chunks<'_>) -> Result<usize> {
+    let (_, rest) = header(head, &mut chunks)?;
+    std::iter::once(Ok(rest)).chain(chunks).map(|chunk| Ok(lines(&chunk?).count())).sum()
+}
+
+/// The lines that are neither blank nor comments.
+fn lines(chunk: &Chunk) -> impl Iterator<Item = (Line<'_>, Place)> {
+    chunk
+        .text
+        .lines()
+        .map(Line)
+        .zip((chunk.first_line..).map(Place::Line))
+        .filter(|(line, _)| !line.is_over())
+}
+
+/// The attributes, and what follows the word `@data` in its chunk.
 fn header(mut chunk: Chunk, chunks: &mut Chunks<'_>) -> Result<(Vec<Attribute>, Chunk)> {
     let mut attributes = Vec::new();
     loop {
-        let mut lines = chunk.text.split_inclusive('\n');
-        for (mut line, number) in
-            lines.by_ref().map(Line).zip(chunk.first_line..).filter(|(line, _)| !line.is_over())
-        {
-            let here = |error: Error| error.at(Place::Line(number));
-            match line.token(" \t").map_err(here)?.0.to_lowercase().as_str() {
+        for (mut line, place) in lines(&chunk) {
+            let here = |error: Error| error.at(place);
+            match line.word().map_err(here)?.to_lowercase().as_str() {
                 "@relation" => {}
                 "@attribute" => attributes.push(Attribute::parse(line).map_err(here)?),
                 "@data" if !attributes.is_empty() => {
-                    return Ok((attributes, Chunk { text: lines.collect(), first_line: number + 1 }));
+                    let below = chunk.text.split_inclusive('\n').skip(place.number() + 1 - chunk.first_line);
+                    let text = [line.0, "\n"].into_iter().chain(below).collect();
+                    return Ok((attributes, Chunk { text, first_line: place.number() }));
                 }
                 word => {
-                    return Err(here(Error::data(format!(
-                        "{} stands where ARFF needs @attribute, and then @data",
-                        quoted(word)
-                    ))));
+                    let fault =
+                        format!("{} stands where ARFF needs @attribute, and then @data", quoted(word));
+                    return Err(here(Error::data(fault)));
                 }
             }
             tree_core::limits::COLUMNS.check(attributes.len().saturating_sub(1))?;
         }
-        chunk =
-            chunks.next_chunk()?.ok_or_else(|| Error::data("the ARFF file ends before its @data line"))?;
-    }
-}
-
-impl Attribute {
-    fn parse(mut line: Line<'_>) -> Result<Self> {
-        let name = line.token(" \t{")?.0.into_owned();
-        let fault = |what: &str| Error::data(format!("attribute {} {what}", quoted(&name)));
-        if line.take('{') {
-            let mut values = IndexSet::default();
-            while !line.take('}') {
-                if line.is_over() {
-                    return Err(fault("lacks the } that ends its values"));
-                }
-                values.insert(line.token(",}")?.0.into_owned());
-                line.take(',');
-            }
-            return Ok(Self { name, kind: Kind::Nominal(values) });
-        }
-        let kind = match line.token(" \t[(")?.0.to_lowercase().as_str() {
-            "numeric" | "real" | "integer" => Kind::Numeric,
-            "string" => Kind::Text,
-            "date" if line.is_over() => Kind::Date(None),
-            "date" => Kind::Date(Some(
-                date::form_of_java(&line.token("")?.0)
-                    .ok_or_else(|| fault("has a date pattern that is not supported; use ISO 8601"))?,
-            )),
-            other => {
-                return Err(fault(&format!(
-                    "has the type {}; use numeric, string, date or a {{list}}",
-                    quoted(other)
-                )));
-            }
-        };
-        Ok(Self { name, kind })
-    }
-
-    fn cell(&self, (token, is_quoted): (Cow<'_, str>, bool), text: &mut String) -> Result<Span> {
-        let fault = |what| {
-            Error::data(format!("attribute {} holds {}, which {what}", quoted(&self.name), quoted(&token)))
-        };
-        Ok(match &self.kind {
-            _ if !is_quoted && matches!(&*token, "?" | "") => Span::Empty,
-            Kind::Nominal(values) if !values.contains(&*token) => {
-                return Err(fault("its list lacks; add it there"));
-            }
-            Kind::Date(form) => {
-                let seconds = form
-                    .as_ref()
-                    .map_or_else(|| date::parse(&token, false), |form| date::parse_as(form, &token));
-                Span::Number(seconds.ok_or_else(|| fault("does not fit its date pattern"))?)
-            }
-            _ => Span::append(text, &token),
-        })
-    }
-
-    /// The cell that a sparse row leaves out.
-    fn zero(&self, text: &mut String) -> Span {
-        match &self.kind {
-            Kind::Numeric | Kind::Date(_) => Span::Number(0.0),
-            Kind::Nominal(values) => Span::append(text, values.first().map_or("", String::as_str)),
-            Kind::Text => Span::Empty,
-        }
+        chunk = chunks.next().ok_or_else(|| Error::data("the ARFF file ends before its @data line"))??;
     }
 }
 
@@ -151,46 +80,14 @@ struct Rows {
 }
 
 impl Rows {
-    /// Batches of few enough rows, however short the sparse ones are.
-    fn split(chunk: &Chunk, attributes: &Arc<[Attribute]>) -> Vec<Result<Box<dyn Batch>>> {
-        let (lines, step) =
-            (chunk.text.split_inclusive('\n').collect::<Vec<_>>(), BATCH_CELLS.div_ceil(attributes.len()));
-        let batch = |(lines, first_line): (&[&str], _)| {
-            Ok(Box::new(Self {
-                chunk: Chunk { text: lines.concat(), first_line },
-                attributes: Arc::clone(attributes),
-            }) as _)
-        };
-        lines.chunks(step).zip((chunk.first_line..).step_by(step)).map(batch).collect()
-    }
-
-    fn row(&self, mut line: Line<'_>, text: &mut String, spans: &mut Vec<Span>) -> Result<()> {
-        let width = self.attributes.len();
+    fn row(&self, mut line: Line<'_>, separators: Separators, cells: &mut Cells) -> Result<()> {
+        cells.clear();
         if line.take('{') {
-            spans.extend(self.attributes.iter().map(|attribute| attribute.zero(text)));
-            while !line.take('}') {
-                let index = line.token(" \t,}")?.0;
-                let at = index.parse().ok().filter(|&at: &usize| at < width).ok_or_else(|| {
-                    Error::data(format!(
-                        "the sparse row has {} where it needs an index below {width}, or }}",
-                        quoted(&index)
-                    ))
-                })?;
-                spans[at] = self.attributes[at].cell(line.token(",}")?, text)?;
-                line.take(',');
-            }
+            self.sparse_cells(&mut line, separators, cells)?;
         } else {
-            for attribute in &*self.attributes {
-                if !spans.is_empty() && !line.take(',') && line.is_over() {
-                    return Err(Error::data(format!(
-                        "the row has {}, but there are {width} attributes",
-                        counted(spans.len(), "cell")
-                    )));
-                }
-                spans.push(attribute.cell(line.token(",\t")?, text)?);
-            }
+            self.dense_cells(&mut line, separators, cells)?;
         }
-        line.take(',');
+        line.take_separator(separators);
         if line.take('{') {
             Err(Error::data(
                 "row weights in braces are not read; put them in an attribute, and pass --weight",
@@ -198,62 +95,56 @@ impl Rows {
         } else if line.is_over() {
             Ok(())
         } else {
-            Err(Error::data(format!("the row has more cells than the {width} attributes")))
+            Err(Error::data(format!("the row has more cells than the {} attributes", self.attributes.len())))
         }
     }
-}
 
-impl Batch for Rows {
-    fn each(&self, visit: &mut Visit<'_>) -> Result<()> {
-        let (mut text, mut spans) = (String::new(), Vec::new());
-        for (line, number) in
-            self.chunk.text.lines().map(Line).zip(self.chunk.first_line..).filter(|(line, _)| !line.is_over())
-        {
-            text.clear();
-            spans.clear();
-            let place = Place::Line(number);
-            self.row(line, &mut text, &mut spans).map_err(|error| error.at(place))?;
-            visit(Record { place, text: &text, spans: &spans })?;
+    fn dense_cells(&self, line: &mut Line<'_>, separators: Separators, cells: &mut Cells) -> Result<()> {
+        for attribute in &*self.attributes {
+            let follows_comma = !cells.spans.is_empty() && line.take_separator(separators);
+            if line.is_over() && !(follows_comma && separators == Separators::Commas) {
+                let (found, width) = (counted(cells.spans.len(), "cell"), self.attributes.len());
+                return Err(Error::data(format!("the row has {found}, but there are {width} attributes")));
+            }
+            let span = attribute.cell(line.token(separators)?, cells)?;
+            cells.spans.push(span);
+        }
+        Ok(())
+    }
+
+    fn sparse_cells(&self, line: &mut Line<'_>, separators: Separators, cells: &mut Cells) -> Result<()> {
+        let width = self.attributes.len();
+        for attribute in &*self.attributes {
+            let span = attribute.omitted_cell(cells);
+            cells.spans.push(span);
+        }
+        while !line.take('}') {
+            let index = line.word()?;
+            let at = index.parse().ok().filter(|&at: &usize| at < width).ok_or_else(|| {
+                let index = quoted(&index);
+                Error::data(format!(
+                    "the sparse row has {index} where it needs an index below {width}, or }}"
+                ))
+            })?;
+            cells.spans[at] = self.attributes[at].cell(line.token(separators)?, cells)?;
+            line.take_separator(separators);
         }
         Ok(())
     }
 }
 
-/// What is left of a line.
-struct Line<'a>(&'a str);
-
-impl<'a> Line<'a> {
-    fn is_over(&self) -> bool {
-        self.0.trim_start().chars().next().is_none_or(|first| first == '%')
-    }
-
-    /// Takes `mark` if it comes next.
-    fn take(&mut self, mark: char) -> bool {
-        self.0.trim_start().strip_prefix(mark).map(|rest| self.0 = rest).is_some()
-    }
-
-    /// Takes a quoted text, or a bare one up to a comment or any of `ends`. Also says which it was.
-    fn token(&mut self, ends: &str) -> Result<(Cow<'a, str>, bool)> {
-        let rest = self.0.trim_start();
-        let Some(quote) = rest.chars().next().filter(|first| matches!(first, '\'' | '"')) else {
-            let end = rest.bytes().position(|byte| byte == b'%' || ends.as_bytes().contains(&byte));
-            let token;
-            (token, self.0) = rest.split_at(end.unwrap_or(rest.len()));
-            return Ok((token.trim_end().into(), false));
-        };
-        let (mut token, mut letters) = (String::new(), rest[1..].chars());
-        while let Some(letter) = letters.next() {
-            if letter == quote {
-                self.0 = letters.as_str();
-                return Ok((token.into(), true));
-            }
-            token.push(match (letter == '\\').then(|| letters.next()).flatten() {
-                Some('n') => '\n',
-                Some('r') => '\r',
-                Some('t') => '\t',
-                escaped => escaped.unwrap_or(letter),
-            });
+impl RowBatch for Rows {
+    fn each(&self, visit: &mut Visit<'_>) -> Result<Vec<Skipped>> {
+        let mut cells = Cells::default();
+        for (line, place) in lines(&self.chunk) {
+            // Where Weka would refuse a row, other programs take spaces in bare text and empty cells between commas.
+            let outcome = match self.row(line, Separators::Weka, &mut cells) {
+                Err(_) if line.0.contains(',') => self.row(line, Separators::Commas, &mut cells),
+                outcome => outcome,
+            };
+            outcome.map_err(|error| error.at(place))?;
+            visit(cells.record(place))?;
         }
-        Err(Error::data("a quote opens and is not closed; close or remove it"))
+        Ok(Vec::new())
     }
 }

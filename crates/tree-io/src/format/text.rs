@@ -7,11 +7,13 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use tree_core::{Error, Result};
 
 use crate::limits;
-use crate::record::Place;
+use crate::record::{BATCH_CELLS, Place};
 use crate::source::{Reader, unreadable};
 
 /// Small enough for a chunk and its numbers to stay in the second-level cache.
 const CHUNK_BYTES: usize = 128 << 10;
+/// Bytes that are held back from each chunk, so that the last chunk is large enough to hold a footer.
+const LOOKAHEAD_BYTES: usize = 16 << 10;
 /// The first chunk shows the layout, so it has this many lines unless they are huge.
 const HEAD_LINES: usize = 30;
 
@@ -21,8 +23,20 @@ pub(crate) struct Chunk {
     pub first_line: usize,
 }
 
+impl Chunk {
+    /// Pieces of few enough lines for a table of `width` columns, however short the lines are.
+    pub fn divided(self, width: usize) -> Vec<Self> {
+        let (lines, step) =
+            (self.text.split_inclusive('\n').collect::<Vec<_>>(), BATCH_CELLS.div_ceil(width.max(1)));
+        let piece = |(lines, first_line): (&[&str], _)| Self { text: lines.concat(), first_line };
+        lines.chunks(step).zip((self.first_line..).step_by(step)).map(piece).collect()
+    }
+}
+
+/// A text's chunks in order. The last is never small, unless the text is.
 pub(crate) struct Chunks<'a> {
     reader: Reader<'a>,
+    /// Bytes that are read and not yet decoded.
     block: Vec<u8>,
     /// ASCII suits every encoding, so the guess waits for the first other byte.
     encoding_is_known: bool,
@@ -61,13 +75,13 @@ impl<'a> Chunks<'a> {
         }
         if text.lines().next().is_some_and(|line| line.contains('\0')) {
             return Err(Error::data(
-                "this is not text, or it is UTF-16 with no byte-order mark; if so, pass --encoding utf-16le",
+                "this is a binary file of an unknown format, or UTF-16 with no byte-order mark; if the latter, pass --encoding utf-16le",
             ));
         }
-        Ok(Chunk { text, first_line: skipped.saturating_add(1) })
+        Ok(Chunk { text, first_line: skipped.saturating_add(1).min(self.next_line) })
     }
 
-    pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+    fn next_chunk(&mut self) -> Result<Option<Chunk>> {
         let mut text = std::mem::take(&mut self.rest);
         while !self.finished {
             let old = text.len();
@@ -89,20 +103,24 @@ impl<'a> Chunks<'a> {
     }
 
     fn decode_block(&mut self, text: &mut String) -> Result<()> {
-        self.block.clear();
-        self.block.reserve(CHUNK_BYTES);
-        self.reader.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut self.block).map_err(unreadable)?;
-        self.finished = self.block.len() < CHUNK_BYTES;
-        if !self.encoding_is_known && !self.block.is_ascii() {
+        let wanted = CHUNK_BYTES + LOOKAHEAD_BYTES - self.block.len();
+        self.block.reserve(wanted);
+        self.finished =
+            self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.block).map_err(unreadable)?
+                < wanted;
+        let block = &self.block[..if self.finished { self.block.len() } else { CHUNK_BYTES }];
+        if !self.encoding_is_known && !block.is_ascii() {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(&self.block, self.finished);
             // A byte-order mark overrules the decoder's own encoding.
             self.decoder = detector.guess(None, Utf8Detection::Allow).new_decoder();
             self.encoding_is_known = true;
         }
-        let room = self.decoder.max_utf8_buffer_length_without_replacement(self.block.len());
+        let room = self.decoder.max_utf8_buffer_length_without_replacement(block.len());
         text.reserve(room.expect("a block is small"));
-        match self.decoder.decode_to_string_without_replacement(&self.block, text, self.finished).0 {
+        let (outcome, used) = self.decoder.decode_to_string_without_replacement(block, text, self.finished);
+        self.block.drain(..used);
+        match outcome {
             DecoderResult::InputEmpty => Ok(()),
             _ => Err(Error::data(format!(
                 "the text is not valid {}; name its encoding with --encoding",
@@ -116,6 +134,14 @@ impl<'a> Chunks<'a> {
     pub fn notice(&self) -> Option<String> {
         let encoding = self.decoder.encoding();
         (encoding != UTF_8).then(|| format!("the text is read as {}", encoding.name()))
+    }
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_chunk().inspect_err(|_| self.finished = true).transpose()
     }
 }
 

@@ -1,35 +1,55 @@
-//! Reading a small table that is no data set, such as one of scores.
+//! Reading a table as plain text, such as one of scores.
 
 use tree_core::Result;
 
-use crate::column::infer::Sample;
+use crate::column::remedy::Remedies;
+use crate::column::sample::Sample;
 use crate::format;
 use crate::options::ReadOptions;
-use crate::record::{Cell, Declared};
+use crate::record::{Batch, Cell, Declared};
 use crate::source::Source;
+
+/// The names of a table's columns.
+pub fn column_names(source: &Source, options: &ReadOptions) -> Result<Vec<String>> {
+    let table = format::open(source, options, &[]).map_err(|error| error.at(source))?;
+    Ok(table.headings.into_iter().map(|heading| heading.name).collect())
+}
 
 /// The header and the rows of a table, as text. Decimal commas become points, and an index has no heading.
 pub fn read_cells(source: &Source, options: &ReadOptions) -> Result<(Vec<String>, Vec<Vec<String>>)> {
     let read = || {
         let mut table = format::open(source, options, &[])?;
-        let sample = Sample::new(&mut table, options);
-        let columns = table.headings.iter().zip(&sample.columns);
-        let notations: Vec<_> =
-            columns.map(|(heading, texts)| sample.numbers(&heading.name, texts)).collect::<Result<_>>()?;
+        let sample = Sample::new(&mut table, options, Remedies { is_frame: false });
+        let columns = table.headings.iter().zip(&sample.texts);
+        let notations = columns.map(|(heading, texts)| sample.number_notation(&heading.name, texts, None));
+        let (notations, width) = (notations.collect::<Result<Vec<_>>>()?, table.headings.len());
+        let text = |at: usize, cell: Cell<'_>| match cell {
+            Cell::Text(text) if text.contains(',') || notations[at].is_percent() => {
+                notations[at].read(text).map_or_else(|| text.to_owned(), |number| number.to_string())
+            }
+            other => other.to_text(),
+        };
         let mut rows = Vec::new();
         for batch in table.batches {
-            batch?.each(&mut |record| {
-                let cell = |at: usize| match record.cell(at) {
-                    Cell::Empty => String::new(),
-                    Cell::Number(number) => number.to_string(),
-                    Cell::Text(text) => match notations[at].read(text) {
-                        Some(number) if text.contains(',') => number.to_string(),
-                        _ => text.to_owned(),
-                    },
-                };
-                rows.push((0..notations.len()).map(cell).collect());
-                Ok(())
-            })?;
+            match batch? {
+                Batch::ByRow(batch) => drop(batch.each(&mut |record| {
+                    rows.push((0..width).map(|at| text(at, record.cell(at))).collect());
+                    Ok(())
+                })?),
+                Batch::ByColumn(batch) => {
+                    let n_rows = batch.rows().len();
+                    let columns =
+                        (0..width).map(|at| batch.column(at, n_rows)).collect::<Result<Vec<_>>>()?;
+                    let row = |row| {
+                        columns
+                            .iter()
+                            .enumerate()
+                            .map(|(at, own)| text(at, own.span(row).of(&own.text)))
+                            .collect()
+                    };
+                    rows.extend((0..n_rows).map(row));
+                }
+            }
         }
         let names = table
             .headings

@@ -1,20 +1,21 @@
-//! Reading rows for a model, in constant memory.
+//! Reading rows for a model, a block at a time.
 
-use foldhash::HashMap;
 use ndarray::Array2;
 use tree_core::{Error, Model, Result};
 
-use crate::column::infer::Sample;
-use crate::column::roles::model_columns;
-use crate::column::scan::{Column, Part, Plan, Reading};
+use super::ModelReader;
+use crate::column::finder::model_columns;
+use crate::column::plan::Plan;
+use crate::column::remedy::Remedies;
+use crate::column::sample::Sample;
+use crate::column::scan::Part;
 use crate::format;
 use crate::options::ReadOptions;
 use crate::record::RawTable;
 use crate::source::Source;
-use crate::value::name::composed;
 use crate::wording::{counted, quoted};
 
-/// Blocks of a file's rows, as a model reads them: columns are matched by name, and read with the model's types.
+/// Blocks of a table's rows, as a model reads them: columns are matched by name, and read with the model's types.
 pub struct Rows<'a> {
     source: &'a Source,
     table: RawTable<'a>,
@@ -26,22 +27,23 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// Finds the model's columns in `source`. Options that choose or type columns have no effect.
     pub fn open(source: &'a Source, model: &Model, options: &ReadOptions) -> Result<Self> {
-        let (features, options) = (&model.schema().features, options.for_model(model));
+        Self::with_reader(source, &ModelReader::new(model), options)
+    }
+
+    /// Like [`open`](Self::open), for a model that reads many tables.
+    pub fn with_reader(source: &'a Source, reader: &ModelReader, options: &ReadOptions) -> Result<Self> {
         let open = || {
-            let names: Vec<&str> = features.iter().map(|feature| &*feature.name).collect();
-            let mut table = format::open(source, &options, &names)?;
-            let sample = Sample::new(&mut table, &options);
-            let mut columns = Vec::new();
-            for (feature, at) in features.iter().zip(model_columns(&table, model.schema(), &options)?) {
-                let reading = match feature.categories() {
-                    Some(names) => Reading::Codes(codes(names)),
-                    None => Reading::Values(sample.notation(at, feature)?),
-                };
-                let (name, declared) = (feature.name.clone(), table.headings[at].declared);
-                columns.push(Column { at, name, declared, reading, has_missing_markers: false });
-            }
-            let plan = Plan::new(columns, features.len(), &table, &options);
-            Ok(Self { source, table, read: plan.empty_part(), plan })
+            let names: Vec<&str> = reader.schema.features.iter().map(|feature| &*feature.name).collect();
+            let mut table = format::open(source, options, &names)?;
+            let sample = Sample::new(&mut table, options, Remedies { is_frame: source.is_frame() });
+            let found =
+                model_columns(&table, &reader.schema, &reader.conventions, options)?.into_iter().enumerate();
+            let columns = found.map(|(position, at)| reader.column(position, at, &mut table, &sample));
+            let missing = [&*options.missing, &reader.conventions.missing].concat();
+            let mut plan = Plan::new(columns.collect::<Result<_>>()?, names.len(), &missing, sample.remedies);
+            // In a table of features alone, an empty row is a row of missing values.
+            plan.skips_empty_rows = table.has_spacing && table.headings.len() > names.len();
+            Ok(Self { source, table, read: Part::new(&plan), plan })
         };
         open().map_err(|error: Error| error.at(source))
     }
@@ -49,51 +51,44 @@ impl<'a> Rows<'a> {
     /// The next rows, or `None` at the end. Cells follow the model's schema.
     pub fn next_block(&mut self) -> Result<Option<Array2<f64>>> {
         let before = self.read.n_rows;
-        let any =
-            self.plan.scan_more(&mut self.table, &mut self.read).map_err(|error| error.at(self.source))?;
-        let (shape, cells) =
-            ((self.read.n_rows - before, self.plan.n_features), std::mem::take(&mut self.read.features));
-        Ok(any.then(|| Array2::from_shape_vec(shape, cells).expect("a cell per row and feature")))
+        Ok(self.scan_more()?.then(|| self.take_block(before)))
     }
 
-    /// Lines for the user on the rows so far, with the count of unseen categories.
+    /// All the rows that are left.
+    pub fn rest(&mut self) -> Result<Array2<f64>> {
+        let before = self.read.n_rows;
+        self.read.reserve(&self.plan, self.table.n_rows.unwrap_or(0).saturating_sub(before))?;
+        while self.scan_more()? {}
+        Ok(self.take_block(before))
+    }
+
+    /// Lines for the user on the rows so far, [`unseen`](Self::unseen) included.
     pub fn notices(&self) -> Vec<String> {
-        let mut notices = self.table.notices.clone();
-        if self.read.empty_rows > 0 {
-            notices.push(format!("skipped {}", counted(self.read.empty_rows, "empty row")));
-        }
-        for (column, tally) in self.plan.columns.iter().zip(&self.read.tallies) {
-            if let Some((text, seen)) = &tally.odd {
-                let (cells, name, text) = (counted(seen.count, "cell"), quoted(&column.name), quoted(text));
-                notices.push(format!(
-                    "{cells} with a category unseen in training in column {name}, such as {text} in {}",
-                    seen.first
-                ));
-            }
-        }
-        notices.iter().map(|notice| format!("{}: {notice}", self.source)).collect()
+        let empty = (self.read.empty_rows > 0)
+            .then(|| format!("skipped {}", counted(self.read.empty_rows, "empty row")));
+        let notices = self.table.notices.iter().cloned().chain(empty).chain(self.read.notices());
+        notices.map(|notice| format!("{}: {notice}", self.source)).chain(self.unseen()).collect()
     }
-}
 
-/// Each category's code, also under the spellings that saving or reading a file may give it. Its own comes first.
-fn codes(names: &[String]) -> HashMap<String, f64> {
-    let mut codes: HashMap<String, f64> = names.iter().cloned().zip((0..).map(f64::from)).collect();
-    for (name, code) in names.iter().zip((0..).map(f64::from)) {
-        let others = match name.as_str() {
-            "true" | "True" | "TRUE" => ["true", "True", "TRUE"].map(String::from).into(),
-            "false" | "False" | "FALSE" => ["false", "False", "FALSE"].map(String::from).into(),
-            // pandas writes integers as floats once their column has a missing value.
-            _ if name.parse::<i32>().is_ok() => vec![format!("{name}.0")],
-            _ => match name.strip_suffix(".0").filter(|whole| whole.parse::<i32>().is_ok()) {
-                Some(whole) => vec![whole.to_owned()],
-                None => vec![composed(name.trim()).into_owned()],
-            },
-        };
-        for other in others {
-            codes.entry(other).or_insert(code);
-        }
+    /// A line for each column that has held categories which training did not have.
+    pub fn unseen(&self) -> impl Iterator<Item = String> {
+        self.plan.columns.iter().zip(&self.read.tallies).filter_map(|(column, tally)| {
+            let (text, seen) = tally.odd.as_ref()?;
+            let (cells, name, text) = (counted(seen.count, "cell"), quoted(&column.name), quoted(text));
+            let (source, first) = (self.source, seen.first);
+            Some(format!("{source}: {cells} with a category unseen in training in column {name}, such as {text} in {first}"))
+        })
     }
-    codes
+
+    fn scan_more(&mut self) -> Result<bool> {
+        self.read.scan_more(&self.plan, &mut self.table).map_err(|error| error.at(self.source))
+    }
+
+    fn take_block(&mut self, first_row: usize) -> Array2<f64> {
+        let shape = (self.read.n_rows - first_row, self.plan.n_features);
+        Array2::from_shape_vec(shape, std::mem::take(&mut self.read.features))
+            .expect("a cell per row and feature")
+    }
 }
 
 /// One row as `model` reads it, with notices on the file's layout. Rows count from 0, labelled or not.

@@ -1,15 +1,22 @@
-//! Numbers and dates can each be written in two ways that look alike: `1,234` and `01/02/2024`.
+//! How a column writes its values. Numbers and dates each have two ways that look alike: `1,234` and `01/02/2024`.
 
-use tree_core::Error;
+use super::amount::{self, Amount};
+use super::{date, number, time};
 
-use super::{date, number};
-use crate::wording::quoted;
-
-/// How a column writes its values. `None` is an open choice.
+/// How a column writes its values. A choice of `None` is still open.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Notation {
-    Number { decimal_comma: Option<bool> },
-    Date { day_first: Option<bool> },
+    /// Cells may carry `unit`, which is a currency or the percent sign.
+    Number {
+        decimal_comma: Option<bool>,
+        unit: Option<&'static str>,
+    },
+    Date {
+        day_first: Option<bool>,
+    },
+    Time {
+        minutes_first: bool,
+    },
 }
 
 impl Notation {
@@ -23,13 +30,20 @@ impl Notation {
         }
         match self.choice() {
             Some(choice) => self.parse(text, choice),
-            None if self.is_ambiguous(text) => None,
-            None => self.parse(text, false).or_else(|| self.parse(text, true)),
+            None => match (self.parse(text, false), self.parse(text, true)) {
+                (Some(one), Some(other)) if one.total_cmp(&other).is_ne() => None,
+                (one, other) => one.or(other),
+            },
         }
     }
 
     pub fn takes_plain_numbers(self) -> bool {
-        matches!(self, Self::Number { decimal_comma: None | Some(false) })
+        matches!(self, Self::Number { decimal_comma: None | Some(false), .. })
+    }
+
+    /// Whether `text` has a value under either choice.
+    pub fn fits(self, text: &str) -> bool {
+        self.parse(text, false).or_else(|| self.parse(text, true)).is_some()
     }
 
     /// Whether the choice is open, and `text` has a different value each way.
@@ -48,45 +62,42 @@ impl Notation {
         };
         // A hundred votes are plenty, and trying both ways is slow.
         let balance: i64 = texts.into_iter().map(vote).filter(|&vote| vote != 0).take(101).sum();
-        let choice = (balance != 0).then_some(balance > 0);
+        self.or((balance != 0).then_some(balance > 0))
+    }
+
+    /// Makes an open choice as `choice` says.
+    pub fn or(self, choice: Option<bool>) -> Self {
         match self {
-            Self::Number { .. } => Self::Number { decimal_comma: choice },
-            Self::Date { .. } => Self::Date { day_first: choice },
+            Self::Number { decimal_comma, unit } => {
+                Self::Number { decimal_comma: decimal_comma.or(choice), unit }
+            }
+            Self::Date { day_first } => Self::Date { day_first: day_first.or(choice) },
+            Self::Time { .. } => self,
         }
     }
 
     pub fn choice(self) -> Option<bool> {
-        let (Self::Number { decimal_comma: choice } | Self::Date { day_first: choice }) = self;
-        choice
+        match self {
+            Self::Number { decimal_comma: choice, .. } | Self::Date { day_first: choice } => choice,
+            Self::Time { minutes_first } => Some(minutes_first),
+        }
+    }
+
+    pub fn unit(self) -> Option<&'static str> {
+        if let Self::Number { unit, .. } = self { unit } else { None }
+    }
+
+    pub fn is_percent(self) -> bool {
+        self.unit() == Some(amount::PERCENT)
     }
 
     fn parse(self, text: &str, choice: bool) -> Option<f64> {
         match self {
-            Self::Number { .. } => number::parse(text, choice),
+            Self::Number { unit, .. } => number::parse(text, choice).or_else(|| {
+                unit.and_then(|unit| Amount::split(text).filter(|own| own.unit == unit))?.value(choice)
+            }),
             Self::Date { .. } => date::parse(text, choice),
+            Self::Time { .. } => time::parse(text, choice),
         }
-    }
-
-    /// Why `text` cannot be read in `column`. The column's type is open to change unless it `is_fixed`.
-    pub fn refusal(self, column: &str, text: &str, is_fixed: bool) -> Error {
-        let (kind, flags) = match self {
-            Self::Number { .. } => ("numeric", "--decimal point or --decimal comma"),
-            Self::Date { .. } => ("date", "--dates dmy or --dates mdy"),
-        };
-        let (name, value) = (quoted(column), quoted(text));
-        let mut message = format!("{kind} column {name} holds {value}");
-        message += &if self.is_ambiguous(text) {
-            format!(", which can be read in two ways; pass {flags}")
-        } else if self.parse(text, false).or_else(|| self.parse(text, true)).is_some() {
-            "; write the whole column in one way".to_owned()
-        } else if number::is_quantity(text) {
-            "; remove the unit".to_owned()
-        } else {
-            format!("; correct it, or pass --missing {value}")
-        };
-        if !is_fixed {
-            message += &format!(", or --categorical {name}");
-        }
-        Error::data(message)
     }
 }

@@ -2,6 +2,7 @@
 
 /// Every integer below this size is exact as an `f64`.
 pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
+pub(super) const MINUS: [char; 2] = ['-', '\u{2212}'];
 const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
 
 /// A number as programs write it.
@@ -15,15 +16,19 @@ pub(crate) fn parse(text: &str, decimal_comma: bool) -> Option<f64> {
     if let Some(number) = plain(text).filter(|_| !decimal_comma || !text.contains('.')) {
         return Some(number);
     }
-    let (sign, digits) = text.strip_prefix(['-', '\u{2212}']).map_or((1.0, text), |digits| (-1.0, digits));
+    let unsigned = text.strip_prefix(MINUS).or_else(|| in_brackets(text));
+    let (sign, digits) = unsigned.map_or((1.0, text), |digits| (-1.0, digits));
     let (whole, fraction) = digits.split_once(if decimal_comma { ',' } else { '.' }).unwrap_or((digits, ""));
     let whole = whole.strip_prefix('+').unwrap_or(whole);
     let mut groups = whole.split(GROUP_MARKS);
     let first = groups.next()?;
     let may_be_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    if !first.bytes().all(|byte| byte.is_ascii_digit())
-        || !groups.all(|group| may_be_grouped && group.len() == 3)
-    {
+    // In India the digits above the thousands come in twos.
+    let is_full =
+        |group: &str| group.len() == 3 || (group.len() == 2 && !decimal_comma && !whole.contains(' '));
+    let is_regular =
+        groups.next_back().is_none_or(|last| may_be_grouped && last.len() == 3) && groups.all(is_full);
+    if !is_regular || !first.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let mut buffer = [0; 64];
@@ -34,6 +39,22 @@ pub(crate) fn parse(text: &str, decimal_comma: bool) -> Option<f64> {
         length += 1;
     }
     fast_float2::parse::<f64, _>(&buffer[..length]).ok().map(|number| sign * number)
+}
+
+/// Accountants write a negative number in brackets.
+pub(super) fn in_brackets(text: &str) -> Option<&str> {
+    text.strip_prefix('(')?.strip_suffix(')')
+}
+
+/// Whether `text` starts as `007` and `008.8` do, which marks a code.
+#[inline]
+pub(crate) fn has_leading_zero(text: impl AsRef<[u8]>) -> bool {
+    matches!(text.as_ref(), [b'0', b'0'..=b'9', ..])
+}
+
+/// Whether `text` is a whole number with no mark but its sign.
+pub(crate) fn is_plain_integer(text: &str) -> bool {
+    text.parse::<i128>().is_ok()
 }
 
 /// Whether `text` is a number under either decimal mark.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tree_core::FeatureKind;
 use tree_io::{ReadOptions, Source};
 
-use crate::{assert_refused, bundled, case, read, same};
+use crate::{assert_refused, bundled, case, first_column, read, same};
 
 #[test]
 fn quirks_equal_their_csv() {
@@ -60,4 +60,27 @@ fn real_files_load() {
         }
     }
     assert_eq!(compared, 5);
+}
+
+#[test]
+fn files_are_read_as_weka_reads_them() {
+    let file = |name: &str| read(case(&format!("files/{name}.arff")));
+    assert!(same(&file("rows-split-by-spaces"), &read("x,c,class\n1,a,y\n2,b,n\n")));
+    assert_eq!(first_column(&file("row-on-data-line")), [1.0, 2.0, 3.0]);
+    assert_eq!(first_column(&file("date-minutes-only")), [72.0, 2712.0]);
+    // From `date -ud 1955-04-03 +%s`, and likewise for 2001.
+    assert_eq!(first_column(&file("date-two-digit")), [-465_436_800.0, 986_256_000.0]);
+    let empty = file("empty-name");
+    assert_eq!(
+        (empty.schema().features[1].categories().unwrap(), empty.labels()),
+        (&["".into(), "a".into()][..], &[0, 1, 1][..])
+    );
+    assert_refused(case("files/row-weight-after-string.arff"), &["line 6", "--weight"]);
+}
+
+#[test]
+fn what_weka_refuses_is_read_by_its_commas() {
+    let head = "@relation r\n@attribute x real [0,9]\n@attribute city {New York, Paris}\n@attribute class {a b}\n@data\n";
+    let data = read(format!("{head}1,New York,a\n,Paris,b\n{{0 3}}\n4,,, Paris\ta\n"));
+    assert!(same(&data, &read("x,city,class\n1,New York,a\n,Paris,b\n3,New York,a\n4,Paris,a\n")));
 }

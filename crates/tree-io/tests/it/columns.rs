@@ -3,21 +3,15 @@
 use tree_core::FeatureKind;
 use tree_io::ReadOptions;
 
-use crate::{assert_refused, bundled, case, read, read_with};
+use crate::{assert_refused, bundled, case, first_column, notices, read, read_with, table};
 
-/// A table with `cells` as its one feature.
-fn table<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> String {
-    cells.into_iter().fold("x,class\n".into(), |text, cell| format!("{text}\"{}\",a\n", cell.as_ref()))
-}
-
+#[track_caller]
 fn values(cells: &[&str]) -> Vec<f64> {
-    let data = read(table(cells));
-    assert!(!data.schema().features[0].is_categorical(), "{cells:?}");
-    data.rows().iter().copied().collect()
+    first_column(&read(table(cells)))
 }
 
 #[test]
-fn missing_value_words_are_missing_values_only_among_numbers() {
+fn words_such_as_na_are_missing_only_among_numbers() {
     let numbers = values(&["1", "", "?", "NA", "NaN", "null", "n/a", "#N/A", "None"]);
     assert!(numbers[1..].iter().all(|cell| cell.is_nan()));
     let cover = read(case("none_is_category.csv"));
@@ -64,16 +58,28 @@ fn dates_are_seconds() {
         "13 Feb 2024",
         "February 13, 2024",
         "13-Feb-24",
+        "Tuesday, February 13, 2024",
+        "Tue 13th Feb 2024",
+        "2024年2月13日",
+        "2024-02-13/2024-02-19",
     ] {
         assert_eq!(values(&[text]), [day], "{text}");
     }
-    for text in
-        ["2024-02-13T13:30:00Z", "2024-02-13 13:30", "2024-02-13T14:30:00.000+01:00", "2/13/2024 1:30 PM"]
-    {
+    for text in [
+        "2024-02-13T13:30:00Z",
+        "2024-02-13 13:30",
+        "2024-02-13T14:30:00.000+01:00",
+        "2/13/2024 1:30 PM",
+        "Tue, 13 Feb 2024 13:30:00 GMT",
+        "Tue Feb 13 13:30:00 2024",
+        "February 13, 2024 at 1:30pm",
+    ] {
         assert_eq!(values(&[text]), [day + 48_600.0], "{text}");
     }
     assert_eq!(values(&["12/02/2024", "13/02/2024"]), [day - 86_400.0, day]);
     assert_eq!(values(&["2024-02", "2024-12"])[0], day - 12.0 * 86_400.0);
+    assert_eq!(values(&["1970Q2", "Q2 1970", "Apr 1970", "04/1970"]), [90.0 * 86_400.0; 4]);
+    assert_eq!(values(&["9999-12-31", "12/31/55"]), [253_402_214_400.0, -441_936_000.0]);
     assert_eq!(read(table(["2024-02-13", "NA"])).schema().features[0].kind, FeatureKind::Date);
     assert_refused(table(["01/02/2024", "03/02/2024"]), &["--dates dmy"]);
     assert_refused(table(["2024-01-01", "2024-01-02", "2024-01-03", "soon"]), &["line 5", "\"soon\""]);
@@ -99,15 +105,65 @@ fn rows_without_a_label_are_dropped_and_keep_their_numbers() {
 }
 
 #[test]
-fn a_continuous_label_is_refused_and_many_classes_are_not() {
-    let labelled = |label: fn(usize) -> String| {
-        (0..1000).fold("x,y\n".to_owned(), |text, at| format!("{text}1,{}\n", label(at)))
-    };
-    assert_refused(labelled(|at| format!("{}.5", at % 40)), &["looks continuous", "--categorical \"y\""]);
-    assert_refused(labelled(|at| (at * at).to_string()), &["looks continuous"]);
-    assert_eq!(read(labelled(|at| at.to_string())).schema().classes.len(), 1000);
-    let options = ReadOptions { categorical: vec!["y".into()], ..ReadOptions::default() };
-    assert!(read_with(labelled(|at| format!("{at}.5")), &options).is_ok());
+fn percentages_and_money_are_numbers() {
+    assert_eq!(values(&["68.8%", "-5 %", "0", "1e2%"]), [0.688, -0.05, 0.0, 1.0]);
+    assert_eq!(values(&["$1,200", "-$5", "($7)", "$ -", "12"]), [1200.0, -5.0, -7.0, 0.0, 12.0]);
+    assert_eq!(values(&["1.234,50 €", "2.000 €"]), [1234.5, 2000.0]);
+    assert_eq!(values(&["₹12,34,567", "₹5"]), [1_234_567.0, 5.0]);
+    assert_eq!(values(&["CHF 1'000.50", "CHF 3"]), [1000.5, 3.0]);
+    assert_refused(table(["$1", "$2", "$3", "€4"]), &["line 5", "one way"]);
+    assert_refused(table(["1%", "2%", "3%", "4"]), &["line 5", "one way"]);
+    assert_refused(table(["1,200 €", "5 €"]), &["--decimal"]);
+    for codes in [["$", "$$"], ["EUR1", "EUR2"]] {
+        assert!(read(table(codes)).schema().features[0].is_categorical());
+    }
+}
+
+#[test]
+fn clock_times_and_durations_are_seconds() {
+    assert_eq!(values(&["16:31", "4:31 PM", "16:31:00", "PT16H31M", "0 days 16:31:00"]), [59_460.0; 5]);
+    assert_eq!(values(&["12:05 am", "12 PM", "36:00:00.5"]), [300.0, 43_200.0, 129_600.5]);
+    assert_eq!(values(&["5 days", "1 day, 0:00:01", "-1 days +23:59:00"]), [432_000.0, 86_401.0, -60.0]);
+    assert_eq!(values(&["59:30", "1:02:10"]), [3570.0, 3730.0]);
+    assert_eq!(read(table(["09:20", "NA"])).schema().features[0].kind, FeatureKind::Time);
+    assert!(read(table(["16:9", "4:3"])).schema().features[0].is_categorical());
+}
+
+#[test]
+fn the_ordinary_files_have_one_ordered_column() {
+    for name in ["time", "date_long", "percent", "currency"] {
+        let data = read(case(&format!("files/{name}.csv")));
+        let of_class =
+            |class| first_column(&data).into_iter().zip(data.labels()).filter(move |(_, own)| **own == class);
+        let lowest_high = of_class(0).map(|(cell, _)| cell).fold(f64::MAX, f64::min);
+        assert!(of_class(1).filter(|(cell, _)| *cell > lowest_high).count() * 50 <= data.n_rows(), "{name}");
+    }
+}
+
+#[test]
+fn leading_zeros_mark_codes() {
+    let icd = case("files/icd.csv");
+    assert_eq!(
+        read(&icd).schema().features[0].categories().unwrap(),
+        ["008.8", "8.8", "250", "250.0", "250.00"]
+    );
+    assert!(notices(&icd).contains("--numeric \"code\""));
+    let late = table(
+        (0..30_000).map(|at| if at == 29_000 { "02134".into() } else { (10_000 + at % 50).to_string() }),
+    );
+    assert_eq!(read(late).schema().features[0].categories().unwrap().len(), 51);
+    assert_eq!(first_column(&read(table((0..50).map(|at| format!("{at:03}.5")))))[7], 7.5);
+    assert_eq!(values(&["0", "0.5", "0e1"]), [0.0, 0.5, 0.0]);
+}
+
+#[test]
+fn booleans_and_question_marks_mean_one_thing() {
+    assert_eq!(
+        read(table(["TRUE", "true", "False"])).schema().features[0].categories().unwrap(),
+        ["False", "TRUE"]
+    );
+    let options = ReadOptions { categorical: vec!["x".into()], ..ReadOptions::default() };
+    assert!(read_with(table(["1", "?"]), &options).unwrap().dataset.rows()[[1, 0]].is_nan());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use tree_io::ReadOptions;
 
-use crate::{assert_refused, bundled, read, read_with, same};
+use crate::{assert_refused, bundled, case, read, read_with, same};
 
 fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
     text.lines().enumerate().map(|(at, line)| change(at, line) + "\n").collect()
@@ -36,6 +36,13 @@ fn resaved(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("tabs", clean.replace(',', "\t").into()),
         ("bars", clean.replace(',', "|").into()),
         ("decimal commas", each_line(clean, |_, line| decimal_commas(line)).into()),
+        (
+            "a second header",
+            clean.replacen('\n', &format!("\n{}\n", clean.lines().next().unwrap()), 90).into(),
+        ),
+        ("a note", format!("{clean}\nSource: a survey, 2009\n").into()),
+        ("a padded note", format!("{clean}{commas}\nCounted by hand{commas}\n").into()),
+        ("a code fence", format!("```csv\n{clean}```\n").into()),
         ("CRLF", clean.replace('\n', "\r\n").into()),
         ("CR", clean.replace('\n', "\r").into()),
         ("no last line end", clean.trim_end().into()),
@@ -106,12 +113,22 @@ fn accents_survive_every_spelling() {
 fn faults_are_named_with_their_line() {
     assert_refused("", &["empty"]);
     assert_refused("a,class\n", &["no rows"]);
-    assert_refused("a,a,class\n1,2,x\n", &["\"a\" occurs twice"]);
     assert_refused("a,b,class\n1,2,x\n\n3,y\n", &["line 4", "2 cells"]);
     assert_refused("a,b,class\n1,2,\"x\r\ny\"\n\n3,4,y,5\n6,7,z\n", &["line 5", "4 cells"]);
     assert_refused("a,class\n1,\"x\n2,y\n", &["line 2", "quote"]);
     assert_refused("a,class\n1,\"x\n2,y\n3,\"z\"\n", &["line 2", "quote"]);
-    assert_refused("a b class\n1 2 x\n", &["--delimiter"]);
+    assert_refused(case("files/strayquote.csv"), &["line 12", "190 rows"]);
+    assert_refused("a,b,class\n\"x,1,p\n5\",2,q\ny,3,p\nz,4,p\n", &["line 2", "swallows 1 row"]);
+    assert_refused("a~b~class\n1~2~x\n", &["--delimiter"]);
     assert_refused(b"PK\x03\x04....", &["Excel"]);
     assert_refused(b"\x1f\x8b\x08\0\0", &["cannot read"]);
+}
+
+#[test]
+fn quotes_protect_their_cell() {
+    let data = read(
+        "x,y,class\n\"a \"\"b\"\", c\",1,p\n\"12 Main St, Apt 4\nSpringfield, IL\",2,p\n\"big\" one,3,p\n5\" nail,4,p\n",
+    );
+    let expected = ["\"big\" one", "12 Main St, Apt 4\nSpringfield, IL", "5\" nail", "a \"b\", c"];
+    assert_eq!(data.schema().features[0].categories().unwrap(), expected);
 }

@@ -39,9 +39,9 @@ fn chunks_and_threads_give_what_the_csv_crate_reads_in_one_piece() {
 
 #[test]
 fn what_comes_late_counts_as_much_as_what_comes_first() {
-    let early = format!("x,class\n{}", format!("007,{}\n", "a".repeat(95)).repeat(3000));
+    let early = format!("x,class\n{}", format!("7,{}\n", "a".repeat(95)).repeat(3000));
     let data = read(early.clone() + &"B12,b\n".repeat(500));
-    assert_eq!(data.schema().features[0].categories().unwrap(), ["007", "B12"]);
+    assert_eq!(data.schema().features[0].categories().unwrap(), ["7", "B12"]);
     assert_refused(early.clone() + "old,b\n", &["line 3002", "\"old\""]);
     assert_eq!(
         read([early.as_bytes(), b"1,Se\xf1ora M\xfcller\n"].concat()).schema().classes[0],
@@ -57,5 +57,22 @@ fn sizes_past_a_limit_are_refused() {
         &["line 2", "past the limit"],
     );
     let classes: String = (0..=tree_core::limits::CLASSES.most).map(|at| format!("1,c{at}\n")).collect();
-    assert_refused(format!("x,class\n{classes}"), &["classes are past the limit"]);
+    assert_refused(format!("x,class\n{classes}{classes}"), &["classes are past the limit"]);
+}
+
+#[test]
+fn a_footer_is_found_wherever_a_chunk_ends() {
+    let row = format!("1,{}\n", "a".repeat(61));
+    let notes: String = (1..9).map(|at| format!("See page {at}.\n")).collect();
+    for n_rows in (2040..2050).chain(2300..2310) {
+        let text = format!("x,class\n{}7,Total\n\nSource: a survey\n{notes}", row.repeat(n_rows));
+        assert_eq!(read(text).n_rows(), n_rows);
+    }
+}
+
+#[test]
+fn sparse_rows_past_the_limit_are_counted_and_not_read() {
+    let attributes: String = (0..20_000).map(|at| format!("@attribute x{at} numeric\n")).collect();
+    let text = format!("@relation r\n{attributes}@attribute class {{a}}\n@data\n{}", "{}\n".repeat(300_000));
+    assert_refused(text, &["6000000000 cells are past the limit"]);
 }

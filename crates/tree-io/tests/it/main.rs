@@ -3,9 +3,13 @@
 mod arff;
 mod columns;
 mod dialects;
+mod formats;
+mod labels;
 mod large;
+mod layouts;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod suspects;
 
 use tree_core::{Dataset, Result};
 use tree_io::{Loaded, ReadOptions, Source};
@@ -29,6 +33,26 @@ fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
 fn same(a: &Dataset, b: &Dataset) -> bool {
     let bits = |data: &Dataset| data.rows().mapv(|cell| if cell.is_nan() { 1 } else { cell.to_bits() });
     a.schema() == b.schema() && a.labels() == b.labels() && bits(a) == bits(b)
+}
+
+fn notices(bytes: impl AsRef<[u8]>) -> String {
+    read_with(bytes, &ReadOptions::default()).unwrap().notices.join("\n")
+}
+
+/// A table with `cells` as its one feature.
+fn table<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> String {
+    cells.into_iter().fold("x,class\n".into(), |text, cell| format!("{text}\"{}\",a\n", cell.as_ref()))
+}
+
+/// The cells of a table's first feature, which must be no category.
+#[track_caller]
+fn first_column(data: &Dataset) -> Vec<f64> {
+    assert!(!data.schema().features[0].is_categorical(), "{:?}", data.schema());
+    data.rows().column(0).to_vec()
+}
+
+fn names(data: &Dataset) -> Vec<&str> {
+    data.schema().features.iter().map(|feature| &*feature.name).collect()
 }
 
 fn bundled(name: &str) -> &'static str {

@@ -7,9 +7,10 @@ use arrow_array::{
     ArrayRef, BooleanArray, Date32Array, DictionaryArray, Float32Array, Int64Array, RecordBatch, StringArray,
     TimestampMillisecondArray,
 };
-use tree_io::ReadOptions;
+use tree_core::FeatureKind;
+use tree_io::{ReadOptions, Source};
 
-use crate::{read, read_with, same};
+use crate::{assert_refused, case, first_column, names, read, read_with, same};
 
 fn file() -> Vec<u8> {
     let columns: [(&str, ArrayRef); 8] = [
@@ -22,6 +23,10 @@ fn file() -> Vec<u8> {
         ("y", Arc::new(StringArray::from(vec!["b", "a"]))),
         ("__index_level_0__", Arc::new(Int64Array::from(vec![4, 2]))),
     ];
+    written(columns)
+}
+
+fn written<const N: usize>(columns: [(&str, ArrayRef); N]) -> Vec<u8> {
     let batch = RecordBatch::try_from_iter(columns).unwrap();
     let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
     writer.write(&batch).unwrap();
@@ -46,4 +51,55 @@ fn a_damaged_file_is_refused_or_read() {
         refused += usize::from(read_with(damaged, &ReadOptions::default()).is_err());
     }
     assert!(refused > 100);
+}
+
+#[test]
+fn files_are_read_as_their_writers_mean_them() {
+    let file = |name: &str| case(&format!("files/{name}.parquet"));
+    let indexed = read(file("pandas-text-index-last"));
+    assert_eq!((names(&indexed), &*indexed.schema().target), (vec!["x"], "outcome"));
+    assert!(first_column(&read(file("int96-year-9999"))).iter().any(|&seconds| seconds > 253_370_764_800.0));
+    assert_refused(file("checksummed-one-cell-changed"), &["checksum"]);
+    let nested = read(file("struct-with-zone"));
+    assert_eq!((names(&nested), &nested.schema().features[0].kind), (vec!["v.t"], &FeatureKind::Date));
+    assert_eq!(read(file("binary")).schema().features[0].categories().unwrap(), ["blue", "red"]);
+}
+
+#[test]
+fn text_is_numbers_unless_its_writer_chose_it_for_whole_numbers() {
+    let with = |cells: [&str; 2]| {
+        let text = |cells: [&str; 2]| Arc::new(StringArray::from(cells.to_vec())) as ArrayRef;
+        read(written([("x", text(cells)), ("y", text(["a", "b"]))]))
+    };
+    assert!(with(["10001", "94110"]).schema().features[0].is_categorical());
+    assert_eq!(
+        [["1.5", "2"], ["7", "?"], [" 5% ", ""]].map(|cells| first_column(&with(cells))[0]),
+        [1.5, 7.0, 0.05]
+    );
+}
+
+#[test]
+fn a_folder_is_one_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |path: &str, bytes: Vec<u8>| {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    };
+    let label = |text: &str| ("y", Arc::new(StringArray::from(vec![text])) as ArrayRef);
+    let whole = |value: i64| ("x", Arc::new(Int64Array::from(vec![value])) as ArrayRef);
+    write("_SUCCESS", Vec::new());
+    write(
+        "city=New%20York/year=2024/part-10.parquet",
+        written([label("b"), ("x", Arc::new(Float32Array::from(vec![2.5])))]),
+    );
+    write("city=New%20York/year=2024/part-9.parquet", written([whole(1), label("a")]));
+    write("city=__HIVE_DEFAULT_PARTITION__/year=2023/000000_0", written([whole(3), label("a")]));
+    let open = || tree_io::read(&Source::File(folder.path().into()), &ReadOptions::default());
+    assert!(same(
+        &open().unwrap().dataset,
+        &read("city,year,x,y\nNew York,2024,1,a\nNew York,2024,2.5,b\n,2023,3,a\n")
+    ));
+    write("other.parquet", written([whole(1)]));
+    assert!(open().unwrap_err().to_string().contains("other.parquet: the column \"city\" is in some files"));
 }

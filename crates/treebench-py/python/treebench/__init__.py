@@ -1,7 +1,7 @@
 """Four unusual tree classifiers as scikit-learn estimators, and a fair comparison of any learners."""
 
 from ._base import Explanation, TreeClassifier
-from ._cells import UnseenCategoryWarning
+from ._cells import DataWarning, UnseenCategoryWarning
 from ._compare import compare
 from ._comparison import Comparison
 from ._estimators import (
@@ -19,6 +19,7 @@ __all__ = [
     "AsymmetryDecisionTreeClassifier",
     "CartClassifier",
     "Comparison",
+    "DataWarning",
     "Explanation",
     "ForestClassifier",
     "HypothesisTreeClassifier",

@@ -3,9 +3,9 @@
 import base64
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _settings
-from ._cells import FLOATS, Cells, Reader, as_rows, describe, is_frame, is_named
-from ._names import labels_of
+from ._cells import FLOATS, Cells, Rows, as_rows, read_for, read_for_training, warn
+from ._frames import Naming, is_frame, labels_of_columns, names_of, naming_of
+from ._names import labels_of, type_of
 from ._native import Learner, Model
 from ._table import FilePath, Table, labelled
 
@@ -37,11 +38,13 @@ preset : "default" or "published"
     our best form of the idea, or the algorithm as its authors released it
 n_jobs : default None
     threads: None is one, and -1 is every core; they never change the model
-min_weight_fraction_leaf : default 0
-    raises min_samples_leaf to this share of the total weight, rounded up
 oob_score : default False
     whether a forest works out `oob_score_`
+keep : default None
+    columns to use even though their names and values say that they are ids
 """
+# Keys of a model's metadata.
+_LABEL_TYPE, _NAMING = "python:labels", "python:columns"
 
 
 class Explanation(dict[str, Any]):
@@ -77,6 +80,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     seed: int | None = None
     random_state: int | np.random.RandomState | None = None
     oob_score: bool = False
+    keep: str | Sequence[str] | None = None
     n_jobs: int | None = None
 
     def __init_subclass__(cls, name: str | None = None, **kwargs: Any) -> None:
@@ -181,55 +185,62 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _arguments(self, n_rows: int) -> dict[str, Any]:
         """The given arguments that are Rust's to read. Subclasses translate those that it does not know."""
         arguments = _settings.given(self)
-        for key in ("n_jobs", "oob_score", "min_weight_fraction_leaf"):
+        for key in ("keep", "n_jobs", "oob_score"):
             arguments.pop(key, None)
         for key, least in (("min_samples_split", 2), ("min_samples_leaf", 1)):
             if isinstance(share := arguments.get(key), float | np.floating) and 0 < share <= 1:
                 arguments[key] = max(least, int(np.ceil(share * n_rows)))
         return arguments
 
-    def _learner(self, n_rows: int) -> Learner:
-        return Learner(
-            self._name, [(key, _settings.text(value)) for key, value in self._arguments(n_rows).items()]
-        )
+    def _learner(self, n_rows: int, classes: NDArray[Any] | None = None) -> Learner:
+        arguments = self._arguments(n_rows)
+        if isinstance(self.class_weight, Mapping) and classes is not None:
+            arguments["class_weight"] = _settings.class_factors(self.class_weight, classes)
+        return Learner(self._name, [(key, _settings.text(value)) for key, value in arguments.items()])
 
     def _spec(self) -> str | None:
         """The learner as text, unless it depends on Python code or on the size of the data."""
         spec = self._learner(0).spec
-        return spec if self._learner(10**12).spec == spec and not self.min_weight_fraction_leaf else None
+        return spec if self._learner(10**12).spec == spec else None
 
     def _fit(self, X: Any, y: Any, weights: Any, declared: Any = None) -> Self:
-        rows = as_rows(X)
-        table, classes = labelled(*describe(rows), y, weights, declared)
-        model = self._grow(self._learner(len(rows)), table)
-        return self._adopt(
-            model, dict(zip(table.classes, classes, strict=True)), classes.dtype, is_named(rows)
-        )
+        rows, keep = as_rows(X), [self.keep] if isinstance(self.keep, str) else list(self.keep or ())
+        table, classes = labelled(*read_for_training(rows, keep, self.n_jobs), y, weights, declared)
+        model = self._grow(self._learner(len(table.cells), classes), table)
+        self._adopt(model, dict(zip(table.classes, classes, strict=True)), classes.dtype, naming_of(rows))
+        if self._naming == "text" and len(names := names_of(rows)) == self.n_features_in_:
+            # The model's own names are trimmed.
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
 
     def _grow(self, learner: Learner, table: Table, hooks: Hooks = (None, None)) -> Model:
-        return learner.fit(table, self.n_jobs, self.oob_score, self.min_weight_fraction_leaf, hooks)
+        model, notices = learner.fit(table, self.n_jobs, self.oob_score, hooks)
+        warn(notices)
+        return model
 
     @classmethod
     def _of(cls, model: Model) -> Self:
         if model.learner.name != Learner(cls._name, []).name:
             raise ValueError(f"the model is {model.learner.name}'s, not a {cls.__name__}; use treebench.load")
-        estimator, labels = cls(**_settings.arguments_of(model.learner, cls._name)), labels_of(model.classes)
-        by_name = dict(zip(model.classes, labels, strict=True))
-        return estimator._adopt(model, by_name, labels.dtype, not model.is_unnamed)
+        estimator, notes = cls(**_settings.arguments_of(model.learner, cls._name)), model.metadata
+        labels = labels_of(model.classes, notes.get(_LABEL_TYPE))
+        naming = cast(Naming, notes.get(_NAMING, "none" if model.is_unnamed else "text"))
+        return estimator._adopt(model, dict(zip(model.classes, labels, strict=True)), labels.dtype, naming)
 
-    def _adopt(self, model: Model, labels: dict[str, Any], dtype: np.dtype[Any], named: bool) -> Self:
+    def _adopt(self, model: Model, labels: dict[str, Any], dtype: np.dtype[Any], naming: Naming) -> Self:
         """Set every fitted attribute. `labels` has the label for each name of a class."""
-        self._model, self._reader = model, Reader(model.columns, model.missing_spellings)
         self._labels = np.array([labels[name] for name in model.classes], dtype=dtype)
         # Rust puts "9" before "10", and scikit-learn's metrics count on NumPy's order.
         order = np.argsort(self._labels)
         self._class_order = order if (np.diff(order) != 1).any() else None
         self.classes_, self.n_classes_, self.n_outputs_ = self._labels[order], len(order), 1
-        self.n_features_in_ = len(self._reader.columns)
-        self._plain_shape = (self.n_features_in_,) if self._reader.takes_floats and not named else None
+        self._model = model.with_metadata({_LABEL_TYPE: type_of(self._labels), _NAMING: naming})
+        self._naming, self.n_features_in_ = naming, len(model.names)
+        is_plain = naming != "text" and self._model.takes_plain_numbers
+        self._plain_shape = (self.n_features_in_,) if is_plain else None
         self.__dict__.pop("feature_names_in_", None)
-        if named:
-            self.feature_names_in_ = np.array([name for name, _, _ in self._reader.columns], dtype=object)
+        if naming == "text":
+            self.feature_names_in_ = np.array(model.names, dtype=object)
         return self
 
     def _fitted(self) -> Model:
@@ -242,12 +253,20 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if is_plain and X.dtype in FLOATS and X.flags.aligned:
             return X  # type: ignore[no-any-return]
         check_is_fitted(self)
-        rows = as_rows(X)
-        if isinstance(rows, pd.DataFrame) and hasattr(self, "feature_names_in_") and is_named(rows):
-            rows = self._reader.select(rows)
-        else:
-            validate_data(self, rows, reset=False, skip_check_array=True)
-        return self._reader.read(rows)
+        return read_for(self._model, *self._with_names(as_rows(X)), self.n_jobs)
+
+    def _with_names(self, rows: Rows) -> tuple[Rows, list[str]]:
+        """`rows` and their columns' names, which are the model's if only their order identifies them."""
+        own, labels, naming = self._model.names, labels_of_columns(rows), naming_of(rows)
+        names = [str(label) for label in labels]
+        has_names = naming in ("text", "other") or (naming == "numbered" and set(own) <= set(names))
+        if self._naming in ("text", "other") and has_names:
+            return rows, names
+        if self._naming == "numbered" and naming == "other" and set(labels) == set(range(len(own))):
+            return rows, [own[label] for label in labels]
+        shaped = rows if isinstance(rows, np.ndarray | pd.DataFrame) else pd.DataFrame(columns=names)
+        validate_data(self, shaped, reset=False, skip_check_array=True)
+        return rows, own
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

@@ -39,13 +39,21 @@ class DropIn(BinaryTrees):
     @property
     def tree_(self) -> Any:
         """A copy in scikit-learn's own structure. `value` holds probabilities, and sizes are weights."""
+        if float(dict(self._fitted().learner.settings).get("blend", 0)):
+            # Tools such as shap would explain the tree without its blending, which is another model.
+            raise AttributeError(
+                "tree_ cannot hold a tree that blends; use show() or explain(), or fit with blend=0"
+            )
+        return self._structure()
+
+    def _structure(self) -> Any:
         if self._fitted() and not self._tree:
             self._tree.append(_sklearn_tree(self._model, self._class_order))
         return self._tree[0]
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix with a 1 for each row and each node that it passes."""
-        nodes, tree = self.apply(X), self.tree_
+        nodes, tree = self.apply(X), self._structure()
         parents, inner = np.full(tree.node_count, -1), np.flatnonzero(tree.children_left >= 0)
         parents[tree.children_left[inner]] = parents[tree.children_right[inner]] = inner
         lengths = tree.compute_node_depths()[nodes]
@@ -63,7 +71,7 @@ class DropIn(BinaryTrees):
         # A private name, whose loss must not stop the package from being imported.
         from sklearn.tree._tree import ccp_pruning_path
 
-        whole = clone(self).set_params(ccp_alpha=None, prune=0).fit(X, y, sample_weight)
+        whole = clone(self).set_params(ccp_alpha=None, prune=0, blend=None).fit(X, y, sample_weight)
         return Bunch(**ccp_pruning_path(whole.tree_))
 
     def _adopt(self, *fitted: Any, **more: Any) -> Self:
@@ -82,7 +90,7 @@ def _sklearn_tree(model: Model, class_order: Any) -> Any:
     values = np.array(arrays.pop("value"))[:, None, slice(None) if class_order is None else class_order]
     # The constructor and the nodes' other fields change between releases, so a stump of theirs supplies them.
     labels = np.repeat(np.arange(values.shape[2]), 2)
-    rows = np.broadcast_to(labels[:, None], (len(labels), len(model.columns)))
+    rows = np.broadcast_to(labels[:, None], (len(labels), len(model.names)))
     stump = DecisionTreeClassifier(max_depth=1, max_features=1, random_state=0).fit(rows, labels).tree_
     kind, arguments, state = stump.__reduce__()
     nodes = state["nodes"][np.where(np.array(arrays["left_child"]) < 0, -1, 0)]

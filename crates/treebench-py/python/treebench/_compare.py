@@ -6,27 +6,33 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import column_or_1d
 
 from . import _dask
-from ._cells import as_rows, describe, is_frame
+from ._cells import as_rows
 from ._comparison import Comparison
+from ._frames import column_of, frame_of, is_frame, labels_of_columns, names_of
 from ._names import spell
 from ._native import Study, Task
 from ._outsider import Outsider
-from ._table import FilePath, labelled
+from ._table import FilePath
 
 _log = logging.getLogger("treebench")
+# Options for reading that name columns, and those that only a file has a use for.
+_COLUMN_LISTS = ("categorical", "numeric", "ignore", "keep")
+_FILE_OPTIONS = {"delimiter", "encoding", "header", "skip_lines", "skip_footer", "sheet"}
 
 
 def compare(
     data: Any = None,
     learners: Any = None,
     *,
-    target: str | None = None,
+    target: Any = None,
+    task: Literal["classification", "regression"] | None = None,
     folds: int | None = None,
     repeats: int | None = None,
     seed: int | None = None,
@@ -65,6 +71,8 @@ def compare(
         A spec such as "cart:max_depth=3", an estimator, or a dict like a study file's `[[learner]]`;
         or a list or a dict of them. A dict may have an `estimator`, with its `grid` and `size`. By default,
         all of treebench's. The baseline is always added.
+    task
+        What the labels hold; by default told from each. With no data, it chooses the bundled sets.
     out
         A folder in which results are saved as they finish, with the report. What it has is not run again.
     n_jobs
@@ -72,7 +80,7 @@ def compare(
     client
         A `dask.distributed.Client` whose workers run the fits.
     **reading
-        The keys of a study file's `[[data]]`. Frames take `weight`, `ignore` and `categorical`.
+        The keys of a study file's `[[data]]`. Frames take all but those on a file's layout.
     """
     resampling = _given(
         folds=folds, repeats=repeats, seed=seed, holdout=holdout, group=group, file=folds_file
@@ -80,7 +88,9 @@ def compare(
     resampling |= _given(group_copies=group_copies, time=time)
     measures = [measures] if isinstance(measures, str) else measures
     settings = _given(measures=measures, tune=tune, tuning=tuning, fit_timeout=fit_timeout, title=title)
-    settings |= _given(sizes=sizes, control=control, positive=None if positive is None else spell(positive))
+    settings |= _given(
+        task=task, sizes=sizes, control=control, positive=None if positive is None else spell(positive)
+    )
     settings |= {"resampling": resampling, "python": sys.executable}
     plan = _json(settings)
     if isinstance(learners, Mapping) and learners.keys() & {"grid", "size", "parameters"}:
@@ -153,8 +163,8 @@ def _entrant(name: str | None, learner: Any) -> str | Outsider:
 def _tasks(data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs: int | None) -> list[Task]:
     if data is None and reading:
         raise TypeError(f"{', '.join(reading)}: not an option of compare, or one that needs data")
-    for key in reading.keys() & {"categorical", "numeric", "ignore", "missing"}:
-        reading[key] = [reading[key]] if isinstance(reading[key], str) else list(reading[key])
+    for key in reading.keys() & {"missing", *_COLUMN_LISTS}:
+        reading[key] = [reading[key]] if isinstance(reading[key], str | int) else list(reading[key])
     items, tasks = [(None, None)] if data is None else _items(data, "data"), []
     for at, (name, item) in enumerate(items):
         if data is None or isinstance(item, str | os.PathLike):
@@ -162,7 +172,7 @@ def _tasks(data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs:
             own, notices = Task.read(_json(settings | {"data": entries}), n_jobs)
         else:
             name = name or ("data" if len(items) == 1 else f"data {at}")
-            task, notices = _divide(name, item, settings, dict(reading))
+            task, notices = _divide(name, item, settings, dict(reading), n_jobs)
             own = [task]
         tasks += own
         for notice in notices:
@@ -171,39 +181,35 @@ def _tasks(data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs:
 
 
 def _divide(
-    name: str, data: Any, settings: dict[str, Any], reading: dict[str, Any]
+    name: str, data: Any, settings: dict[str, Any], reading: dict[str, Any], n_jobs: int | None
 ) -> tuple[Task, list[str]]:
-    """The task of a frame or a pair, whose columns get the roles that a file's would."""
+    """The task of a frame or a pair, which is read as a file of it would be."""
     if not is_frame(data) and not _is_pair(data):
         raise TypeError(
             f"{name}: give a file, a bundled set's name, a frame or (X, y), not {type(data).__name__}"
         )
     X, y = (data, None) if is_frame(data) else data
-    frame, notices = pd.DataFrame(as_rows(X), copy=False).copy(deep=False), []
+    if unusable := sorted(reading.keys() & (_FILE_OPTIONS if y is None else {"target", *_FILE_OPTIONS})):
+        raise TypeError(f"{name}: cannot honour {', '.join(unusable)} for data that is in memory")
+    rows = as_rows(X)
+    frame, names = (
+        frame_of(rows, names_of(rows)),
+        dict(zip(labels_of_columns(rows), names_of(rows), strict=True)),
+    )
 
-    def take(column: Any) -> Any:
-        if column is not None and column not in frame.columns:
-            raise ValueError(f"{name} has no column {column!r}; its columns are {list(frame.columns)}")
-        return None if column is None else frame.pop(column)
+    def name_of(label: Any) -> str:
+        return names.get(label, str(label))
 
-    for column in reading.pop("ignore", ()):
-        take(column)
-    weights, groups = take(reading.pop("weight", None)), take(settings["resampling"].get("group"))
-    for column in reading.pop("categorical", ()):
-        at = frame.columns.get_indexer(pd.Index([column]))[0]
-        frame.insert(at, column, take(column).astype("category"))
-    if y is None:
-        usual = next(
-            (column for column in frame.columns if str(column).lower() == "class"), frame.columns[-1]
-        )
-        if "target" not in reading:
-            notices.append(f"{name}: the label is column {usual!r}")
-        y = take(reading.pop("target", usual))
-    if reading:
-        raise TypeError(f"{name}: cannot honour {', '.join(reading)} for data that is in memory")
-    if groups is not None and groups.isna().any():
-        raise ValueError(f"{name}: column {groups.name!r} has missing values; give every row a group")
-    table, _ = labelled(*describe(frame), y, weights)
-    numbers = None if groups is None else pd.factorize(groups, sort=True)[0].tolist()
-    task, more = Task.divide(_json(settings), name, table, numbers)
-    return task, notices + more
+    reading |= {key: name_of(reading[key]) for key in reading.keys() & {"target", "weight"}}
+    reading |= {key: [*map(name_of, reading[key])] for key in reading.keys() & _COLUMN_LISTS}
+    if "group" in (resampling := settings["resampling"]):
+        settings = settings | {"resampling": resampling | {"group": name_of(resampling["group"])}}
+    if y is not None:
+        target = own if isinstance(own := getattr(y, "name", None), str) and own else "y"
+        while target in frame.names:
+            target += "_"
+        labels = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+        frame.names.append(target)
+        frame.columns.append(column_of(labels, target))
+        reading["target"] = target
+    return Task.divide(_json(settings), _json({"source": name, "name": name, **reading}), frame, n_jobs)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._base import ByPreset, Hooks, TreeClassifier
 from ._binary import BinaryTrees, DropIn
 from ._cells import Cells
-from ._native import Learner, Model
+from ._native import Columns, Learner, Model
 from ._table import FilePath, Table, labelled
 
 
@@ -43,7 +43,7 @@ class IsodendronClassifier(TreeClassifier, name="isodendron"):
             raise ValueError(
                 f"partial_fit keeps the splits, so it cannot honour a new {changed[0]}; call fit"
             )
-        table, new = labelled(self._cells(X), self._reader.columns, y, sample_weight, classes)
+        table, new = labelled(self._cells(X), Columns.of_model(self._model), y, sample_weight, classes)
         if isinstance(new[0], str) != isinstance(self._labels[0], str):
             raise ValueError(
                 f"y holds {new[0]!r}, but the classes are like {self._labels[0]!r}; use one type"
@@ -56,7 +56,7 @@ class IsodendronClassifier(TreeClassifier, name="isodendron"):
         if unmet := sorted(set(table.classes) - set(model.classes)) if classes is not None else []:
             raise ValueError(f"classes adds {unmet}, which no row has; give the classes of the first call")
         labels = {name: label for label, name in names.items()}
-        self._adopt(model, labels, np.result_type(new, self._labels), hasattr(self, "feature_names_in_"))
+        self._adopt(model, labels, np.result_type(new, self._labels), self._naming)
         self.diagnostics_: dict[str, Any] = json.loads(diagnostics)
         return self
 
@@ -202,7 +202,7 @@ class _MajorityClassifier(TreeClassifier, name="majority"):
 def load(path: FilePath) -> TreeClassifier:
     """Read a model that `save` or the command line wrote, or an `.isod` file.
 
-    Files hold labels as text. They come back as numbers or booleans if all are spelled as such.
+    Labels keep the type that they had in Python. The command line's are numbers or Booleans if so spelled.
     """
     model = Model.load(path)
     name = model.learner.name

@@ -7,7 +7,7 @@ import sys
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import joblib
 import pandas as pd
@@ -15,7 +15,11 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
 from . import _native
-from ._cells import UNSEEN, Cells, Column
+from ._cells import Cells
+
+# A name, whether the column holds dates, and its categories.
+Column: TypeAlias = tuple[str, bool, list[str] | None]
+UNSEEN = -1.0
 
 
 class Outsider:

@@ -5,6 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.class_weight import compute_class_weight
 
 from ._names import parse, spell
 from ._native import Learner
@@ -23,7 +25,10 @@ def given(estimator: Any) -> dict[str, Any]:
         key, value = _KEYS.get(field.name, field.name), getattr(estimator, field.name)
         if value is field.default or (isinstance(value, str) and value == field.default):
             continue
-        if key in arguments:
+        if key == "seed" and key in arguments:
+            # scikit-learn's ensembles set random_state on each member, whatever its seed.
+            value = (int(text(arguments[key])) * 2**32 + int(text(value))) % 2**64
+        elif key in arguments:
             raise ValueError(f"{field.name} and another argument both set {key}; keep one")
         arguments[key] = value
     return arguments
@@ -43,6 +48,12 @@ def text(value: Any) -> str:
         case Mapping():
             return ";".join(f"{spell(label).replace(';', ';;')}:{value[label]}" for label in value) or "none"
     return str(value)
+
+
+def class_factors(class_weight: Mapping[Any, float], classes: NDArray[Any]) -> dict[Any, float]:
+    """The factors other than 1, by label. scikit-learn decides which keys stand for which labels."""
+    factors = compute_class_weight(dict(class_weight), classes=classes, y=classes)
+    return {label: factor for label, factor in zip(classes, factors.tolist(), strict=True) if factor != 1}
 
 
 def arguments_of(learner: Learner, name: str) -> dict[str, Any]:

@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import column_or_1d
 
-from ._cells import Cells, Column
+from ._cells import Cells
 from ._names import spell
+from ._native import Columns, check_classes
 
 FilePath: TypeAlias = str | PathLike[str]
 
@@ -18,7 +19,7 @@ class Table(NamedTuple):
     """What Rust fits on. Labels are positions in `classes`."""
 
     cells: Cells
-    columns: list[Column]
+    columns: Columns
     target: str | None
     classes: list[str]
     labels: NDArray[np.intp]
@@ -26,15 +27,17 @@ class Table(NamedTuple):
 
 
 def labelled(
-    cells: Cells, columns: list[Column], y: Any, weights: Any = None, declared: Any = None
+    cells: Cells, columns: Columns, y: Any, weights: Any = None, declared: Any = None
 ) -> tuple[Table, NDArray[Any]]:
     """The table, and the labels that its classes stand for: those of `y`, or all that are `declared`."""
     if y is None:
         raise ValueError("fitting requires y to be passed, but the target y is None")
     target = getattr(y, "name", None)
-    if not isinstance(target, str) or any(target == name for name, _, _ in columns):
+    if not isinstance(target, str) or target in columns.names:
         target = None
     labels, classes = _classes(y)
+    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        check_classes(len(classes), len(labels))
     if declared is not None:
         found, classes = classes, _classes(declared)[1]
         if undeclared := np.setdiff1d(found, classes).tolist():

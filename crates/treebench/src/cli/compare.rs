@@ -20,7 +20,7 @@ use super::report_options::ReportOptions;
   treebench compare iris --learner cart --learner cart:max_depth=2
   treebench compare --study study.toml --out results --shard 2/8")]
 pub struct Args {
-    /// Files, or names of bundled sets [default: every bundled set]
+    /// Files, or names of bundled sets [default: the bundled sets for classification, or those of --task]
     data: Vec<PathBuf>,
     /// A learner, as name or name:key=value,key=value; repeat it for more [default: all]
     #[arg(long, value_name = "SPEC")]
@@ -113,7 +113,7 @@ impl ResamplingOptions {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let options = args.report.checked()?;
-    if args.data.is_empty() && args.reading != DataOptions::default() {
+    if args.data.is_empty() && args.reading.needs_data() {
         return Err(Error::usage(
             "the options for reading data apply to DATA on the command line; name some",
         )
@@ -128,6 +128,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }));
     plan.learners.extend(args.learner.iter().map(|spec| spec.as_str().into()));
     plan.resampling = args.resampling.over(plan.resampling);
+    plan.task = args.reading.task.or(plan.task);
     plan.tune |= args.tune;
     plan.control = args.report.control.or(plan.control);
     plan.fit_timeout = args.fit_timeout.or(plan.fit_timeout);

@@ -10,6 +10,7 @@ use tree_core::train::FitOptions;
 use tree_core::{Error, Model, Result};
 
 use super::data_options::DataOptions;
+use super::model_file;
 use super::output::{self, Format};
 
 const IMPORTANCES_SHOWN: usize = 10;
@@ -28,6 +29,9 @@ pub struct Args {
     /// Where to save the model
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    /// Replace a file at --out even if it is not a model
+    #[arg(long)]
+    overwrite: bool,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -38,6 +42,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let learner = treebench::registry().parse(&args.learner)?;
     check_destination(&args.out, &args.data)?;
+    model_file::check_replaceable(&args.out, args.overwrite)?;
     let options = args.options.read_options();
     let loaded = output::during("reading", || treebench::load(&args.data, &options))?;
     loaded.notices.iter().for_each(output::notice);
@@ -51,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     drop(data);
     let model = output::during("fitting", || learner.train(&set, &how))?;
     let fit_seconds = start.elapsed().as_secs_f64();
-    let model = model.with_missing_spellings(options.missing);
+    let model = loaded.conventions.attach(model);
     model.passed_over().for_each(|feature| {
         output::notice(format!(
             "column {:?} is passed over, since none of its categories has more than one row",

@@ -4,15 +4,14 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tree_core::Feature;
-use tree_io::{ColumnSummary, Inspection};
+use tree_core::data::Target;
+use tree_io::{ColumnSummary, Inspection, TaskKind};
 
 use super::data_options::DataOptions;
 use super::output::{self, Format};
 
 const CLASSES_SHOWN: usize = 30;
 const CATEGORIES_SHOWN: usize = 4;
-/// A class with fewer rows cannot be in each of the usual five folds.
-const RARE_BELOW: usize = 5;
 
 /// Show a table's column types, missing values, class balance, duplicates and suspect columns
 #[derive(clap::Args)]
@@ -44,74 +43,65 @@ fn as_json(found: &Inspection) -> Value {
     let columns = data.schema().features.iter().zip(&found.columns).map(|(feature, column)| {
         json!({
             "name": feature.name, "type": feature.kind.name(), "gaps": column.n_missing, "distinct": column.distinct,
-            "range": column.range, "id_like": column.is_id_like, "gives_label_away": column.gives_label_away,
+            "range": column.range, "id_like": column.is_id_like, "left_out": column.is_left_out,
+            "gives_label_away": column.gives_label_away,
         })
     });
+    let task = TaskKind::of(&data.schema().classes);
     json!({
-        "dataset": found.loaded.name, "rows": data.n_rows(), "target": data.schema().target,
+        "dataset": found.loaded.name, "rows": data.n_rows(), "target": data.schema().target, "task": task,
         "columns": Value::from_iter(columns),
         "classes": Value::from_iter(data.schema().classes.iter().zip(found.class_counts.iter().copied())),
-        "duplicates": found.duplicates, "conflicting_duplicates": found.conflicts,
+        "duplicates": found.duplicates, "conflicting_duplicates": found.conflicts, "suspects": found.suspects,
     })
 }
 
 fn as_text(found: &Inspection) -> String {
     let data = &found.loaded.dataset;
-    let (schema, mut findings) = (data.schema(), Vec::new());
     let mut columns = vec![["column", "type", "missing", "distinct", "values"].map(String::from)];
-    for (feature, column) in schema.features.iter().zip(&found.columns) {
-        let (name, n_missing, distinct) =
-            (&feature.name, column.n_missing.to_string(), column.distinct.to_string());
-        columns.push([
-            name.clone(),
-            feature.kind.name().into(),
-            n_missing,
-            distinct,
-            values(feature, column),
-        ]);
-        let faults = [
-            (column.is_id_like, "looks like an id"),
-            (column.gives_label_away, "gives the label away"),
-            (column.distinct + column.n_missing.min(1) == 1, "is the same in every row"),
-        ];
-        findings.extend(
-            faults
-                .iter()
-                .filter(|(holds, _)| *holds)
-                .map(|(_, fault)| format!("Column {name:?} {fault}; --ignore leaves it out.")),
-        );
+    for (feature, column) in data.schema().features.iter().zip(&found.columns) {
+        let kind = if column.is_left_out { "id, left out" } else { feature.kind.name() };
+        let (n_missing, distinct) = (column.n_missing.to_string(), column.distinct.to_string());
+        columns.push([feature.name.clone(), kind.into(), n_missing, distinct, values(feature, column)]);
     }
-    let counted = || schema.classes.iter().zip(&found.class_counts);
-    let mut classes = vec![[schema.target.clone(), "rows".into(), "share".into()]];
-    let share = |count: usize| format!("{:.1}%", 100.0 * count as f64 / data.n_rows() as f64);
-    classes.extend(
-        counted().take(CLASSES_SHOWN).map(|(class, &count)| [class.clone(), count.to_string(), share(count)]),
-    );
-    if schema.classes.len() > CLASSES_SHOWN {
-        classes.push(["...".into(), String::new(), String::new()]);
-    }
-    let rare: Vec<&str> =
-        counted().filter(|(_, count)| **count < RARE_BELOW).map(|(class, _)| &**class).collect();
-    if !rare.is_empty() {
-        findings.push(format!(
-            "Rare classes, with under {RARE_BELOW} rows: {}.",
-            first_few(&rare, CLASSES_SHOWN)
-        ));
-    }
-    findings.push(match found.duplicates {
+    let label = match data.target() {
+        Target::Classes(_) => classes(found),
+        Target::Numbers(targets) => quartiles(&data.schema().target, targets),
+    };
+    let duplicates = match found.duplicates {
         0 => "Duplicate rows: 0.".into(),
         all => format!(
             "Duplicate rows, by their features: {all}, of which {} with another label.",
             found.conflicts
         ),
+    };
+    let suspects: String = found.suspects.iter().map(|suspect| format!("Suspect: {suspect}.\n")).collect();
+    let heading = output::columns("", &[[format!("{}: {}", found.loaded.name, output::shape(data))]]);
+    format!("{heading}\n{}\n{label}\n{duplicates}\n{suspects}", output::columns("", &columns))
+}
+
+fn classes(found: &Inspection) -> String {
+    let (schema, n_rows) = (found.loaded.dataset.schema(), found.loaded.dataset.n_rows());
+    let line = |(class, &count): (&String, &usize)| {
+        [class.clone(), count.to_string(), format!("{:.1}%", 100.0 * count as f64 / n_rows as f64)]
+    };
+    let mut lines = vec![[schema.target.clone(), "rows".into(), "share".into()]];
+    lines.extend(schema.classes.iter().zip(&found.class_counts).take(CLASSES_SHOWN).map(line));
+    if schema.classes.len() > CLASSES_SHOWN {
+        lines.push(["...".into(), String::new(), String::new()]);
+    }
+    output::columns("", &lines)
+}
+
+/// The least and the greatest target, and those a quarter, half and three quarters of the way between them.
+fn quartiles(name: &str, targets: &[f64]) -> String {
+    let mut sorted = targets.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let values = std::array::from_fn(|at| match at.checked_sub(1) {
+        Some(quarters) => number(sorted[(sorted.len() - 1) * quarters / 4]),
+        None => name.to_owned(),
     });
-    let (columns, classes) = (output::columns("", &columns), output::columns("", &classes));
-    format!(
-        "{}: {}\n\n{columns}\n{classes}\n{}\n",
-        found.loaded.name,
-        output::shape(data),
-        findings.join("\n")
-    )
+    output::columns("", &[["label", "least", "25%", "median", "75%", "greatest"].map(String::from), values])
 }
 
 fn values(feature: &Feature, column: &ColumnSummary) -> String {
@@ -122,8 +112,11 @@ fn values(feature: &Feature, column: &ColumnSummary) -> String {
 }
 
 fn value(feature: &Feature, value: f64) -> String {
-    tree_export::named_value(feature, value)
-        .unwrap_or_else(|| format!("{value:?}").trim_end_matches(".0").to_owned())
+    tree_export::named_value(feature, value).unwrap_or_else(|| number(value))
+}
+
+fn number(value: f64) -> String {
+    format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
 fn first_few(names: &[impl AsRef<str>], most: usize) -> String {

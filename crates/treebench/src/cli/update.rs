@@ -23,7 +23,7 @@ pub struct Args {
     /// Where to save the new model; a name that ends in .isod gives that format
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
-    /// Replace an existing .isod file
+    /// Replace an .isod file at --out, or a file that is not a model
     #[arg(long, alias = "force")]
     overwrite: bool,
     /// What happens to the old counts: none, stored, or a factor such as 0.9 [default: the model's]
@@ -57,6 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     update = args.max_targets.map_or(update, |cap| update.max_targets(cap));
     let learner = update.learner(&model)?;
     fit::check_destination(&args.out, &args.data)?;
+    model_file::check_replaceable(&args.out, args.overwrite)?;
     let data = treebench::locate(&args.data, &args.options.read_options())?;
     let loaded = output::during("reading", || tree_io::read_labelled(&data.source, &model, &data.options))?;
     data.notices.iter().chain(&loaded.notices).for_each(output::notice);

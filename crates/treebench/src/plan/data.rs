@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use tree_core::{Dataset, Result};
 use tree_eval::{Resampling, Task};
-use tree_io::{ReadOptions, Source};
-use treebench_datasets::Bundled;
+use tree_io::{ReadOptions, Source, TaskKind};
+
+use crate::Located;
 
 /// A data set of a [`Plan`](crate::Plan). A string is a source.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -30,29 +31,57 @@ impl DataEntry {
     /// Takes a source that is a path from `directory`.
     pub(super) fn anchor(&mut self, directory: &Path) {
         let path = directory.join(&self.source);
-        if path.is_file() || self.source.to_string_lossy().contains(['.', '/', '\\']) {
+        if path.is_file()
+            || (path.is_dir() && treebench_datasets::find(&self.source.to_string_lossy()).is_none())
+            || self.source.to_string_lossy().contains(['.', '/', '\\'])
+        {
             self.source = path;
         }
     }
 
-    pub(super) fn task(&self, resampling: &Resampling, notice: &mut impl FnMut(String)) -> Result<Task> {
-        let loaded =
-            crate::load(&self.source, &ReadOptions { group: resampling.group.clone(), ..self.read.clone() })?;
+    /// The task of this entry's own source, or of `table` if that stands in for it.
+    pub(super) fn task(
+        &self,
+        table: Option<Source>,
+        task: Option<TaskKind>,
+        resampling: &Resampling,
+        notice: &mut impl FnMut(String),
+    ) -> Result<Task> {
+        let mut options = ReadOptions {
+            group: resampling.group.clone(),
+            task: self.read.task.or(task),
+            ..self.read.clone()
+        };
+        // A serial number can be the time that orders the rows.
+        options.keep.extend(resampling.time.clone().filter(|name| tree_io::name_says_id(name)));
+        let loaded = match table {
+            Some(source) => Located { source, options, notices: Vec::new() }.load()?,
+            None => crate::load(&self.source, &options)?,
+        };
         let name = self.name.as_ref().unwrap_or(&loaded.name);
         loaded.notices.into_iter().for_each(&mut *notice);
         divide(name, loaded.dataset, loaded.groups, resampling, notice)
     }
 }
 
-/// The bundled set itself, even beside a file of its name.
-pub(super) fn bundled_task(
-    set: &Bundled,
+/// The bundled sets for `task` themselves, even beside files of their names.
+pub(super) fn bundled_tasks(
+    task: Option<TaskKind>,
     resampling: &Resampling,
     notice: &mut impl FnMut(String),
-) -> Result<Task> {
+) -> Result<Vec<Task>> {
+    let (sets, label) = match task {
+        Some(TaskKind::Regression) => (treebench_datasets::REGRESSION, "target"),
+        _ => (treebench_datasets::ALL, "class"),
+    };
+    notice(format!("using the {} bundled data sets, whose label is {label:?}", sets.len()));
     let options = ReadOptions { group: resampling.group.clone(), ..ReadOptions::default() };
-    let loaded = tree_io::read(&Source::bytes(set.name, set.csv.as_bytes()), &options)?;
-    divide(set.name, loaded.dataset, loaded.groups, resampling, notice)
+    let task = |set| {
+        let Located { source, options, .. } = crate::data::bundled(set, &options);
+        let loaded = tree_io::read(&source, &options)?;
+        divide(&loaded.name, loaded.dataset, loaded.groups, resampling, notice)
+    };
+    sets.iter().map(task).collect()
 }
 
 fn divide(
@@ -74,6 +103,8 @@ struct Written {
     source: Option<PathBuf>,
     name: Option<String>,
     target: Option<String>,
+    task: Option<TaskKind>,
+    keep: Vec<String>,
     categorical: Vec<String>,
     numeric: Vec<String>,
     ignore: Vec<String>,
@@ -83,8 +114,17 @@ struct Written {
     encoding: Option<String>,
     header: Option<bool>,
     skip_lines: Option<usize>,
+    skip_footer: Option<usize>,
+    sheet: Option<Sheet>,
     decimal: Option<Decimal>,
     dates: Option<Dates>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Sheet {
+    Name(String),
+    Number(usize),
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -110,6 +150,8 @@ impl TryFrom<Written> for DataEntry {
         }
         let read = ReadOptions {
             target: written.target,
+            task: written.task,
+            keep: written.keep,
             categorical: written.categorical,
             numeric: written.numeric,
             ignore: written.ignore,
@@ -120,6 +162,11 @@ impl TryFrom<Written> for DataEntry {
             encoding: written.encoding,
             header: written.header,
             skip_lines: written.skip_lines,
+            skip_footer: written.skip_footer,
+            sheet: written.sheet.map(|sheet| match sheet {
+                Sheet::Name(name) => name,
+                Sheet::Number(number) => number.to_string(),
+            }),
             decimal_comma: written.decimal.map(|mark| mark == Decimal::Comma),
             day_first: written.dates.map(|order| order == Dates::Dmy),
         };

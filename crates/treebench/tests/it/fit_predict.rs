@@ -133,7 +133,7 @@ fn inspect_names_ids_leaks_and_rare_classes() {
     let outcome = folder.ok(&["inspect", "t.csv"]);
     let findings: Vec<&str> = outcome.stdout.lines().rev().take_while(|line| !line.is_empty()).collect();
     assert_eq!(findings.len(), 4, "{outcome:?}");
-    for finding in ["\"who\" looks like an id", "\"leak\" gives the label away", "rows: rare."] {
+    for finding in ["\"who\" looks like an id", "\"leak\" gives the label away", "rows: \"rare\"."] {
         assert!(outcome.stdout.contains(finding), "{outcome:?}");
     }
     assert!(!outcome.stdout.contains('\u{1b}') && !outcome.stderr.contains(['\u{1b}', '\r']));

@@ -1,4 +1,4 @@
-//! Downloads from a loopback server that fails in the ways that OpenML does.
+//! Downloads from a loopback server. Its replies are staged: written here after OpenML's source code.
 
 use std::io::Write;
 use std::time::Duration;
@@ -17,26 +17,35 @@ const ARFF: &str =
 /// From `md5sum`.
 const MD5: &str = "f431ed32cb88b2ab11eb8ba4946a722f";
 
+/// Plays the set's description, with `more` fields.
+fn describe(server: &Server, more: serde_json::Value) {
+    let url = format!("{}/file", server.url);
+    let mut about = json!({"name": "../toy", "url": url, "md5_checksum": MD5, "status": "deactivated"});
+    about.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    server.play("/data/7", [reply(200, "", json!({"data_set_description": about}).to_string())]);
+}
+
 fn serve() -> Server {
     let server = Server::start();
-    let url = format!("{}/file", server.url);
-    let about = json!({"name": "../toy", "url": url, "md5_checksum": MD5, "status": "deactivated"});
     let column = |name: &str| {
         let flag = |holds: bool| holds.to_string();
         json!({"name": name, "is_target": flag(name == "y"), "is_ignore": "false", "is_row_identifier": flag(name == "id")})
     };
     let columns = json!({"data_features": {"feature": (["id", "y", "x"].map(column))}});
-    server.play("/data/7", [reply(200, "", json!({"data_set_description": about}).to_string())]);
+    describe(&server, json!({}));
     server.play("/data/features/7", [reply(200, "", columns.to_string())]);
     server.play("/file", [reply(200, "", ARFF)]);
     server
 }
 
-fn load(server: &Server, folder: &Folder) -> Result<Loaded> {
+fn client(server: &Server, folder: &Folder) -> OpenMl {
     let downloader =
         Downloader { timeout: Duration::from_secs(2), pause: Duration::ZERO, most_bytes: 10_000 };
-    let openml = OpenMl { url: server.url.clone(), cache: folder.path(""), downloader };
-    let found = openml.locate(7, &ReadOptions::default())?;
+    OpenMl { url: server.url.clone(), cache: folder.path(""), downloader }
+}
+
+fn load(server: &Server, folder: &Folder) -> Result<Loaded> {
+    let found = client(server, folder).locate(7, &ReadOptions::default())?;
     tree_io::read(&found.source, &found.options)
 }
 
@@ -50,6 +59,11 @@ fn refusal(code: &str, message: &str) -> Vec<u8> {
     reply(412, "", json!({"error": {"code": code, "message": message}}).to_string())
 }
 
+fn refusal_in_xml(code: &str, message: &str) -> Vec<u8> {
+    let parts = format!("<oml:code>{code}</oml:code>\n<oml:message>{message}</oml:message>");
+    reply(412, "", format!("<oml:error xmlns:oml=\"http://openml.org/openml\">\n{parts}\n</oml:error>"))
+}
+
 #[test]
 fn flags_choose_the_columns_and_only_a_sound_copy_is_reused() {
     let (server, folder) = (serve(), Folder::new());
@@ -59,7 +73,7 @@ fn flags_choose_the_columns_and_only_a_sound_copy_is_reused() {
     assert_eq!(loaded.dataset.labels(), [1, 0]);
     load(&server, &folder).unwrap();
     assert_eq!([server.requests("/data/7"), server.requests("/file")], [1, 1]);
-    folder.write("7/data.arff", ARFF.replace('5', "6"));
+    std::fs::write(client(&server, &folder).folder(7).join("data.arff"), ARFF.replace('5', "6")).unwrap();
     assert_eq!(load(&server, &folder).unwrap().dataset.rows(), loaded.dataset.rows());
 }
 
@@ -69,7 +83,7 @@ fn passing_failures_are_retried() {
     let cut_short = whole[..whole.len() - 6].to_vec();
     for failure in [
         reply(503, "", ""),
-        refusal("107", "Database connection error"),
+        refusal_in_xml("107", "Database connection error"),
         reply(200, "", "<html>"),
         cut_short,
         Vec::new(),
@@ -87,7 +101,13 @@ fn lasting_failures_are_explained_and_leave_no_data() {
     for (path, failure, message, requests) in [
         ("/data/7", refusal("111", "Unknown dataset"), "Unknown dataset (OpenML error 111)", 1),
         ("/data/7", reply(200, "", "[1"), "not a data_set_description", 4),
-        ("/data/features/7", refusal("273", "Dataset not processed yet"), "error 273", 1),
+        (
+            "/data/7",
+            refusal_in_xml("103", "Authentication failed"),
+            "Authentication failed (OpenML error 103)",
+            1,
+        ),
+        ("/file", reply(404, "", ""), "404", 1),
         ("/file", reply(200, "", ARFF.replace('5', "6")), "MD5 checksum", 4),
         ("/file", reply(500, "", ""), "500", 4),
         ("/file", zipped(&[b'%'; 100_000]), "past the limit", 1),
@@ -97,7 +117,7 @@ fn lasting_failures_are_explained_and_leave_no_data() {
         let error = load(&server, &folder).unwrap_err().to_string();
         assert!(error.starts_with("openml:7: ") && error.contains(message), "{error}");
         assert_eq!(server.requests(path), requests, "{error}");
-        assert!(!folder.path("7/data.arff").exists());
+        assert!(!client(&server, &folder).folder(7).join("data.arff").exists());
     }
 }
 
@@ -115,6 +135,59 @@ fn commands_take_openml_ids() {
     let output = run("openml:7");
     assert!(String::from_utf8_lossy(&output.stdout).contains("rows 2, features 1, classes 2"), "{output:?}");
     assert!(String::from_utf8_lossy(&output.stderr).contains("deactivated"));
-    assert!(folder.path("openml/7/data.arff").exists());
+    assert!(folder.path("openml").is_dir());
     assert_eq!(run("openml:seven").status.code(), Some(2));
+}
+
+#[test]
+fn the_description_chooses_columns_too_and_can_do_so_alone() {
+    let names = |loaded: Loaded| {
+        loaded.dataset.schema().features.iter().map(|own| own.name.clone()).collect::<Vec<_>>()
+    };
+    let server = serve();
+    describe(
+        &server,
+        json!({"default_target_attribute": "y", "ignore_attribute": ["x", "gone"], "row_id_attribute": []}),
+    );
+    let ignored = |found: Result<treebench::Located>| found.unwrap().options.ignore;
+    let folder = Folder::new();
+    assert_eq!(ignored(client(&server, &folder).locate(7, &ReadOptions::default())), ["id", "x"]);
+    assert_eq!(ignored(client(&server, &folder).locate_as_uploaded(7, &ReadOptions::default())), ["id"]);
+
+    describe(&server, json!({"default_target_attribute": "y", "row_id_attribute": "x"}));
+    server.play("/data/features/7", [refusal("273", "Dataset not processed yet")]);
+    assert_eq!(names(load(&server, &Folder::new()).unwrap()), ["id"]);
+}
+
+#[test]
+fn a_failed_download_asks_for_the_description_again() {
+    let (server, folder) = (serve(), Folder::new());
+    server.play("/file", [reply(404, "", "")]);
+    load(&server, &folder).unwrap_err();
+    describe(&server, json!({"url": format!("{}/moved", server.url)}));
+    server.play("/moved", [reply(200, "", ARFF)]);
+    assert_eq!(load(&server, &folder).unwrap().dataset.n_rows(), 2);
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn parquet_stands_in_for_a_lost_arff_file() {
+    let server = serve();
+    let parquet = include_bytes!("../../../../datasets/cases/files/binary.parquet");
+    let mut about = json!({"parquet_url": format!("{}/pq", server.url), "default_target_attribute": "class"});
+    describe(&server, about.clone());
+    server.play("/file", [reply(404, "", "")]);
+    server.play("/pq", [reply(200, "", parquet)]);
+    assert_eq!(load(&server, &Folder::new()).unwrap().dataset.n_rows(), 12);
+    about["format"] = "Sparse_ARFF".into();
+    describe(&server, about);
+    assert!(load(&server, &Folder::new()).unwrap_err().to_string().contains("404"));
+}
+
+#[test]
+fn each_server_has_a_cache_of_its_own() {
+    let (first, second, folder) = (serve(), serve(), Folder::new());
+    load(&first, &folder).unwrap();
+    load(&second, &folder).unwrap();
+    assert_eq!([second.requests("/data/7"), second.requests("/file")], [1, 1]);
 }

@@ -1,4 +1,4 @@
-"""Files that pandas writes, and OpenML's replies as scikit-learn recorded them."""
+"""Files that pandas writes, and OpenML's replies from scikit-learn's tests, which cut and edited them."""
 
 import gzip
 import json
@@ -17,7 +17,7 @@ import pytest
 
 BINARY = os.environ["TREEBENCH_BIN"]
 PENGUINS = Path(__file__).parents[4] / "datasets/data/penguins.csv"
-RECORDED = Path(str(files("sklearn"))) / "datasets/tests/data/openml"
+REPLIES = Path(str(files("sklearn"))) / "datasets/tests/data/openml"
 
 
 def run(*args: str | Path) -> str:
@@ -44,7 +44,7 @@ def test_parquet_gives_the_model_of_its_csv(codec: Any, tmp_path: Path) -> None:
 
 
 class Replay(BaseHTTPRequestHandler):
-    """Serves the recordings, with each download's address turned to this server."""
+    """Serves those replies, with each download's address turned to this server."""
 
     def do_GET(self) -> None:
         call, number = self.path.rsplit("/", 1)
@@ -53,7 +53,7 @@ class Replay(BaseHTTPRequestHandler):
             "/data/features": f"api-v1-jdf-{number}.*",
             "/file": "data-*",
         }
-        body = gzip.decompress(next((RECORDED / f"id_{number}").glob(pattern[call])).read_bytes())
+        body = gzip.decompress(next((REPLIES / f"id_{number}").glob(pattern[call])).read_bytes())
         if call == "/data":
             body = re.sub(
                 rb'"url":\s*"[^"]*"',
@@ -92,7 +92,7 @@ def openml(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     ],
 )
 @pytest.mark.usefixtures("openml")
-def test_recorded_sets_load(number: int, rows: int, features: int, target: str) -> None:
+def test_sets_load(number: int, rows: int, features: int, target: str) -> None:
     found = json.loads(run("inspect", f"openml:{number}", "--format", "json"))
     assert (found["rows"], len(found["columns"]), found["target"]) == (
         rows,
