@@ -81,11 +81,15 @@ pub(crate) fn values(
 /// Whether the digits in a column are codes, and not numbers.
 fn holds_codes(sample: &Sample, column: &Column, tally: &Tally, notices: &mut Vec<String>) -> bool {
     let names = || tally.names.keys();
+    let (name, remedy) = (quoted(&column.name), sample.remedies.numeric(&column.name));
+    let notice =
+        |why: &str| format!("column {name} is read as categories, as {why}; if it holds numbers, {remedy}");
     // Its writer chose text, and had no fraction, unit or missing value to force that choice.
     if column.declared == Declared::Text
         && !tally.has_missing_text
         && names().all(|name| number::is_plain_integer(name))
     {
+        notices.extend((names().len() > 20).then(|| notice("its digits are stored as text")));
         return true;
     }
     let Some(padded) = names().find(|name| number::has_leading_zero(name) && number::is_number(name)) else {
@@ -99,9 +103,7 @@ fn holds_codes(sample: &Sample, column: &Column, tally: &Tally, notices: &mut Ve
         return false;
     }
     if names().all(|name| number::is_number(name) || missing::is_marker(name)) {
-        let (name, padded, remedy) =
-            (quoted(&column.name), quoted(padded), sample.remedies.numeric(&column.name));
-        notices.push(format!("column {name} is read as categories, as leading zeros such as in {padded} mark codes; if it holds numbers, {remedy}"));
+        notices.push(notice(&format!("leading zeros such as in {} mark codes", quoted(padded))));
     }
     true
 }

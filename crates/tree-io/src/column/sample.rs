@@ -124,6 +124,12 @@ impl Sample {
             Error::data(format!("column {name} holds {now}, but held {then} in training; convert it"))
         };
         let notation = match (&feature.kind, heading.declared) {
+            // A file's bare numbers may count days, seconds or milliseconds. An array's are seconds.
+            (FeatureKind::Date | FeatureKind::Time, Declared::Nothing | Declared::Numbers)
+                if !self.numbers[at].is_empty() && !self.remedies.is_frame =>
+            {
+                return Err(mismatch("numbers", &format!("{}s", feature.kind.name())));
+            }
             (FeatureKind::Date, Declared::Times) => return Err(mismatch("times", "dates")),
             (FeatureKind::Date, _) => self.date_notation(texts).or(training.choice()),
             (FeatureKind::Time, Declared::Dates) => return Err(mismatch("dates", "times")),

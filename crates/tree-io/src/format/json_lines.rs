@@ -21,7 +21,7 @@ type Columns = IndexMap<String, bool, RandomState>;
 
 /// Whether `text` starts with a line that is an object, and is not one document such as pandas' `to_json` writes.
 pub(super) fn begins(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut lines = text.lines().map(name::trim).filter(|line| is_data(line));
     match (lines.next(), lines.next()) {
         (Some(first), Some(second)) => {
             first.starts_with('{') && first.ends_with('}') && second.starts_with('{')
@@ -58,12 +58,18 @@ pub(super) fn table<'a>(head: Chunk, chunks: Chunks<'_>) -> Result<RawTable<'a>>
     Ok(RawTable { n_rows: Some(n_rows), ..RawTable::new(headings, batches) })
 }
 
+/// Whether a line is neither blank, nor a comment, nor the fence of a block of code.
+fn is_data(line: &str) -> bool {
+    !line.is_empty() && !["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
+}
+
 fn objects(chunk: &Chunk) -> impl Iterator<Item = (&str, Place)> {
     chunk
         .text
         .lines()
         .zip((chunk.first_line..).map(Place::Line))
-        .filter(|(line, _)| !name::trim(line).is_empty())
+        .map(|(line, place)| (name::trim(line), place))
+        .filter(|(line, _)| is_data(line))
 }
 
 /// Visits each value with its key. The key `b` of an object under `a` is `a.b`.

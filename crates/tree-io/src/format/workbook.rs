@@ -32,7 +32,7 @@ pub(super) fn table<'a>(bytes: &[u8], options: &ReadOptions, expected: &[&str]) 
     Ok(table)
 }
 
-/// The sheet with the `wanted` name or number, or else the first visible one that has cells.
+/// The sheet with the `wanted` name or number, or else the first visible one that holds a table.
 fn sheet(bytes: &[u8], wanted: Option<&str>) -> Result<(calamine::Range<Data>, Option<String>)> {
     let mut book = guarded(FORMAT, || calamine::open_workbook_auto_from_rs(Cursor::new(bytes)))
         .map_err(|_| Error::data("cannot read this Excel workbook: it is damaged, or has a password"))?;
@@ -49,12 +49,14 @@ fn sheet(bytes: &[u8], wanted: Option<&str>) -> Result<(calamine::Range<Data>, O
     }
     for own in sheets.iter().filter(|own| own.visible == SheetVisible::Visible) {
         let range = cells(&own.name)?;
-        if !range.is_empty() {
+        // A cover sheet has a title or a column of notes.
+        if range.height() > 1 && range.width() > 1 {
             let notice = format!("the sheet is {}; --sheet names another of {}", quoted(&own.name), names());
             return Ok((range, (sheets.len() > 1).then_some(notice)));
         }
     }
-    Err(Error::data("the workbook is empty; a header and at least one row are needed"))
+    let first = sheets.first().ok_or_else(|| Error::data("the workbook has no sheet of cells"))?;
+    Ok((cells(&first.name)?, None))
 }
 
 struct SheetRows {

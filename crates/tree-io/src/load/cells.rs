@@ -8,6 +8,7 @@ use crate::format;
 use crate::options::ReadOptions;
 use crate::record::{Batch, Cell, Declared};
 use crate::source::Source;
+use crate::value::missing;
 
 /// The names of a table's columns.
 pub fn column_names(source: &Source, options: &ReadOptions) -> Result<Vec<String>> {
@@ -15,7 +16,8 @@ pub fn column_names(source: &Source, options: &ReadOptions) -> Result<Vec<String
     Ok(table.headings.into_iter().map(|heading| heading.name).collect())
 }
 
-/// The header and the rows of a table, as text. Decimal commas become points, and an index has no heading.
+/// The header and the rows of a table, as text. Decimal commas become points, an index has no heading, and empty
+/// rows are left out.
 pub fn read_cells(source: &Source, options: &ReadOptions) -> Result<(Vec<String>, Vec<Vec<String>>)> {
     let read = || {
         let mut table = format::open(source, options, &[])?;
@@ -51,6 +53,7 @@ pub fn read_cells(source: &Source, options: &ReadOptions) -> Result<(Vec<String>
                 }
             }
         }
+        rows.retain(|row: &Vec<String>| !row.iter().all(|cell| missing::is_marker(cell)));
         let names = table
             .headings
             .into_iter()

@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// One spelling for accents that can be written in two ways.
+/// One spelling for accents that can be written in two ways, and for spaces that do not break.
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || unicode_normalization::is_nfc(text) { text.into() } else { text.nfc().collect() }
+    if text.is_ascii() || (unicode_normalization::is_nfc(text) && !text.contains('\u{a0}')) {
+        return text.into();
+    }
+    text.nfc().map(|letter| if letter == '\u{a0}' { ' ' } else { letter }).collect()
 }
 
 /// The part of `cell` that is left without the padding at its ends.

@@ -106,6 +106,7 @@ fn accents_survive_every_spelling() {
     let expected = read("x,class\n1,Adélie\n2,Señora Müller\n");
     assert!(same(&read(b"x,class\n1,Ad\xe9lie\n2,Se\xf1ora M\xfcller\n"), &expected));
     assert!(same(&read("x,class\n1,Ade\u{301}lie\n2,Señora Müller\n"), &expected));
+    assert!(same(&read("x,class\n1,Adélie\n2,Señora\u{a0}Müller\n"), &expected));
     assert_refused(utf16("x,class\n1,a\n", u16::to_le_bytes), &["--encoding utf-16le"]);
 }
 

@@ -63,7 +63,9 @@ fn an_archive_must_hold_one_table() {
 #[test]
 fn json_lines_may_nest_and_bring_keys_late() {
     let early = "{\"class\": \"a\", \"at\": {\"x\": 1.5}, \"zip\": \"10001\", \"ok\": true}\n".repeat(5000);
-    let data = read(early + "\n{\"late\": 2, \"class\": \"b\\u00e9\", \"zip\": null}\n");
+    let data = read(
+        format!("```json\n// Birds\n{early}") + "\n{\"late\": 2, \"class\": \"b\\u00e9\", \"zip\": null}\n",
+    );
     assert_eq!(names(&data), ["at.x", "zip", "ok", "late"]);
     assert_eq!(
         format!("{} {}", data.rows().row(0), data.rows().row(5000)),

@@ -51,3 +51,9 @@ fn repeated_names_are_numbered_as_pandas_does() {
     assert_eq!(names(&read(case("files/dupcols.csv"))), ["length", "width", "length.1", "width.1"]);
     assert_eq!(names(&read("a,a,a.1,a,class\n1,2,3,4,x\n")), ["a", "a.2", "a.1", "a.3"]);
 }
+
+#[test]
+fn a_table_of_scores_loses_its_empty_rows() {
+    let source = tree_io::Source::bytes("t", &b"set;a\n;-\nd0;0,5\n;\n;\n"[..]);
+    assert_eq!(tree_io::read_cells(&source, &ReadOptions::default()).unwrap().1, [["d0", "0.5"]]);
+}

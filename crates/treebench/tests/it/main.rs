@@ -11,6 +11,7 @@ mod memory;
 #[cfg(feature = "openml")]
 mod openml;
 mod operating_points;
+mod reading;
 mod releases;
 mod report;
 mod rule_reader;

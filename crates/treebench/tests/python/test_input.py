@@ -112,3 +112,15 @@ def test_a_set_without_one_label_needs_a_target(number: int) -> None:
     )
     assert outcome.returncode == 2
     assert "--target" in outcome.stderr
+
+
+def test_a_terminal_gets_no_raw_control_characters_and_a_pipe_gets_the_label(tmp_path: Path) -> None:
+    data, model = tmp_path / "data.csv", tmp_path / "model"
+    data.write_text("x,class\n1,\x1b[2Ja\n")
+    run("fit", data, "--learner", "cart", "--out", model)
+    assert run("predict", model, data) == "prediction\n\x1b[2Ja\n"
+    screen, terminal = os.openpty()
+    subprocess.run([BINARY, "predict", model, data], check=True, stdout=terminal)
+    os.close(terminal)
+    with open(screen, "rb") as shown:
+        assert [shown.readline(), shown.readline()] == [b"prediction\r\n", b"\\u001b[2Ja\r\n"]

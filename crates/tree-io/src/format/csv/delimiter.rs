@@ -53,12 +53,11 @@ fn merit(head: &Chunk, delimiter: Delimiter) -> Merit {
     }
 }
 
-/// Whether the lines are single cells with spaces inside, such as names or timestamps.
+/// Whether the lines are single cells with spaces inside, such as names or timestamps, for a model of one feature.
 fn is_one_column(head: &Chunk, options: &ReadOptions, expected: &[&str]) -> bool {
     let first = head.text.lines().map(name::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    let is_label = |name: &str| name == options.target.as_deref().unwrap_or("class");
+    let is_numbers = || first.split_whitespace().all(number::is_number);
     expected.iter().any(|name| name.eq_ignore_ascii_case(first))
-        || (options.header == Some(false)
-            && expected.len() == 1
-            && grid::is_value(first)
-            && !number::is_number(first))
+        || (options.header == Some(false) && expected.len() == 1 && !is_label(expected[0]) && !is_numbers())
 }
