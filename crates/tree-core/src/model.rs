@@ -8,6 +8,7 @@ mod importance;
 mod operating_point;
 mod predict;
 mod regressor;
+mod shap;
 
 pub(crate) use blend::Blend;
 pub use classifier::Classifier;
@@ -17,3 +18,4 @@ pub use operating_point::{CostMatrix, OperatingPoint};
 pub use predict::Prediction;
 pub(crate) use predict::Scratch;
 pub use regressor::Regressor;
+pub use shap::ShapExplainer;
