@@ -1,10 +1,13 @@
 //! Incremental learning: new rows change what nodes predict, and never the tests.
 
+mod numbers;
+
 use std::collections::HashMap;
 use std::fmt::Display;
 
 use serde::Serialize;
-use tree_core::data::{ClassId, Value, sort_classes};
+use tree_core::data::{ClassId, Target, Value, sort_classes};
+use tree_core::model::Aggregate;
 use tree_core::ndarray::{ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 use tree_core::tree::{
     AnyTree, ClassCounts, Count, LeafDistribution, Node, NodeId, Router, Splits, Tree, total_weight,
@@ -79,6 +82,9 @@ impl Update {
     /// The parameters that `model` would have afterwards. Refuses another learner's model.
     pub fn learner(&self, model: &Model) -> Result<Isodendron> {
         let mut learner = learner_of(model)?;
+        if model.combination().aggregate == Aggregate::Sum {
+            return Err(Error::model("a boosted model cannot be updated; fit it again on all rows"));
+        }
         learner.decay = self.decay.unwrap_or(learner.decay);
         learner.max_targets = self.max_targets.unwrap_or(learner.max_targets);
         learner.check().map(|()| learner)
@@ -109,11 +115,20 @@ impl Update {
         Ok((Classifier::from_model(updated, known.cloned())?, diagnostics))
     }
 
-    /// The same for a table, whose columns and categories are matched by name. Its rows are weighed as the
-    /// training rows were.
+    /// The same for a table of classes or numbers, whose columns and categories are matched by name. Its rows are
+    /// weighed as the training rows were.
     pub fn partial_fit_dataset(&self, model: &Model, data: &Dataset) -> Result<(Model, Diagnostics)> {
         let rows = data.rows_for(model.schema())?;
-        self.learn(model, rows.view(), &data.schema().classes, data.labels(), data.weights())
+        match (data.target(), model.schema().is_regression()) {
+            (Target::Classes(labels), false) => {
+                self.learn(model, rows.view(), &data.schema().classes, labels, data.weights())
+            }
+            (Target::Numbers(targets), true) => {
+                numbers::learn(&self.learner(model)?, model, rows.view(), targets, data.weights())
+            }
+            (_, true) => Err(Error::data("the model predicts a number, but the new rows have classes")),
+            (_, false) => Err(Error::data("the model predicts classes, but the new rows have numbers")),
+        }
     }
 
     fn learn<T: Value>(
@@ -237,9 +252,7 @@ fn absorb(
             }
         }
         if after.rows >= HEAVIEST {
-            return Err(Error::data(
-                "the new rows are too heavy; give weights on the scale of the training rows'",
-            ));
+            return Err(too_heavy());
         }
         all_counts.push(counts.iter().copied());
         summaries.push(after);
@@ -255,6 +268,10 @@ fn absorb(
 
 /// Model files hold no greater count.
 const HEAVIEST: f64 = 1e300;
+
+fn too_heavy() -> Error {
+    Error::data("the new rows are too heavy; give weights on the scale of the training rows'")
+}
 
 /// Decays the `counts` of a node of so many `rows`. Returns the rows that remain, and the most that a count lost.
 fn fade(decay: Decay, counts: &mut [Count], rows: f64) -> (f64, f64) {

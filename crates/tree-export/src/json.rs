@@ -4,10 +4,11 @@ use serde::Serialize;
 use tree_core::Model;
 use tree_core::tree::NodeId;
 
+use crate::answer::Answer;
 use crate::decode::Clause;
 use crate::notes;
 use crate::outline::{Item, Outline};
-use crate::parts::{Cell, Exemplar, Named, class};
+use crate::parts::{Cell, Exemplar, Named};
 use crate::value_set::{Cut, Interval, Shape};
 use crate::wording::Wording;
 
@@ -31,9 +32,8 @@ struct Node<'a> {
     rows: f64,
     gain: Option<f64>,
     answered_by: Option<NodeId>,
-    class: &'a str,
-    counts: Named<f64>,
-    probabilities: Named<f64>,
+    #[serde(flatten)]
+    answer: Answer,
     #[serde(skip_serializing_if = "Option::is_none")]
     exemplar: Option<Exemplar>,
 }
@@ -67,6 +67,7 @@ pub fn write<'a, E>(
         ("learner", json(&model.origin().spec.to_string())),
         ("target", json(&schema.target)),
         ("classes", json(&schema.classes)),
+        ("combination", json(model.combination())),
     ];
     let fields = fields.map(|(name, value)| format!("  \"{name}\": {value},\n")).concat();
     emit(&format!("{{\n{fields}  \"columns\": "))?;
@@ -84,7 +85,7 @@ fn tree<E>(outline: &Outline<'_>, emit: &mut Emit<'_, E>) -> Result<(), E> {
         r#"{{"tree":{},"routing":{},"criterion":"{}","notes":{},"nodes":"#,
         outline.member,
         json(&outline.routing),
-        outline.tree.answers().criterion(),
+        notes::criterion(outline.model, outline.tree),
         json(&notes::on_trees(outline)),
     ))?;
     list(outline.items.iter(), "    ", emit, |item, emit| emit(&json(&node(outline, item, &wording))))?;
@@ -100,9 +101,7 @@ fn node<'a>(outline: &Outline<'a>, item: &Item, wording: &Wording<'a>) -> Node<'
         rows: outline.rows(item),
         gain: item.carve_gain.or(item.split_gain),
         answered_by: item.answer,
-        class: class(model, tree, item.id),
-        counts: Named::counts(model, tree, item.id),
-        probabilities: Named::probabilities(model, tree, item.id),
+        answer: Answer::of(model, tree, item.id),
         exemplar: Exemplar::of(model, tree, item.id),
     }
 }

@@ -12,6 +12,7 @@
 //! # Ok::<(), tree_core::Error>(())
 //! ```
 
+mod answer;
 mod decode;
 mod draw;
 mod explain;
@@ -22,12 +23,18 @@ mod outline;
 mod parts;
 mod rules;
 mod show;
+mod sql;
 mod text;
 mod value_set;
 mod wording;
 
-pub use explain::{Check, Explanation, Path, Share, explain};
+pub use answer::Answer;
+pub use explain::{
+    Check, ColumnSummary, Contribution, Contributions, Explanation, Path, Prediction, ShapSummary, Share,
+    explain, summarize_shap,
+};
 pub use onnx::to_onnx;
 pub use parts::{Cell, Exemplar, Named};
 pub use show::{Depth, Format, ShowOptions, show, show_in_pieces};
+pub use sql::{SqlOptions, to_sql};
 pub use wording::{date, named_value};

@@ -37,10 +37,6 @@ impl Named<f64> {
         Self(counts.iter().map(|count| (classes[count.class as usize].clone(), count.weight)).collect())
     }
 
-    pub(crate) fn probabilities(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Self {
-        Self::by_class(model, probabilities(model, tree, at))
-    }
-
     pub(crate) fn total(&self) -> f64 {
         self.0.iter().fold(0.0, |sum, (_, amount)| sum + amount)
     }
@@ -50,21 +46,6 @@ impl Named<f64> {
         let entries = self.0.iter().map(|(class, amount)| format!("{}: {}", label(class), number(*amount)));
         format!("{{{}}}", joined(entries, ", "))
     }
-}
-
-pub fn probabilities(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Vec<f64> {
-    let mut probabilities = vec![0.0; model.schema().classes.len()];
-    tree.answers().add_value(at, 1.0, &mut probabilities);
-    probabilities
-}
-
-/// The probability that a node gives its own class.
-pub fn confidence(model: &Model, tree: &dyn AnyTree, at: NodeId) -> f64 {
-    probabilities(model, tree, at)[tree.answers().class(at) as usize]
-}
-
-pub fn class<'a>(model: &'a Model, tree: &dyn AnyTree, at: NodeId) -> &'a str {
-    &model.schema().classes[tree.answers().class(at) as usize]
 }
 
 /// One value of a row.
@@ -80,9 +61,20 @@ pub enum Cell {
     Category(String),
     /// A category that was not in the training rows; `{"unseen": true}` in JSON.
     Unseen,
+    /// In an exemplar, one of the rare categories that the model pooled; `{"rare": true}` in JSON.
+    Rare,
 }
 
 impl Cell {
+    /// A cell of a row that the model is asked about.
+    pub(crate) fn given(model: &Model, column: usize, cell: f64) -> Self {
+        if model.is_unseen(column, cell) {
+            Self::Unseen
+        } else {
+            Self::new(&model.schema().features[column], cell)
+        }
+    }
+
     pub(crate) fn new(feature: &Feature, cell: f64) -> Self {
         match feature.kind {
             _ if cell.is_nan() => Self::Missing,
@@ -104,6 +96,7 @@ impl fmt::Display for Cell {
             Self::Number(value) => f.write_str(&number(*value)),
             Self::Date(date) => f.write_str(date),
             Self::Category(category) => f.write_str(&name(category)),
+            Self::Rare => f.write_str("(rare)"),
             Self::Unseen => f.write_str("a category unseen in training"),
         }
     }
@@ -116,6 +109,7 @@ impl Serialize for Cell {
             Self::Number(value) if value.is_finite() => serializer.serialize_f64(*value),
             Self::Number(_) => serializer.collect_str(self),
             Self::Date(text) | Self::Category(text) => serializer.serialize_str(text),
+            Self::Rare => serializer.collect_map([("rare", true)]),
             Self::Unseen => serializer.collect_map([("unseen", true)]),
         }
     }
@@ -134,7 +128,11 @@ impl Exemplar {
     pub(crate) fn of(model: &Model, tree: &dyn AnyTree, at: NodeId) -> Option<Self> {
         let exemplar = tree.answers().exemplar(at)?;
         let cells = model.schema().features.iter().zip(input_row(model, &exemplar.values));
-        let values = cells.map(|(feature, cell)| (feature.name.clone(), Cell::new(feature, cell)));
+        let values = cells.map(|(feature, cell)| match Cell::new(feature, cell) {
+            // Training met this row, so a category without a name is one of the pool.
+            Cell::Unseen => (feature.name.clone(), Cell::Rare),
+            cell => (feature.name.clone(), cell),
+        });
         Some(Self { row: exemplar.row, values: Named(values.collect()) })
     }
 

@@ -2,11 +2,11 @@
 
 use tree_core::{Error, Result};
 
+use crate::answer::{Answer, is_boosted};
 use crate::decode::Conjunction;
 use crate::notes;
 use crate::outline::{Outline, Routing};
-use crate::parts::{Named, class};
-use crate::wording::{Wording, label, number};
+use crate::wording::{Wording, joined, number};
 
 pub fn write<'a>(outlines: impl Iterator<Item = Outline<'a>>) -> Result<String> {
     let mut text = String::new();
@@ -17,19 +17,23 @@ pub fn write<'a>(outlines: impl Iterator<Item = Outline<'a>>) -> Result<String> 
                 notes::NEAREST
             )));
         }
-        let is_forest = outline.model.trees().len() > 1;
+        let model = outline.model;
         if text.is_empty() {
             let mut lines = vec![
                 notes::learner(outline.model),
                 "The first rule that holds answers. A missing value meets a condition only where it says \"missing\"."
                     .into(),
             ];
-            lines.extend(
-                is_forest.then(|| "The forest predicts the class of highest mean p over its trees.".into()),
-            );
+            lines.extend(notes::on_ensemble(model));
             text.extend(lines.iter().chain(&notes::on_trees(&outline)).map(|line| format!("# {line}\n")));
+            if is_boosted(model) {
+                text += &format!(
+                    "base {}\n",
+                    joined(model.combination().base.iter().map(|&base| number(base)), " ")
+                );
+            }
         }
-        if is_forest {
+        if model.trees().len() > 1 {
             text += &format!("tree {}\n", outline.member);
         }
         write_tree(&outline, &mut text);
@@ -55,13 +59,7 @@ fn write_tree(outline: &Outline<'_>, text: &mut String) {
             if !chained || path.clauses().next().is_some() {
                 *text += &format!("if {} then ", wording.all(path.clauses()));
             }
-            *text += &format!(
-                "{}  counts {}  p {}  # node {}\n",
-                label(class(model, tree, answer)),
-                Named::counts(model, tree, answer).text(number),
-                Named::probabilities(model, tree, answer).text(number),
-                item.id
-            );
+            *text += &format!("{}  # node {}\n", Answer::of(model, tree, answer).exact(), item.id);
             chained = outline.routing == Routing::Boxes;
         }
         path.rewind(*n_before);

@@ -73,7 +73,7 @@ impl Depth {
 /// The part of a model to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ShowOptions {
-    /// A forest's member, from 0. Without it, rules and JSON give all members and the other formats the first.
+    /// An ensemble's member, from 0. Without it, rules and JSON give all members and the other formats the first.
     pub tree: Option<usize>,
     /// Where to fold a large tree.
     pub depth: Depth,

@@ -1,8 +1,9 @@
 //! The indented tree.
 
+use crate::answer::Answer;
 use crate::notes;
 use crate::outline::{Item, Outline, Routing};
-use crate::parts::{Exemplar, Named, cells_text, class, confidence};
+use crate::parts::{Exemplar, cells_text};
 use crate::wording::{Wording, counted, label, rough};
 
 /// Deeper lines state their depth instead, so that a long chain does not print a triangle of blanks.
@@ -60,12 +61,17 @@ fn line(outline: &Outline<'_>, at: usize, wording: &Wording<'_>) -> String {
     if let Some(answer) = item.answer {
         line +=
             if item.children.is_empty() || outline.routing == Routing::Nearest { " → " } else { " else " };
-        line += &label(class(model, tree, answer));
-        line += &format!(", p {}", rough(confidence(model, tree, answer)));
+        let own = Answer::of(model, tree, answer);
+        let (headline, lead) = match &own {
+            Answer::Class { class, .. } => (label(class).into_owned(), "counts "),
+            _ => (own.headline(), ""),
+        };
+        line += &headline;
+        line.extend(own.confidence().map(|confidence| format!(", {confidence}")));
         if answer != item.id {
             line += ", as the root";
         } else if item.children.is_empty() || item.no_branch.is_none() {
-            line += &format!(", counts {}", Named::counts(model, tree, answer).text(rough));
+            line.extend(own.evidence().map(|evidence| format!(", {lead}{evidence}")));
         }
     }
     line

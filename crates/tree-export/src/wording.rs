@@ -58,6 +58,16 @@ pub fn rough(value: f64) -> String {
     number(rounded(value, 3))
 }
 
+/// A predicted number, for reading.
+pub fn amount(value: f64) -> String {
+    number(rounded(value, 5))
+}
+
+/// An amount that is added, with its sign.
+pub fn signed(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { '-' } else { '+' }, rough(value.abs()))
+}
+
 /// Such as `1 row` or `2.5 rows`.
 pub fn counted(count: f64, noun: &str) -> String {
     format!("{} {noun}{}", rough(count), if count == 1.0 { "" } else { "s" })

@@ -2,6 +2,7 @@
 //!
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 
+mod assessment;
 mod baseline;
 mod data;
 #[cfg(feature = "openml")]
@@ -14,7 +15,9 @@ mod model_file;
 pub mod openml;
 mod plan;
 mod registry;
+mod tuned;
 
+pub use assessment::{Assessment, CalibrationBin, Confusion, Importance, evaluate};
 pub use baseline::{Baseline, Majority, Mean};
 pub use data::{Located, load, locate};
 pub use model_file::{is_model_file, load_model};
@@ -24,3 +27,4 @@ pub use tree_core;
 pub use tree_eval;
 pub use tree_export;
 pub use tree_io;
+pub use tuned::{Tuned, tune};

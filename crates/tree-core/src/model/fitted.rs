@@ -10,6 +10,8 @@ use crate::params::Spec;
 use crate::tree::{AnyTree, NodeId};
 use crate::{Error, Result};
 
+const WEIGHT_SCALE: &str = "weight_scale";
+
 /// The result of fitting. Clones share their trees.
 #[derive(Clone)]
 pub struct Model {
@@ -182,6 +184,21 @@ impl Model {
     /// See [`with_metadata`](Self::with_metadata).
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.metadata
+    }
+
+    /// What the training rows' weights were multiplied by, if the target is a number. Later rows need the same.
+    pub fn weight_scale(&self) -> f64 {
+        self.metadata
+            .get(WEIGHT_SCALE)
+            .and_then(|scale| scale.parse().ok())
+            .filter(|&scale| scale > 0.0)
+            .unwrap_or(1.0)
+    }
+
+    pub(crate) fn set_weight_scale(&mut self, scale: f64) {
+        if scale != 1.0 && self.schema.is_regression() {
+            self.metadata.insert(WEIGHT_SCALE.to_owned(), scale.to_string());
+        }
     }
 
     /// Counts nodes, leaves, levels and conditions.

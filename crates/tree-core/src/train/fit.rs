@@ -65,6 +65,7 @@ pub(super) fn train_together(
         let (learner, n_trees) = (learners[member], trees.len());
         let mut model = Model::new(learner.origin(is_regression), Arc::clone(set.schema()), trees);
         model.encoder.clone_from(&encoder);
+        model.set_weight_scale(fit.sample.weight_scale());
         model.operating_point = operating_points[member].take();
         model.blend = Some(learner.common().blend)
             .filter(|&width| width > 0.0)

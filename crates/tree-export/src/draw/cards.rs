@@ -1,108 +1,222 @@
 //! What a drawing says at each node.
 
-use tree_core::tree::Count;
+use std::ops::RangeInclusive;
 
-use super::colour;
+use tree_core::tree::total_weight;
+
+use super::{HIGH, LOW, colour, shade};
+use crate::answer::{self, Answer, is_boosted};
 use crate::decode::Clause;
+use crate::notes;
 use crate::outline::{Item, Outline, Routing};
-use crate::parts::{Cell, Exemplar, class, confidence};
+use crate::parts::{Cell, Exemplar};
 use crate::value_set::{Interval, Shape};
-use crate::wording::{Wording, counted, escaped, number, rough, rounded};
+use crate::wording::{Wording, amount, counted, escaped, number, rough, rounded};
 
-/// Lists break into lines of about this many characters, on a branch and in a card.
+/// Lists break into lines of about this many characters, on a branch and in a card. Long lists get longer lines.
 const BRANCH_LINE: usize = 24;
 const CARD_LINE: usize = 48;
-/// Longer lines, and longer lists of lines, are cut short.
+/// Longer titles and details are cut short. Conditions never are, or a row could not be followed.
 const LONGEST_LINE: usize = 120;
-const MOST_LINES: usize = 8;
 const EXEMPLAR_CELLS: usize = 6;
+/// The strength of an answering card's colour.
+const TINT: f64 = 0.16;
+const WHITE: &str = "#ffffff";
 
 /// The text and colours of one node. Every string is one line of printable characters.
-pub struct Card<'a> {
+pub struct Card {
     pub parent: Option<usize>,
     /// The label of the branch that leads here.
     pub branch: Vec<String>,
     /// Whether missing values take that branch too.
     pub or_missing: bool,
-    /// The column that the node asks about, or else its class.
+    /// The column that the node asks about, or else its answer.
     pub title: String,
     /// A cluster's box.
     pub bounds: Vec<String>,
-    pub counts: &'a [Count],
+    pub bar: Vec<Piece>,
+    /// Whether the bar's pieces are classes.
+    pub has_classes: bool,
     pub details: Vec<String>,
     pub fill: String,
     pub folded: bool,
 }
 
-pub fn cards<'a>(outline: &Outline<'a>, depth: usize) -> Vec<Card<'a>> {
+/// A part of a card's bar.
+pub struct Piece {
+    pub share: f64,
+    pub fill: String,
+    pub meaning: String,
+}
+
+/// The title, and all that is needed to read the cards.
+pub fn heading(outline: &Outline<'_>, depth: usize, has_bars: bool) -> Vec<String> {
+    let mut lines = notes::heading(outline, depth);
+    let (model, span) = (outline.model, span(outline, depth));
+    let mut key = match &span {
+        None => "p is the probability of the card's class.".to_owned(),
+        Some(_) if is_boosted(model) => "A tinted card gives the amount.".to_owned(),
+        Some(_) => format!(
+            "A tinted card predicts {}; sd is the standard deviation of its rows.",
+            notes::quantity(model, None)
+        ),
+    };
+    match span.filter(|_| has_bars) {
+        Some(span) => key += &format!(" Bars run from {} to {}.", amount(*span.start()), amount(*span.end())),
+        None if has_bars => key += " Bars show the training rows by class.",
+        None => {}
+    }
+    lines.push(key);
+    lines.extend(notes::on_operating_point(model));
+    lines
+}
+
+/// The least and the greatest value shown, unless the nodes hold classes.
+fn span(outline: &Outline<'_>, depth: usize) -> Option<RangeInclusive<f64>> {
+    let (model, tree) = (outline.model, outline.tree);
+    Answer::of(model, tree, 0).value()?;
+    let values = outline.down_to(depth).iter().map(|item| answer::values(model, tree, item.id)[0]);
+    Some(values.clone().reduce(f64::min)?..=values.reduce(f64::max)?)
+}
+
+pub fn cards(outline: &Outline<'_>, depth: usize) -> Vec<Card> {
     let items = outline.down_to(depth);
     let wording = Wording::rounding(outline.model.schema(), items.iter().flat_map(|item| &item.when));
-    (0..items.len()).map(|at| card(outline, at, depth, &wording)).collect()
+    let layout = Layout { outline, depth, wording, span: span(outline, depth) };
+    (0..items.len()).map(|at| layout.card(at)).collect()
 }
 
-fn card<'a>(outline: &Outline<'a>, at: usize, depth: usize, wording: &Wording<'_>) -> Card<'a> {
-    let (model, tree, item) = (outline.model, outline.tree, &outline.items[at]);
-    let column = |clause: &Clause| &wording.schema.features[clause.column].name;
-    let folded = item.depth == depth && item.descendants > 0;
-    let is_split = outline.routing == Routing::Splits;
-    let question = outline.items[item.children.clone()].first().filter(|_| is_split && !folded);
-    let question = question.and_then(|child| child.when.first());
-    let answer = item.answer.filter(|_| !is_split || item.children.is_empty()).unwrap_or(item.id);
-    let (mut branch, mut bounds, mut or_missing) = (Vec::new(), Vec::new(), false);
-    for clause in &item.when {
-        let (mut values, missing) = values(clause, wording);
-        if is_split {
-            (branch, or_missing) = (wrap(values, BRANCH_LINE), missing);
-        } else {
-            values[0] = format!("{}: {}", column(clause), values[0]);
-            if let Some(last) = values.last_mut().filter(|_| missing) {
-                *last += ", or missing";
+/// What all the cards of a drawing share.
+struct Layout<'a> {
+    outline: &'a Outline<'a>,
+    depth: usize,
+    wording: Wording<'a>,
+    span: Option<RangeInclusive<f64>>,
+}
+
+impl Layout<'_> {
+    fn card(&self, at: usize) -> Card {
+        let (outline, item) = (self.outline, &self.outline.items[at]);
+        let (model, tree, is_split) = (outline.model, outline.tree, outline.routing == Routing::Splits);
+        let folded = item.depth == self.depth && item.descendants > 0;
+        let question = outline.items[item.children.clone()].first().filter(|_| is_split);
+        let node = item.answer.filter(|_| !is_split || item.children.is_empty()).unwrap_or(item.id);
+        let answer = Answer::of(model, tree, node);
+        let title = match (question.and_then(|child| child.when.first()), &answer) {
+            _ if folded => format!("… {} more below", item.descendants),
+            (Some(clause), _) => self.column(clause).to_owned(),
+            (None, Answer::Class { class, .. }) if class.parse::<f64>().is_ok() => format!("class {class}"),
+            (None, _) => answer.headline(),
+        };
+        let fill = match answer.value() {
+            _ if folded || question.is_some() => WHITE.to_owned(),
+            Some(value) => {
+                let along = self.along(value);
+                colour(if along < 0.5 { LOW } else { HIGH }, TINT * (0.4 + 2.0 * (along - 0.5).abs()))
             }
-            bounds.extend(wrap(values, CARD_LINE));
+            None => colour(model.class_at(tree, node), TINT),
+        };
+        let (branch, or_missing) = self.branch(at);
+        let mut details = self.details(item, folded);
+        details.extend(exemplar(outline, item).into_iter().filter(|_| !folded));
+        Card {
+            parent: item.parent,
+            branch,
+            or_missing,
+            title: line(&title),
+            bounds: item.when.iter().filter(|_| !is_split).flat_map(|clause| self.side(clause)).collect(),
+            bar: self.bar(item),
+            has_classes: self.span.is_none(),
+            details: details.iter().map(|text| line(text)).collect(),
+            fill,
+            folded,
         }
     }
-    if outline.routing == Routing::Boxes && at > 0 {
-        branch.push(outline.ordinal(at).to_string());
-    }
-    let mut details = details(outline, item, folded);
-    details.extend(exemplar(outline, item));
-    let title = match (question, class(model, tree, answer)) {
-        (Some(clause), _) => column(clause).clone(),
-        (None, class) if class.parse::<f64>().is_ok() => format!("class {class}"),
-        (None, class) => class.to_owned(),
-    };
-    Card {
-        parent: item.parent,
-        branch,
-        or_missing,
-        title: line(&title),
-        bounds: shortened(bounds),
-        counts: tree.answers().stats(item.id).counts(),
-        details: details.iter().map(|text| line(text)).collect(),
-        fill: colour(tree.answers().class(answer), if question.is_some() { 0.0 } else { 0.16 }),
-        folded,
-    }
-}
 
-fn details(outline: &Outline<'_>, item: &Item, folded: bool) -> Vec<String> {
-    let (model, tree) = (outline.model, outline.tree);
-    let own = tree.answers().stats(item.id).weight() + 0.0;
-    let rows = counted(outline.rows(item), "row");
-    let mut first = if item.head == item.id { rows } else { format!("keeps {} of {rows}", rough(own)) };
-    if let Some(gain) = item.carve_gain.or(item.split_gain) {
-        first += &format!(", gain {}", rough(gain));
+    fn column(&self, clause: &Clause) -> &str {
+        &self.wording.schema.features[clause.column].name
     }
-    if item.no_branch.is_none() && item.answer.is_some() {
-        first += &format!(", p {}", rough(confidence(model, tree, item.id)));
+
+    /// Where a value lies among those shown, from 0 to 1.
+    fn along(&self, value: f64) -> f64 {
+        let span = self.span.as_ref().filter(|span| span.start() < span.end());
+        span.map_or(0.5, |span| ((value - span.start()) / (span.end() - span.start())).clamp(0.0, 1.0))
     }
-    let mut lines = vec![first];
-    if folded {
-        lines.push(format!("+ {} more below", item.descendants));
-    } else if let Some(answer) = item.answer.filter(|_| item.no_branch.is_some() && !item.children.is_empty())
-    {
-        lines.push(format!("other values: {}", class(model, tree, answer)));
+
+    /// The label of the branch to an item, and whether "or missing" has to follow.
+    fn branch(&self, at: usize) -> (Vec<String>, bool) {
+        let (outline, item) = (self.outline, &self.outline.items[at]);
+        match (outline.routing, item.when.first()) {
+            (Routing::Splits, Some(clause)) => match clause.set.shape() {
+                // The other branches list the values that this one lacks.
+                Shape::NoneOf(others)
+                    if !others.is_empty()
+                        && item.parent.is_some_and(|parent| outline.items[parent].no_branch.is_none()) =>
+                {
+                    (vec!["any other value".to_owned()], clause.set.missing)
+                }
+                _ => {
+                    let (values, or_missing) = values(clause, &self.wording);
+                    (wrap(values, BRANCH_LINE), or_missing)
+                }
+            },
+            (Routing::Boxes, _) if at > 0 => (vec![outline.ordinal(at).to_string()], false),
+            _ => (Vec::new(), false),
+        }
     }
-    lines
+
+    /// One side of a cluster's box.
+    fn side(&self, clause: &Clause) -> Vec<String> {
+        let (mut values, or_missing) = values(clause, &self.wording);
+        values[0] = format!("{}: {}", self.column(clause), values[0]);
+        if let Some(last) = values.last_mut().filter(|_| or_missing) {
+            *last += "; or missing";
+        }
+        wrap(values, CARD_LINE)
+    }
+
+    fn bar(&self, item: &Item) -> Vec<Piece> {
+        let (model, tree) = (self.outline.model, self.outline.tree);
+        if self.span.is_some() {
+            let value = answer::values(model, tree, item.id)[0];
+            let (along, meaning) = (self.along(value), amount(value));
+            let filled = Piece { share: along, fill: shade(along, 1.0), meaning: meaning.clone() };
+            return vec![filled, Piece { share: 1.0 - along, fill: "#dcdcdc".to_owned(), meaning }];
+        }
+        let counts = tree.answers().stats(item.id).counts();
+        let total = total_weight(counts);
+        let piece = |count: &tree_core::tree::Count| Piece {
+            share: count.weight / total,
+            fill: colour(count.class, 1.0),
+            meaning: format!(
+                "{}: {}",
+                line(&model.schema().classes[count.class as usize]),
+                rough(count.weight)
+            ),
+        };
+        counts.iter().map(piece).collect()
+    }
+
+    fn details(&self, item: &Item, folded: bool) -> Vec<String> {
+        let (model, tree) = (self.outline.model, self.outline.tree);
+        let rows = counted(self.outline.rows(item), "row");
+        if folded {
+            return vec![rows, format!("unfold with --depth {}", self.depth + 1)];
+        }
+        let own = tree.answers().stats(item.id).weight() + 0.0;
+        let mut first = if item.head == item.id { rows } else { format!("keeps {} of {rows}", rough(own)) };
+        first.extend(item.carve_gain.or(item.split_gain).map(|gain| format!(", gain {}", rough(gain))));
+        let Some(answer) = item.answer.map(|node| Answer::of(model, tree, node)) else { return vec![first] };
+        match answer {
+            _ if item.no_branch.is_some() && item.children.is_empty() => {}
+            _ if item.no_branch.is_some() => {
+                return vec![first, format!("other values: {}", answer.headline())];
+            }
+            Answer::Number { sd, .. } => first += &format!(", sd {}", rough(sd)),
+            _ => first.extend(answer.confidence().map(|confidence| format!(", {confidence}"))),
+        }
+        vec![first]
+    }
 }
 
 fn exemplar(outline: &Outline<'_>, item: &Item) -> Vec<String> {
@@ -139,7 +253,9 @@ fn values(&Clause { column, ref set }: &Clause, wording: &Wording<'_>) -> (Vec<S
         }
         Shape::OneOf(values) => values.into_iter().map(value).collect(),
         Shape::NoneOf(values) if !values.is_empty() => {
-            values.into_iter().map(|v| format!("not {}", value(v))).collect()
+            let mut list: Vec<String> = values.into_iter().map(value).collect();
+            list[0].insert_str(0, "anything but ");
+            list
         }
         _ => set.intervals().into_iter().map(interval).collect(),
     };
@@ -148,6 +264,8 @@ fn values(&Clause { column, ref set }: &Clause, wording: &Wording<'_>) -> (Vec<S
 
 /// Breaks a list into lines, but only between its items, so that names stay whole.
 fn wrap(items: Vec<String>, width: usize) -> Vec<String> {
+    let length: usize = items.iter().map(|item| item.chars().count() + 2).sum();
+    let width = width.max((4 * length).isqrt());
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
@@ -160,15 +278,7 @@ fn wrap(items: Vec<String>, width: usize) -> Vec<String> {
             }
         }
     }
-    shortened(lines).iter().map(|text| line(text)).collect()
-}
-
-fn shortened(mut lines: Vec<String>) -> Vec<String> {
-    if lines.len() > MOST_LINES {
-        lines.truncate(MOST_LINES - 1);
-        lines.push("… and more".to_owned());
-    }
-    lines
+    lines.iter().map(|text| escaped(text)).collect()
 }
 
 pub fn line(text: &str) -> String {

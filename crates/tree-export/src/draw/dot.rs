@@ -1,9 +1,8 @@
 //! The drawing in Graphviz's language.
 
-use super::cards::{cards, line};
-use crate::notes;
+use super::cards::{cards, heading};
 use crate::outline::Outline;
-use crate::wording::{joined, rough};
+use crate::wording::joined;
 
 /// Nodes with more classes than this leave their counts out.
 const MOST_COUNTS: usize = 8;
@@ -13,13 +12,11 @@ pub fn dot(outline: &Outline<'_>, depth: usize) -> String {
         "digraph tree {{\n  graph [rankdir=LR, labelloc=t, fontname=Helvetica, fontsize=12, label={}];\n  \
          node [shape=box, style=\"rounded,filled\", color=gray60, fontname=Helvetica, fontsize=11];\n  \
          edge [color=gray50, fontname=Helvetica, fontsize=11];\n",
-        label(&notes::heading(outline, depth))
+        label(&heading(outline, depth, false))
     );
-    let classes = &outline.model.schema().classes;
     for (at, mut card) in cards(outline, depth).into_iter().enumerate() {
-        let counts = card.counts.iter().filter(|_| card.counts.len() <= MOST_COUNTS);
-        let counts =
-            counts.map(|count| format!("{}: {}", line(&classes[count.class as usize]), rough(count.weight)));
+        let has_counts = card.has_classes && card.bar.len() <= MOST_COUNTS;
+        let counts = card.bar.into_iter().filter(|_| has_counts).map(|piece| piece.meaning);
         let lines = [vec![card.title], card.bounds, counts.collect(), card.details].concat();
         let style = if card.folded { ", style=\"rounded,filled,dashed\"" } else { "" };
         text += &format!("  {at} [label={}, fillcolor=\"{}\"{style}];\n", label(&lines), card.fill);

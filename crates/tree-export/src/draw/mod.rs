@@ -1,8 +1,12 @@
-//! Drawings. Both kinds show the same cards, which grow from left to right so that long names stay level.
+//! Drawings of trees and of SHAP values. Both kinds of tree drawing show the same cards, which grow from left to right so that long names stay level.
 
+mod canvas;
 mod cards;
 mod dot;
+mod shap;
 mod svg;
+
+use tree_core::data::ClassId;
 
 pub use dot::dot;
 pub use svg::svg;
@@ -31,9 +35,23 @@ const PALETTE: [[u8; 3]; 20] = [
     [30, 60, 80],
 ];
 
+/// The colours of low and of high numbers.
+const LOW: ClassId = 0;
+const HIGH: ClassId = 5;
+const NO_ORDER: &str = "#a8a8a8";
+
+/// The colour of a number that lies `along` the way from low to high, mixed with white down to `strength`.
+fn shade(along: f64, strength: f64) -> String {
+    let [low, high] = [LOW, HIGH].map(|class| PALETTE[class as usize].map(f64::from));
+    tint(std::array::from_fn(|at| (low[at] + (high[at] - low[at]) * along) as u8), strength)
+}
+
 /// A class's colour, mixed with white down to `strength`.
-fn colour(class: tree_core::data::ClassId, strength: f64) -> String {
-    let [red, green, blue] =
-        PALETTE[class as usize % PALETTE.len()].map(|full| 255 - (f64::from(255 - full) * strength) as u8);
+fn colour(class: ClassId, strength: f64) -> String {
+    tint(PALETTE[class as usize % PALETTE.len()], strength)
+}
+
+fn tint(colour: [u8; 3], strength: f64) -> String {
+    let [red, green, blue] = colour.map(|full| 255 - (f64::from(255 - full) * strength) as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }

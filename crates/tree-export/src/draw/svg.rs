@@ -1,93 +1,25 @@
 //! The finished drawing. Each level is a column, and each subtree has a horizontal band to itself.
 
-use askama::Template;
-use unicode_width::UnicodeWidthChar;
-
-use super::cards::{Card, cards, line};
+use super::canvas::{BAR, Drawing, Frame, LINE, MARGIN, PADDING, PLAIN, Patch, QUIET, Style, TITLE};
+use super::cards::{Card, cards, heading, line};
 use super::{PALETTE, colour};
-use crate::notes;
+use crate::answer::is_boosted;
 use crate::outline::Outline;
-use crate::wording::rough;
 
 // Lengths in pixels.
-const MARGIN: usize = 16;
-const PADDING: usize = 8;
-const LINE: usize = 15;
-const BAR: usize = 8;
 const CARD_GAP: usize = 10;
 /// From a card to the trunk that its branches leave.
 const STEM: usize = 14;
 const NARROWEST_CARD: usize = 96;
-
-#[derive(Clone, Copy)]
-struct Style {
-    size: usize,
-    bold: bool,
-    fill: &'static str,
-}
-
-const TITLE: Style = Style { size: 13, bold: true, fill: "#1a1a1a" };
-const PLAIN: Style = Style { size: 12, bold: false, fill: "#1a1a1a" };
-const QUIET: Style = Style { size: 11, bold: false, fill: "#5c5c5c" };
-
-impl Style {
-    /// A generous estimate for Helvetica and its likes, since the viewer chooses the font.
-    fn width(self, text: &str) -> usize {
-        let hundredths = |c: char| match c {
-            ' ' | ',' | '.' | ':' | 'i' | 'j' | 'l' | 'f' | 't' | 'r' | '(' | ')' | '[' | ']' | '-' => 36,
-            'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 94,
-            'A'..='Z' | '&' => 74,
-            _ if c.is_ascii() => 58,
-            _ => 66 * c.width().unwrap_or(1),
-        };
-        (text.chars().map(hundredths).sum::<usize>() * self.size).div_ceil(if self.bold { 92 } else { 100 })
-    }
-}
-
-struct Text {
-    x: usize,
-    y: usize,
-    style: Style,
-    content: String,
-}
-
-struct Frame {
-    x: usize,
-    y: usize,
-    width: usize,
-    height: usize,
-    fill: String,
-    dashed: bool,
-}
-
-/// A piece of a class bar, or a legend's swatch.
-struct Patch {
-    x: f64,
-    y: usize,
-    width: f64,
-    fill: String,
-    tooltip: String,
-}
-
-#[derive(Template, Default)]
-#[template(path = "tree.svg", escape = "html")]
-struct Drawing {
-    title: String,
-    width: usize,
-    height: usize,
-    branches: Vec<String>,
-    frames: Vec<Frame>,
-    patches: Vec<Patch>,
-    texts: Vec<Text>,
-}
 
 pub fn svg(outline: &Outline<'_>, depth: usize) -> String {
     let cards = cards(outline, depth);
     let columns = columns(outline, &cards);
     let mut drawing =
         Drawing { width: columns.last().map_or(0, |(x, width)| x + width + MARGIN), ..Drawing::default() };
-    let classes = &outline.model.schema().classes;
-    let top = drawing.add_heading(notes::heading(outline, depth), classes);
+    let classes = if is_boosted(outline.model) { &[][..] } else { &outline.model.schema().classes };
+    let below_heading = drawing.add_heading(&heading(outline, depth, true));
+    let top = drawing.add_legend(below_heading, classes);
     let (middles, height) = middles(outline, &cards);
     drawing.height = top + height + MARGIN;
     for (at, card) in cards.iter().enumerate() {
@@ -97,22 +29,22 @@ pub fn svg(outline: &Outline<'_>, depth: usize) -> String {
             drawing.branches.push(format!("M{start} {}h{STEM}V{y}H{end}", top + middles[parent]));
             drawing.add_branch_label(card, start + STEM + PADDING, y);
         }
-        drawing.add_card(card, columns[level], y, classes);
+        drawing.add_card(card, columns[level], y);
     }
-    drawing.render().expect("writing to a string cannot fail") + "\n"
+    drawing.finish()
 }
 
-fn lines<'a>(card: &'a Card<'_>) -> impl Iterator<Item = (Style, &'a String)> {
+fn lines(card: &Card) -> impl Iterator<Item = (Style, &String)> {
     let bounds = card.bounds.iter().map(|text| (PLAIN, text));
     [(TITLE, &card.title)].into_iter().chain(bounds).chain(card.details.iter().map(|text| (QUIET, text)))
 }
 
-fn card_height(card: &Card<'_>) -> usize {
+fn card_height(card: &Card) -> usize {
     lines(card).count() * LINE + BAR + 2 * PADDING
 }
 
 /// The left edge and the width of each level's cards.
-fn columns(outline: &Outline<'_>, cards: &[Card<'_>]) -> Vec<(usize, usize)> {
+fn columns(outline: &Outline<'_>, cards: &[Card]) -> Vec<(usize, usize)> {
     let mut widths = vec![(0, NARROWEST_CARD); outline.items[cards.len() - 1].depth + 1];
     for (card, item) in cards.iter().zip(&outline.items) {
         let (label, own) = &mut widths[item.depth];
@@ -130,7 +62,7 @@ fn columns(outline: &Outline<'_>, cards: &[Card<'_>]) -> Vec<(usize, usize)> {
 }
 
 /// The height of each card's middle, and of the whole tree. A parent is level with the middle of its trunk.
-fn middles(outline: &Outline<'_>, cards: &[Card<'_>]) -> (Vec<usize>, usize) {
+fn middles(outline: &Outline<'_>, cards: &[Card]) -> (Vec<usize>, usize) {
     let n_cards = cards.len();
     // Each band's reach above and below its card's middle, and that middle's distance below the first sibling's.
     let (mut reach, mut drop) = (vec![(0, 0); n_cards], vec![0; n_cards]);
@@ -158,19 +90,8 @@ fn middles(outline: &Outline<'_>, cards: &[Card<'_>]) -> (Vec<usize>, usize) {
 }
 
 impl Drawing {
-    fn add_text(&mut self, x: usize, y: usize, style: Style, content: &str) {
-        self.width = self.width.max(x + style.width(content) + MARGIN);
-        self.texts.push(Text { x, y, style, content: content.to_owned() });
-    }
-
-    /// Adds the title, the notes and the legend, and returns the height that they take.
-    fn add_heading(&mut self, heading: Vec<String>, classes: &[String]) -> usize {
-        self.title.clone_from(&heading[0]);
-        let mut y = MARGIN + TITLE.size;
-        for (at, text) in heading.iter().enumerate() {
-            self.add_text(MARGIN, y, if at == 0 { TITLE } else { QUIET }, text);
-            y += LINE + 3;
-        }
+    /// Adds the classes' colours on the line at `y`, and returns the height taken so far.
+    fn add_legend(&mut self, mut y: usize, classes: &[String]) -> usize {
         let mut x = MARGIN;
         for (name, class) in classes.iter().take(PALETTE.len()).map(|name| line(name)).zip(0..) {
             let width = BAR + 4 + PLAIN.width(&name);
@@ -199,7 +120,7 @@ impl Drawing {
         y + MARGIN
     }
 
-    fn add_branch_label(&mut self, card: &Card<'_>, x: usize, y: usize) {
+    fn add_branch_label(&mut self, card: &Card, x: usize, y: usize) {
         for (at, text) in card.branch.iter().enumerate() {
             self.add_text(x, y - 4 - (card.branch.len() - 1 - at) * LINE, PLAIN, text);
         }
@@ -208,7 +129,7 @@ impl Drawing {
         }
     }
 
-    fn add_card(&mut self, card: &Card<'_>, (x, width): (usize, usize), middle: usize, classes: &[String]) {
+    fn add_card(&mut self, card: &Card, (x, width): (usize, usize), middle: usize) {
         let height = card_height(card);
         let mut y = middle - height / 2;
         self.frames.push(Frame { x, y, width, height, fill: card.fill.clone(), dashed: card.folded });
@@ -217,18 +138,23 @@ impl Drawing {
             y += LINE;
             self.add_text(x + PADDING, y, style, text);
             if at == card.bounds.len() {
-                self.add_bar(card, x + PADDING, y + 5, width - 2 * PADDING, classes);
+                self.add_bar(card, x + PADDING, y + 5, width - 2 * PADDING);
                 y += BAR + 4;
             }
         }
     }
 
-    fn add_bar(&mut self, card: &Card<'_>, x: usize, y: usize, width: usize, classes: &[String]) {
-        let (mut x, total) = (x as f64, tree_core::tree::total_weight(card.counts));
-        for count in card.counts {
-            let tooltip = format!("{}: {}", line(&classes[count.class as usize]), rough(count.weight));
-            let width = width as f64 * (count.weight / total);
-            self.patches.push(Patch { x, y, width, fill: colour(count.class, 1.0), tooltip });
+    fn add_bar(&mut self, card: &Card, x: usize, y: usize, width: usize) {
+        let mut x = x as f64;
+        for piece in &card.bar {
+            let width = width as f64 * piece.share;
+            self.patches.push(Patch {
+                x,
+                y,
+                width,
+                fill: piece.fill.clone(),
+                tooltip: piece.meaning.clone(),
+            });
             x += width;
         }
     }

@@ -1,5 +1,6 @@
 //! Why a model answers one row as it does.
 
+mod contributions;
 mod display;
 
 use serde::Serialize;
@@ -7,26 +8,57 @@ use tree_core::ndarray::{Axis, aview1};
 use tree_core::tree::{AnyTree, NodeId, Rule, Test};
 use tree_core::{Model, Result};
 
+pub use self::contributions::{ColumnSummary, Contribution, Contributions, ShapSummary, summarize_shap};
+use crate::answer::{self, Answer, is_boosted};
 use crate::decode::{Clause, merge};
 use crate::notes;
-use crate::parts::{Cell, Exemplar, Named, class};
-use crate::wording::Wording;
+use crate::parts::{Cell, Exemplar, Named};
+use crate::wording::{Wording, amount};
 
 /// One prediction and its reasons. `Display` gives it as text, and `Serialize` as data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Explanation {
     /// The learner and its parameters.
     pub learner: String,
-    /// The predicted class.
-    pub prediction: String,
-    /// The model's probabilities.
-    pub probabilities: Named<f64>,
-    /// For a forest, how many trees' paths end in each class.
+    /// The predicted class or number.
+    pub prediction: Prediction,
+    /// The model's probabilities, if it predicts classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probabilities: Option<Named<f64>>,
+    /// For a forest of classes, how many trees' paths end in each class.
     pub votes: Option<Named<usize>>,
+    /// How far each column pushed the row, where exact SHAP values can be had.
+    pub contributions: Option<Contributions>,
     /// The row's way through each tree.
     pub paths: Vec<Path>,
     /// Why the probabilities are not simply the shares of the counts, and what else shapes the answer.
     pub notes: Vec<String>,
+}
+
+/// What a model predicts for one row. In JSON it is a string or a number.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Prediction {
+    /// A class.
+    Class(String),
+    /// A number.
+    Number(f64),
+}
+
+/// The class as it is spelled, or the number rounded for reading.
+impl std::fmt::Display for Prediction {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Class(class) => f.pad(class),
+            Self::Number(value) => f.pad(&amount(*value)),
+        }
+    }
+}
+
+impl PartialEq<&str> for Prediction {
+    fn eq(&self, name: &&str) -> bool {
+        matches!(self, Self::Class(class) if class == name)
+    }
 }
 
 /// A row's way through one tree.
@@ -40,12 +72,9 @@ pub struct Path {
     pub no_branch: Option<Check>,
     /// The node that answers.
     pub node: NodeId,
-    /// Its class.
-    pub class: String,
-    /// Its training rows.
-    pub counts: Named<f64>,
-    /// Its probabilities.
-    pub probabilities: Named<f64>,
+    /// What it says.
+    #[serde(flatten)]
+    pub answer: Answer,
     /// The training row that stands for it, if the learner keeps one.
     pub exemplar: Option<Exemplar>,
     /// If blending divides the row among several nodes, all of them, the greatest share first.
@@ -72,32 +101,49 @@ pub struct Share {
     pub node: NodeId,
     /// Its part of the row, from 0 to 1.
     pub share: f64,
-    /// Its probabilities.
-    pub probabilities: Named<f64>,
+    /// What it says.
+    #[serde(flatten)]
+    pub answer: Answer,
 }
 
 /// Explains the prediction for `row`, whose cells follow [`Model::schema`].
 pub fn explain(model: &Model, row: &[f64]) -> Result<Explanation> {
-    let encoded = model.encode_row(row)?;
-    let answer = model.predict_both(aview1(row).insert_axis(Axis(0)))?;
+    let (encoded, rows) = (model.encode_row(row)?, aview1(row).insert_axis(Axis(0)));
     let paths: Vec<Path> =
         (0..model.trees().len()).map(|member| path(model, member, row, &encoded)).collect();
-    let classes = &model.schema().classes;
-    let votes = (paths.len() > 1).then(|| {
-        let mut votes = vec![0.0; classes.len()];
-        for (tree, path) in model.trees().iter().zip(&paths) {
-            votes[tree.answers().class(path.node) as usize] += 1.0;
-        }
-        Named(Named::by_class(model, votes).0.into_iter().map(|(class, n)| (class, n as usize)).collect())
-    });
+    let (prediction, probabilities, class) = if model.schema().is_regression() {
+        (Prediction::Number(model.predict_values(rows)?[0]), None, 0)
+    } else {
+        let both = model.predict_both(rows)?;
+        let class = both.classes[0] as usize;
+        let probabilities = Named::by_class(model, both.probabilities);
+        (Prediction::Class(model.schema().classes[class].clone()), Some(probabilities), class)
+    };
+    let contributions = Contributions::of(model, row, class);
+    let mut notes = reasons(model, &paths);
+    // A lone tree's path says all that is needed.
+    notes.extend(contributions.as_ref().err().filter(|_| paths.len() > 1).map(|error| format!("{error}.")));
     Ok(Explanation {
         learner: notes::learner(model),
-        prediction: classes[answer.classes[0] as usize].clone(),
-        probabilities: Named::by_class(model, answer.probabilities),
-        votes,
-        notes: reasons(model, &paths),
+        prediction,
+        probabilities,
+        votes: has_votes(model).then(|| votes(model, &paths)),
+        contributions: contributions.ok(),
         paths,
+        notes,
     })
+}
+
+fn has_votes(model: &Model) -> bool {
+    model.trees().len() > 1 && !is_boosted(model) && !model.schema().is_regression()
+}
+
+fn votes(model: &Model, paths: &[Path]) -> Named<usize> {
+    let mut votes = vec![0.0; model.schema().classes.len()];
+    for (tree, path) in model.trees().iter().zip(paths) {
+        votes[model.class_at(&**tree, path.node) as usize] += 1.0;
+    }
+    Named(Named::by_class(model, votes).0.into_iter().map(|(class, n)| (class, n as usize)).collect())
 }
 
 fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
@@ -128,20 +174,23 @@ fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
     let check = |clause: Clause| {
         let (feature, cell) = (&model.schema().features[clause.column], row[clause.column]);
         let (condition, holds) = (wording.clause(&clause), clause.set.contains(cell));
-        Check { column: feature.name.clone(), condition, value: Cell::new(feature, cell), holds }
+        Check {
+            column: feature.name.clone(),
+            condition,
+            value: Cell::given(model, clause.column, cell),
+            holds,
+        }
     };
     let mut shares =
         Some(model.reached_nodes(member, encoded)).filter(|nodes| nodes.len() > 1).unwrap_or_default();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let share = |(node, share)| Share { node, share, probabilities: Named::probabilities(model, tree, node) };
+    let share = |(node, share)| Share { node, share, answer: Answer::of(model, tree, node) };
     Path {
         conditions: merge(met).into_iter().map(check).collect(),
         outside: merge(outside).into_iter().map(check).collect(),
         no_branch: no_branch.map(check),
         node,
-        class: class(model, tree, node).to_owned(),
-        counts: Named::counts(model, tree, node),
-        probabilities: Named::probabilities(model, tree, node),
+        answer: Answer::of(model, tree, node),
         exemplar: Exemplar::of(model, tree, node),
         blend: shares.into_iter().map(share).collect(),
     }
@@ -150,18 +199,23 @@ fn path(model: &Model, member: usize, row: &[f64], encoded: &[f64]) -> Path {
 fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
     let (tree, path) = (&*model.trees()[0], &paths[0]);
     let mut reasons = Vec::new();
-    if paths.len() > 1 {
+    if has_votes(model) {
         reasons.push(
             "The forest averages its trees' probabilities, so they may differ from the shares of the votes."
                 .into(),
         );
+    } else {
+        reasons.extend(notes::on_ensemble(model));
     }
     if matches!(tree.rule(path.node), Rule::Nearest(_)) {
         reasons
             .push(format!("{}, and the winner answers with its label and its confidence.", notes::NEAREST));
-    } else if let Some(shrinkage) = notes::on_shrinkage(tree) {
+    } else if let Some(shrinkage) = notes::on_shrinkage(model, tree) {
         reasons.push(shrinkage);
-    } else if paths.len() == 1 && !answers_with_shares(model, tree, path.node) {
+    } else if paths.len() == 1
+        && path.answer.value().is_none()
+        && !answers_with_shares(model, tree, path.node)
+    {
         reasons.push(
             "Probabilities are the learner's own estimate for the node, not the counts' shares.".into(),
         );
@@ -177,8 +231,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
 }
 
 fn answers_with_shares(model: &Model, tree: &dyn AnyTree, at: NodeId) -> bool {
-    let (counts, probabilities) =
-        (tree.answers().stats(at).counts(), crate::parts::probabilities(model, tree, at));
+    let (counts, probabilities) = (tree.answers().stats(at).counts(), answer::values(model, tree, at));
     let total = tree_core::tree::total_weight(counts);
     total > 0.0
         && counts

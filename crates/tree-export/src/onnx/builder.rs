@@ -106,7 +106,12 @@ impl<'a> Builder<'a> {
     pub fn answer_numbers(&mut self, cells: &str, tree: Vec<Attribute>) -> String {
         let numbers = self.op("TreeEnsembleRegressor", &[cells], tree);
         let numbers = self.op("Cast", &[&numbers], [Attribute::int("to", INT64.into())]);
+        self.vector(&numbers)
+    }
+
+    /// A matrix of one column, as a vector.
+    pub fn vector(&mut self, column: &str) -> String {
         let axis = self.constant(Tensor::ints(&[1]));
-        self.op("Squeeze", &[&numbers, &axis], [])
+        self.op("Squeeze", &[column, &axis], [])
     }
 }

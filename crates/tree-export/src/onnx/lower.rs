@@ -7,7 +7,6 @@ use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test};
 use tree_core::{Error, Model, Result};
 
 use crate::decode::Clause;
-use crate::notes;
 use crate::value_set::Cut;
 
 /// onnxruntime 1.32 loads trees recursively, and overflows an 8 MB stack before twice this many.
@@ -26,7 +25,7 @@ pub enum Node {
     },
 }
 
-/// The nodes of one tree, the root first.
+/// The nodes of one tree that routes by tests, the root first.
 pub fn lower(model: &Model, tree: &dyn AnyTree) -> Result<Vec<Node>> {
     let mut graph = Graph { model, nodes: Vec::new(), heights: Vec::new() };
     let mut entries = vec![0; tree.n_nodes()];
@@ -34,14 +33,7 @@ pub fn lower(model: &Model, tree: &dyn AnyTree) -> Result<Vec<Node>> {
         let children = tree.children(at);
         let children = &entries[children.start as usize..children.end as usize];
         entries[at as usize] = match tree.rule(at) {
-            Rule::Leaf => graph.add(Node::Leaf(at)),
-            Rule::Nearest(_) => {
-                let reason = format!(
-                    "ONNX cannot express this model. {}, and ONNX trees only compare",
-                    notes::NEAREST
-                );
-                return Err(Error::model(reason + "; fit it with preset=default"));
-            }
+            Rule::Leaf | Rule::Nearest(_) => graph.add(Node::Leaf(at)),
             Rule::Test(test) => match &*test {
                 Test::Multiway(split) => {
                     let rest = graph.add(Node::Leaf(if split.fallback == Fallback::Root { 0 } else { at }));

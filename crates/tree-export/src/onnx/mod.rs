@@ -4,6 +4,7 @@
 //! doubles. Adding those in member order repeats the model's own arithmetic, so even tied forests agree with it.
 
 mod builder;
+mod combine;
 mod lower;
 mod proto;
 
@@ -13,12 +14,13 @@ use prost::Message;
 use tree_core::data::ClassId;
 use tree_core::limits::Limit;
 use tree_core::tree::{AnyTree, NodeId};
-use tree_core::{Error, Model, Result};
+use tree_core::{Model, Result};
 
 use self::builder::Builder;
 use self::lower::{Node, lower};
 use self::proto::{Attribute, DOUBLE, Graph, ML, STRING, Tensor};
-use crate::{notes, parts};
+use crate::answer::{self, is_boosted};
+use crate::notes;
 
 const SMALLER: &str = "fit fewer or smaller trees";
 /// The tree operator gives single-precision numbers.
@@ -29,14 +31,10 @@ const BYTES: Limit = Limit { what: "bytes of ONNX", most: i32::MAX as usize, rem
 /// The bytes of an ONNX file that predicts exactly as `model` does.
 ///
 /// It has one input per column, under the column's name: a vector of doubles in which NaN is a missing value, or for
-/// categories a vector of strings in which `""` is a missing value. Its outputs are `label` and `probabilities`.
-/// Models that blend, or that route by nearness, are refused.
+/// categories a vector of strings in which `""` is a missing value. Its outputs are `label` and `probabilities`,
+/// or for a number `prediction`. Models that blend, or that route by nearness, are refused.
 pub fn to_onnx(model: &Model) -> Result<Vec<u8>> {
-    if notes::blends(model) {
-        return Err(Error::model(
-            "ONNX trees take one path per row, so they cannot blend; fit the model with blend=0",
-        ));
-    }
+    notes::check_one_path(model, "ONNX")?;
     let (features, classes) = (&model.schema().features, &model.schema().classes);
     let trees: Vec<_> = model.trees().iter().map(|tree| lower(model, &**tree)).collect::<Result<_>>()?;
     let column = |node: &Node| if let Node::Compare { column, .. } = node { Some(*column) } else { None };
@@ -55,26 +53,28 @@ pub fn to_onnx(model: &Model) -> Result<Vec<u8>> {
         let attributes = tree_attributes(&nodes, &used, |at| answers.number(model, &**tree, at))?;
         picks.push(builder.answer_numbers(&cells, attributes));
     }
-    let mut table = Tensor::doubles(answers.probabilities);
-    table.dims = vec![answers.classes.len() as i64, classes.len() as i64];
+    let n_answers = answers.classes.len();
+    let mut table = Tensor::doubles(answers.values);
+    table.dims = vec![n_answers as i64, table.dims[0] / n_answers as i64];
     let table = builder.constant(table);
-    let mut probabilities = builder.op("Gather", &[&table, &picks[0]], []);
-    let class = if picks.len() == 1 {
+    let values: Vec<_> = picks.iter().map(|pick| builder.op("Gather", &[&table, pick], [])).collect();
+    let prediction = builder.combined(model.combination(), &values);
+
+    if classes.is_empty() {
+        let prediction = builder.vector(&prediction);
+        builder.output("prediction", &prediction, DOUBLE, None);
+        return file(model, builder.graph);
+    }
+    let class = if picks.len() == 1 && !is_boosted(model) {
         let own_classes = builder.constant(Tensor::ints(&answers.classes));
         builder.op("Gather", &[&own_classes, &picks[0]], [])
     } else {
-        for pick in &picks[1..] {
-            let own = builder.op("Gather", &[&table, pick], []);
-            probabilities = builder.op("Add", &[&probabilities, &own], []);
-        }
-        let n_trees = builder.constant(Tensor::doubles(vec![picks.len() as f64]));
-        probabilities = builder.op("Div", &[&probabilities, &n_trees], []);
-        builder.op("ArgMax", &[&probabilities], [Attribute::int("axis", 1), Attribute::int("keepdims", 0)])
+        builder.decided(model.operating_point(), &prediction)
     };
     let names = builder.constant(Tensor::strings(classes));
     let label = builder.op("Gather", &[&names, &class], []);
     builder.output("label", &label, STRING, None);
-    builder.output("probabilities", &probabilities, DOUBLE, Some(classes.len()));
+    builder.output("probabilities", &prediction, DOUBLE, Some(classes.len()));
     file(model, builder.graph)
 }
 
@@ -100,19 +100,20 @@ fn file(model: &Model, graph: Graph) -> Result<Vec<u8>> {
 struct Answers {
     numbers: HashMap<(ClassId, Vec<(usize, u64)>), usize>,
     classes: Vec<i64>,
-    probabilities: Vec<f64>,
+    values: Vec<f64>,
 }
 
 impl Answers {
     fn number(&mut self, model: &Model, tree: &dyn AnyTree, at: NodeId) -> Result<usize> {
-        let (class, probabilities) = (tree.answers().class(at), parts::probabilities(model, tree, at));
-        let sparse = probabilities.iter().map(|p| p.to_bits()).enumerate().filter(|&(_, bits)| bits != 0);
+        let class = if is_boosted(model) { 0 } else { model.class_at(tree, at) };
+        let values = answer::values(model, tree, at);
+        let sparse = values.iter().map(|p| p.to_bits()).enumerate().filter(|&(_, bits)| bits != 0);
         let number = *self.numbers.entry((class, sparse.collect())).or_insert(self.classes.len());
         if number == self.classes.len() {
             self.classes.push(class.into());
-            self.probabilities.extend(probabilities);
+            self.values.extend(values);
             ANSWERS.check(self.classes.len())?;
-            BYTES.check(size_of_val(&self.probabilities[..]))?;
+            BYTES.check(size_of_val(&self.values[..]))?;
         }
         Ok(number)
     }

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use tree_core::file::atomic;
+use tree_core::{Error, FeatureKind, Model};
+use tree_export::SqlOptions;
 
-use super::{fit, model_file};
+use super::{fit, model_file, output};
 
 /// Write a model in another program's format
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   treebench export penguins.model --format onnx --out penguins.onnx
+  treebench export churn.model --format sql --table customers --keep id --out churn.sql
   treebench export counts.model --format isod --out counts.isod --overwrite")]
 pub struct Args {
     /// A model that `treebench fit` saved, or an .isod file
@@ -20,6 +23,12 @@ pub struct Args {
     /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// The table that SQL reads [default: data]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// Columns that SQL passes on before the prediction, such as a key
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    keep: Vec<String>,
     /// Replace an existing .isod file
     #[arg(long, alias = "force")]
     overwrite: bool,
@@ -31,9 +40,14 @@ enum Format {
     Onnx,
     /// The original isodendron's file
     Isod,
+    /// One SELECT, for SQLite, DuckDB and PostgreSQL
+    Sql,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if !matches!(args.format, Format::Sql) && (args.table.is_some() || !args.keep.is_empty()) {
+        return Err(Error::usage("--table and --keep are for --format sql; leave them out").into());
+    }
     let model = treebench::load_model(&args.model)?;
     fit::check_destination(&args.out, &args.model)?;
     Ok(match args.format {
@@ -41,6 +55,26 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let bytes = tree_export::to_onnx(&model).map_err(|error| error.at(args.model.display()))?;
             atomic::write(&args.out, &bytes)
         }
+        Format::Sql => {
+            let options =
+                SqlOptions { table: args.table.unwrap_or(SqlOptions::default().table), keep: args.keep };
+            let query =
+                tree_export::to_sql(&model, &options).map_err(|error| error.at(args.model.display()))?;
+            name_columns_in_seconds(&model);
+            atomic::write(&args.out, query.as_bytes())
+        }
         Format::Isod => model_file::save_isod(&model, &args.out, args.overwrite),
     }?)
+}
+
+/// Databases share no arithmetic on dates, and SQLite would compare their text with a number in silence.
+fn name_columns_in_seconds(model: &Model) {
+    for feature in &model.schema().features {
+        let unit = match feature.kind {
+            FeatureKind::Date => "seconds since 1970",
+            FeatureKind::Time => "seconds",
+            _ => continue,
+        };
+        output::notice(format!("the query reads {:?} as {unit}; convert it in a view", feature.name));
+    }
 }

@@ -3,22 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use serde_json::json;
 use tree_core::data::{Encoder, Preprocessing, Target, TrainSet};
 use tree_core::train::FitOptions;
-use tree_core::{Error, Model, Result};
+use tree_core::{Cancel, Dataset, Error, Model, Result};
+use tree_eval::measures::{TaskKind, score_values};
+use tree_eval::{Measure, Scores, Tuning};
+use treebench::Tuned;
 
 use super::data_options::DataOptions;
 use super::model_file;
-use super::output::{self, Format};
+use super::output::{self, Format, readable};
 
 const IMPORTANCES_SHOWN: usize = 10;
+const IMPORTANCES_TITLE: &str =
+    "most important features, by impurity (this favours columns with many values; `evaluate` does not)";
 
 /// Train one learner and save the model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   treebench fit penguins --learner cart --out penguins.model
+  treebench fit churn.csv --learner forest:threshold=0.3 --tune --out churn.model
   treebench fit heart.csv --target disease --learner asymtree:lambda=0.5,max_depth=4 --out heart.model")]
 pub struct Args {
     /// A file, "-" for standard input, a bundled set, or openml:ID
@@ -32,6 +38,12 @@ pub struct Args {
     /// Replace a file at --out even if it is not a model
     #[arg(long)]
     overwrite: bool,
+    /// Choose the parameters that SPEC leaves open by 5-fold cross-validation, then fit on all rows
+    #[arg(long)]
+    tune: bool,
+    /// What tuning chooses by [default: accuracy, or r2]
+    #[arg(long, value_name = "NAME", requires = "tune")]
+    measure: Option<Measure>,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -40,7 +52,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let learner = treebench::registry().parse(&args.learner)?;
+    let mut learner = treebench::registry().parse(&args.learner)?;
     check_destination(&args.out, &args.data)?;
     model_file::check_replaceable(&args.out, args.overwrite)?;
     let options = args.options.read_options();
@@ -48,6 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     loaded.notices.iter().for_each(output::notice);
     let (name, data) = (loaded.name, loaded.dataset);
     let (n_rows, shape) = (data.n_rows(), output::shape(&data));
+    let tuned = args.tune.then(|| tune(&args, &data)).transpose()?;
+    learner = tuned.as_ref().map_or(learner, |(tuned, _)| tuned.learner.clone());
 
     let how = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..FitOptions::default() };
     let start = Instant::now();
@@ -65,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     });
     model.save(&args.out)?;
 
-    let train_accuracy = output::during("scoring", || accuracy(&model, &set))?;
+    let scores = output::during("scoring", || training_scores(&model, &set))?;
     let (schema, size) = (model.schema(), model.size());
     let encoding = model.encoder().map(Encoder::steps).unwrap_or_default();
     let names = schema.features.iter().map(|feature| &*feature.name);
@@ -77,17 +91,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "learner": args.learner, "preset": learner.common().preset.to_string(),
             "parameters": serde_json::Value::from_iter(learner.full_spec().settings), "encoding": encoding,
             "trees": model.trees().len(), "nodes": size.nodes, "leaves": size.leaves, "depth": size.depth,
-            "train_accuracy": train_accuracy, "oob_accuracy": model.out_of_bag_accuracy(),
+            "train_accuracy": scores.get(Measure::Accuracy), "oob_accuracy": model.out_of_bag_accuracy(),
+            "train_r2": scores.get(Measure::R2), "train_rmse": scores.get(Measure::Rmse), "oob_r2": model.out_of_bag_r2(),
+            "tuned": tuned.map(|(tuned, _)| serde_json::Value::from_iter(tuned.chosen)),
             "fit_seconds": fit_seconds, "importances": serde_json::Value::from_iter(importances),
         }));
     }
     let lines = [
         ("learner", Some(learner.spec().to_string())),
+        ("tuned", tuned.map(|(tuned, measure)| choice(&tuned, measure))),
         ("data", Some(format!("{name}: {shape}"))),
         ("encoding", Some(encoding.join(", ")).filter(|steps| !steps.is_empty())),
         ("size", Some(format!("nodes {}, leaves {}, depth {}", size.nodes, size.leaves, size.depth))),
-        ("training accuracy", Some(format!("{train_accuracy:.4}"))),
-        ("out-of-bag accuracy", model.out_of_bag_accuracy().map(|accuracy| format!("{accuracy:.4}"))),
+        ("training accuracy", scores.get(Measure::Accuracy).map(readable)),
+        ("training R²", scores.get(Measure::R2).map(readable)),
+        ("training RMSE", scores.get(Measure::Rmse).map(readable)),
+        ("out-of-bag accuracy", model.out_of_bag_accuracy().map(readable)),
+        ("out-of-bag R²", model.out_of_bag_r2().map(readable)),
         ("fit time", Some(format!("{fit_seconds:.3} s"))),
         ("saved to", Some(args.out.display().to_string())),
     ];
@@ -98,9 +118,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let shown = importances.iter().take(IMPORTANCES_SHOWN).filter(|(_, share)| *share > 0.0);
     let shown: Vec<_> = shown.map(|(name, share)| [name.to_string(), format!("{share:.3}")]).collect();
     if !shown.is_empty() {
-        output::print(format!("\nmost important features\n{}", output::columns("  ", &shown)))?;
+        output::print(format!("\n{IMPORTANCES_TITLE}\n{}", output::columns("  ", &shown)))?;
     }
     Ok(())
+}
+
+/// The best settings, and the measure that chose them.
+fn tune(args: &Args, data: &Dataset) -> Result<(Tuned, Measure)> {
+    let tuning = Tuning { measures: args.measure.into_iter().collect(), ..Tuning::default() };
+    let tuned = output::during("tuning", || {
+        treebench::tune(&args.learner.parse()?, data, &tuning, &Cancel::default())
+    })?;
+    Ok((tuned, tuning.measure(TaskKind::of(&data.schema().classes))))
+}
+
+fn choice(tuned: &Tuned, measure: Measure) -> String {
+    let settings: Vec<_> = tuned.chosen.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    format!("{}: the best {} of {} settings", settings.join(","), measure.title(), tuned.n_tried)
 }
 
 /// Refuses, before any work, a destination that is the data itself or that cannot be written.
@@ -117,20 +151,38 @@ pub fn check_destination(out: &Path, data: &Path) -> Result<()> {
     }
 }
 
-/// The share of its training rows that `model` gets right, by weight.
-fn accuracy(model: &Model, set: &TrainSet) -> Result<f64> {
-    const BLOCK_CELLS: usize = 1 << 18;
-    let Target::Classes(labels) = set.target() else { return Ok(f64::NAN) };
-    let (mut right, mut all) = (0.0, 0.0);
-    let block_rows = BLOCK_CELLS.div_ceil(set.columns().n_features());
-    for (labels, start) in labels.chunks(block_rows).zip((0..).step_by(block_rows)) {
-        let cell = |(row, feature)| set.columns().get(feature).value(start + row);
-        let predicted =
-            model.predict(Array2::from_shape_fn((labels.len(), set.columns().n_features()), cell).view())?;
-        for ((predicted, label), row) in predicted.iter().zip(labels).zip(start..) {
-            let weight = set.weights().map_or(1.0, |weights| weights[row]);
-            (right, all) = (right + weight * f64::from(predicted == label), all + weight);
+/// The model's accuracy on its training rows, or its R² and RMSE.
+fn training_scores(model: &Model, set: &TrainSet) -> Result<Scores> {
+    let labels = match set.target() {
+        Target::Classes(labels) => labels,
+        Target::Numbers(actual) => {
+            return Ok(score_values(
+                actual,
+                &in_blocks(set, |rows| model.predict_values(rows))?,
+                set.weights(),
+            ));
         }
+    };
+    let (mut right, mut all, mut scores) = (0.0, 0.0, Scores::default());
+    for (row, (predicted, label)) in
+        in_blocks(set, |rows| model.predict(rows))?.iter().zip(labels).enumerate()
+    {
+        let weight = set.weights().map_or(1.0, |weights| weights[row]);
+        (right, all) = (right + weight * f64::from(predicted == label), all + weight);
     }
-    Ok(right / all)
+    scores.set(Measure::Accuracy, right / all);
+    Ok(scores)
+}
+
+/// Predicts the training rows, which are rebuilt from their ranks a few at a time.
+fn in_blocks<T>(set: &TrainSet, predict: impl Fn(ArrayView2<'_, f64>) -> Result<Vec<T>>) -> Result<Vec<T>> {
+    const BLOCK_CELLS: usize = 1 << 18;
+    let (columns, mut predictions) = (set.columns(), Vec::with_capacity(set.n_rows()));
+    let block_rows = BLOCK_CELLS.div_ceil(columns.n_features());
+    for start in (0..set.n_rows()).step_by(block_rows) {
+        let shape = (block_rows.min(set.n_rows() - start), columns.n_features());
+        let rows = Array2::from_shape_fn(shape, |(row, feature)| columns.get(feature).value(start + row));
+        predictions.extend(predict(rows.view())?);
+    }
+    Ok(predictions)
 }

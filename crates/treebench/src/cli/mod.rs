@@ -6,6 +6,7 @@
 mod compare;
 mod completions;
 mod data_options;
+mod evaluate;
 mod explain;
 mod export;
 mod fit;
@@ -45,6 +46,7 @@ enum Command {
 
     Fit(fit::Args),
     Predict(predict::Args),
+    Evaluate(evaluate::Args),
 
     Explain(explain::Args),
     Show(show::Args),
@@ -64,6 +66,7 @@ impl Cli {
 
             Command::Fit(args) => fit::run(args),
             Command::Predict(args) => predict::run(args),
+            Command::Evaluate(args) => evaluate::run(args),
 
             Command::Explain(args) => explain::run(args),
             Command::Show(args) => show::run(args),

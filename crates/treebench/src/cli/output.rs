@@ -82,6 +82,15 @@ pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// A number to four decimals, or with an exponent if those would hide it.
+pub fn readable(number: f64) -> String {
+    if number == 0.0 || (1e-4..1e12).contains(&number.abs()) {
+        format!("{number:.4}")
+    } else {
+        format!("{number:.2e}")
+    }
+}
+
 pub fn shape(data: &Dataset) -> String {
     let schema = data.schema();
     let label = if schema.is_regression() {

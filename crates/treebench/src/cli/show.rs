@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     #[arg(value_parser = PossibleValuesParser::new(["text", "rules", "json", "dot", "svg"]).try_map(|word| word.parse::<Format>()))]
     format: Format,
-    /// A forest's member, from 0 [default: all for rules and json, else the first]
+    /// An ensemble's member, from 0 [default: all for rules and json, else the first]
     #[arg(long, value_name = "N")]
     tree: Option<usize>,
     /// Where text and drawings fold: a number of levels, "all", or "auto" to fold only large trees

@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return output::print_json(&serde_json::to_value(found)?);
     }
     let new_classes = if found.new_classes.is_empty() { "none".into() } else { found.new_classes.join(", ") };
-    let lines = [
+    let mut lines = vec![
         ("learner", (&learner as &dyn Learner).spec().to_string()),
         ("new rows", found.rows.to_string()),
         ("new classes", new_classes),
@@ -80,5 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         ("largest decay", found.largest_decay.to_string()),
         ("saved to", args.out.display().to_string()),
     ];
-    Ok(output::print(output::columns("", &lines.map(|(name, value)| [name.to_owned(), value])))?)
+    lines.retain(|(name, _)| *name != "new classes" || !model.schema().is_regression());
+    let lines: Vec<_> = lines.into_iter().map(|(name, value)| [name.to_owned(), value]).collect();
+    Ok(output::print(output::columns("", &lines))?)
 }

@@ -13,6 +13,7 @@ use tree_eval::{Entrant, Outside, Tuning};
 
 use super::learners::{GridEntry, LearnerEntry};
 use crate::registry;
+use crate::tuned::ready_axes;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const MAX_SIZE: &str = "max_size";
@@ -80,12 +81,7 @@ impl Expansion<'_> {
         }
         let forms = |name: &str, spec: &Spec, mark: &dyn Fn(Entrant) -> Entrant| {
             let learner = registry().build(spec)?;
-            // The ready grid leaves alone what the spec sets.
-            let is_free = |key: &str| spec.settings.iter().all(|(set, _)| set != key);
-            let ready = learner.grid().into_iter().filter(|(key, _)| self.tune && is_free(key));
-            let ready =
-                ready.map(|(key, values)| (key.into(), values.iter().map(|&value| value.into()).collect()));
-            let axes = if grid.is_empty() { ready.collect() } else { axes(grid) };
+            let axes = if grid.is_empty() && self.tune { ready_axes(spec)? } else { axes(grid) };
             self.with_tuned(mark(Entrant::new(name, learner)), axes)
         };
         let limited = |size: usize| {

@@ -3,11 +3,13 @@
 mod command_line;
 mod compare;
 mod contract;
+mod evaluating;
 mod finishing;
 mod fit_predict;
 mod mangled;
 mod manual;
 mod memory;
+mod numeric_models;
 #[cfg(feature = "openml")]
 mod openml;
 mod operating_points;
@@ -18,6 +20,7 @@ mod rule_reader;
 mod rules;
 #[cfg(feature = "openml")]
 mod server;
+mod shap;
 mod showing;
 mod studies;
 mod support;

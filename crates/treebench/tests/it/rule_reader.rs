@@ -18,6 +18,7 @@ type Order = fn(&f64, &f64) -> bool;
 pub struct Rule {
     conditions: Vec<Condition>,
     pub is_chained: bool,
+    /// Or the number, as it is spelled.
     pub class: String,
     pub probabilities: BTreeMap<String, f64>,
     pub node: u32,
@@ -35,12 +36,18 @@ pub fn read(text: &str, columns: &[&str]) -> Vec<Vec<Rule>> {
     for line in text.lines().filter(|line| !line.starts_with('#')) {
         if line.starts_with("tree ") {
             trees.push(Vec::new());
-        } else {
+        } else if !line.starts_with("base ") {
             trees.last_mut().unwrap().push(Line { rest: line, columns }.rule());
         }
     }
     trees.retain(|rules| !rules.is_empty());
     trees
+}
+
+/// What a boosted model's scores start from; empty for any other.
+pub fn base(text: &str) -> Vec<f64> {
+    let line = text.lines().find_map(|line| line.strip_prefix("base "));
+    line.unwrap_or_default().split_whitespace().map(|number| number.parse().unwrap()).collect()
 }
 
 struct Line<'a> {
@@ -103,8 +110,16 @@ impl Line<'_> {
             }
         }
         let class = self.word();
-        self.distribution("  counts ");
-        let probabilities = self.distribution("  p ");
+        let mut probabilities = BTreeMap::new();
+        if self.rest.starts_with("  counts ") {
+            self.distribution("  counts ");
+            probabilities = self.distribution("  p ");
+        }
+        for heading in ["  count ", "  mean ", "  sd "] {
+            if self.eat(heading) {
+                self.word().parse::<f64>().unwrap();
+            }
+        }
         self.expect("  # node ");
         Rule { conditions, is_chained, class, probabilities, node: self.rest.parse().unwrap() }
     }

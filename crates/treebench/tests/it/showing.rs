@@ -1,9 +1,9 @@
 //! `show`, `explain` and `export`.
 
-use ndarray::array;
+use ndarray::{array, s};
 use serde_json::{Value, json};
-use tree_core::{Dataset, Feature, FeatureKind, Model, Schema};
-use tree_export::{Cell, Depth, Format, ShowOptions, explain, show, to_onnx};
+use tree_core::{Dataset, Feature, FeatureKind, Model, Schema, Table};
+use tree_export::{Answer, Cell, Depth, Format, ShowOptions, explain, show, summarize_shap, to_onnx};
 
 use crate::rules::{LEARNERS, fit, load};
 use crate::support::{Folder, datasets};
@@ -28,10 +28,21 @@ fn rules(model: &Model) -> Vec<String> {
 #[test]
 fn the_drawings_in_the_docs_are_current() {
     let penguins = load("penguins");
-    for learner in LEARNERS {
-        let path = format!("{}/../../docs/images/penguins-{learner}.svg", env!("CARGO_MANIFEST_DIR"));
-        let options = ShowOptions { tree: None, depth: Depth::AtMost(4) };
-        let drawing = show(&fit(learner, &penguins), Format::Svg, &options).unwrap();
+    let tree = |learner, data: &Dataset, depth| {
+        show(&fit(learner, data), Format::Svg, &ShowOptions { tree: None, depth: Depth::AtMost(depth) })
+            .unwrap()
+    };
+    let mut drawings =
+        LEARNERS.map(|learner| (format!("penguins-{learner}"), tree(learner, &penguins, 4))).to_vec();
+    let titanic = load("titanic");
+    let (forest, rows) = (fit("forest:trees=20", &titanic), titanic.rows());
+    drawings.extend([
+        ("concrete-cart".into(), tree("cart:max_size=7", &load("concrete"), 3)),
+        ("titanic-row".into(), explain(&forest, &rows.row(2).to_vec()).unwrap().to_svg().unwrap()),
+        ("titanic-summary".into(), summarize_shap(&forest, rows.slice(s![..;5, ..])).unwrap().to_svg()),
+    ]);
+    for (name, drawing) in drawings {
+        let path = format!("{}/../../docs/images/{name}.svg", env!("CARGO_MANIFEST_DIR"));
         if std::env::var_os("TREEBENCH_REDRAW").is_some() {
             std::fs::write(&path, &drawing).unwrap();
         }
@@ -116,6 +127,33 @@ fn clusters_are_explained_by_their_exemplars() {
 }
 
 #[test]
+fn an_exemplar_with_a_pooled_category_calls_it_rare() {
+    let (names, sizes): (Vec<String>, Vec<f64>) = (0..60)
+        .map(|row| (if row < 30 { "usual".into() } else { format!("once {row}") }, f64::from(row)))
+        .unzip();
+    let table =
+        Table::new().column("name", names.iter().map(String::as_str)).unwrap().column("size", sizes).unwrap();
+    let labels: Vec<bool> = (0..60).map(|row| row < 30).collect();
+    let text =
+        shown(&fit("hypothesis-tree", &Dataset::from_labels(&table, &labels, None).unwrap()), Format::Text);
+    assert!(text.contains("name: (rare)") && !text.contains("unseen"), "{text}");
+}
+
+#[test]
+fn a_drawing_names_every_category_that_a_row_needs() {
+    let names: Vec<String> = (0..800).map(|row| format!("category {:02}", row % 80)).collect();
+    let table = Table::new().column("kind", names.iter().map(String::as_str)).unwrap();
+    let labels: Vec<i32> = (0..800).map(|row| row % 2).collect();
+    let model = fit("cart:preset=published", &Dataset::from_labels(&table, &labels, None).unwrap());
+    for drawing in [Format::Svg, Format::Dot].map(|format| shown(&model, format)) {
+        assert_eq!(drawing.matches("category ").count(), 40);
+        assert!(drawing.contains("any other value") && drawing.contains("p is the probability"));
+    }
+    let folded = show(&model, Format::Svg, &ShowOptions { tree: None, depth: Depth::AtMost(0) }).unwrap();
+    assert!(folded.contains("unfold with --depth 1") && !folded.contains(", p "));
+}
+
+#[test]
 fn an_explanation_accounts_for_the_probabilities() {
     let iris = load("iris");
     let explained = |spec| explain(&fit(spec, &iris), &iris.rows().row(70).to_vec()).unwrap();
@@ -124,15 +162,18 @@ fn an_explanation_accounts_for_the_probabilities() {
 
     let blended = explained("cart:blend=0.1");
     assert!(blended.notes[1].contains("blend=0.1"));
-    for (class, (_, probability)) in blended.probabilities.0.iter().enumerate() {
-        let parts = blended.paths[0].blend.iter().map(|part| part.share * part.probabilities.0[class].1);
+    for (class, (_, probability)) in blended.probabilities.unwrap().0.iter().enumerate() {
+        let parts = blended.paths[0].blend.iter().map(|part| {
+            let Answer::Class { probabilities, .. } = &part.answer else { panic!("{part:?}") };
+            part.share * probabilities.0[class].1
+        });
         approx::assert_abs_diff_eq!(parts.sum::<f64>(), probability, epsilon = 1e-12);
     }
 
     // Every leaf of these trees is pure, so the probabilities are the votes' shares.
     let forest = explained("forest:preset=published");
     let votes = forest.votes.as_ref().unwrap().0.iter().map(|(class, n)| (class.clone(), *n as f64 / 100.0));
-    assert_eq!(votes.collect::<Vec<_>>(), forest.probabilities.0);
+    assert_eq!(votes.collect::<Vec<_>>(), forest.probabilities.clone().unwrap().0);
     assert!(forest.to_string().contains("Votes of 100 trees"));
 }
 
