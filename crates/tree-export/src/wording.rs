@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, civil};
 use tree_core::{Feature, FeatureKind, Schema};
 
 use crate::decode::Clause;
@@ -84,7 +84,9 @@ pub fn joined(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str)
 /// Seconds since 1970 as a date or a UTC time, if that reads back as exactly the same number.
 pub fn date(seconds: f64) -> Option<String> {
     let milliseconds = (seconds * 1000.0).round();
-    let time = Timestamp::from_millisecond(milliseconds as i64).ok()?.to_string();
+    // A civil time reaches the last day of 9999, which databases use for "no end", and a timestamp does not.
+    let since_1970 = SignedDuration::from_millis(milliseconds as i64);
+    let time = format!("{}Z", civil::date(1970, 1, 1).at(0, 0, 0, 0).checked_add(since_1970).ok()?);
     (milliseconds / 1000.0 == seconds && !time.starts_with('-'))
         .then(|| time.trim_end_matches("T00:00:00Z").to_owned())
 }
@@ -209,6 +211,7 @@ mod tests {
     #[test]
     fn dates_are_named_only_where_exact() {
         assert_eq!(date(86400.0).unwrap(), "1970-01-02");
+        assert_eq!(date(253_402_214_400.0).unwrap(), "9999-12-31");
         assert_eq!(date(-0.5).unwrap(), "1969-12-31T23:59:59.5Z");
         assert_eq!([0.00001, 1e300, -1e11, f64::INFINITY].map(date), [None, None, None, None]);
     }

@@ -9,7 +9,7 @@ use tree_core::{Result, Schema};
 
 use self::survey::Survey;
 use crate::column::ids::ENOUGH_ROWS;
-use crate::load::Job;
+use crate::load::pass::Job;
 use crate::load::training::{self, Loaded};
 use crate::options::ReadOptions;
 use crate::source::Source;

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use tree_core::{Error, Result};
 
 use self::header::Header;
-pub(super) use self::row::{HEAD_ROWS, Row, first_rows, is_value, usual_width};
+#[cfg(feature = "excel")]
+pub(super) use self::row::HEAD_ROWS;
+pub(super) use self::row::{Row, first_rows, is_value, usual_width};
 use crate::options::ReadOptions;
 use crate::record::{Batch, Cell, RawTable, Record, RowBatch, Skipped, Visit};
 use crate::wording::counted;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tree_core::{Model, Result};
 
-use super::ModelReader;
+use super::model_reader::ModelReader;
 use crate::column::codes::Codes;
 use crate::column::plan::{Column, Plan, Reading};
 use crate::column::remedy::Remedies;

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use tree_core::{Error, Model, Result};
 
-use super::ModelReader;
+use super::model_reader::ModelReader;
 use crate::column::finder::model_columns;
 use crate::column::plan::Plan;
 use crate::column::remedy::Remedies;

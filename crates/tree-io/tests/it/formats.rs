@@ -108,3 +108,17 @@ fn other_formats_are_refused_by_name() {
     }
     assert_eq!(read("ORC,class\n1,a\n").n_rows(), 1);
 }
+
+#[test]
+fn a_damaged_file_is_refused_or_read() {
+    let (mut seed, workbook) = (tree_core::Seed::new(4), cfg!(feature = "excel").then_some("excel.xlsx"));
+    for name in ["zipped.zip", "lines.jsonl", "aligned.txt"].into_iter().chain(workbook) {
+        let file = case(&format!("files/{name}"));
+        let is_read = |_: &usize| {
+            let mut damaged = file.clone();
+            damaged[seed.below(file.len())] ^= 1 << seed.below(8);
+            read_with(damaged, &ReadOptions::default()).is_ok()
+        };
+        assert!((1..60).contains(&(0..60).filter(is_read).count()), "{name}");
+    }
+}
