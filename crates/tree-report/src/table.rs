@@ -122,18 +122,15 @@ impl Table {
             name + table.data_width() <= width && table.header.iter().all(|heading| heading.lines.len() <= 3)
         };
         let mut names = [self.widths()[0], self.least_name_width(width)].into_iter();
-        match names.find_map(|name| wrapped.iter().find(|table| fits(table, name))) {
-            Some(table) => table.clone(),
-            None if !self.may_use_letters => wrapped[2].clone(),
-            None => Self {
-                key: self.header[1..]
-                    .iter()
-                    .enumerate()
-                    .map(|(at, name)| (letter(at), name.text().to_owned()))
-                    .collect(),
-                ..with_header(&|at| Entry::new(letter(at - 1)))
-            },
+        if let Some(table) = names.find_map(|name| wrapped.iter().find(|table| fits(table, name))) {
+            return table.clone();
         }
+        let key = self.header[1..].iter().enumerate().map(|(at, name)| (letter(at), name.text().to_owned()));
+        let lettered = Self { key: key.collect(), ..with_header(&|at| Entry::new(letter(at - 1))) };
+        // A table that must be divided anyway keeps its names, unless they are very long.
+        let are_short = wrapped[2].header.iter().all(|heading| heading.lines.len() <= 3);
+        let helps = !are_short || fits(&lettered, self.least_name_width(width));
+        if self.may_use_letters && helps { lettered } else { wrapped[2].clone() }
     }
 
     /// The table in blocks of columns that each fit `width`. Text is wrapped, and never cut off.

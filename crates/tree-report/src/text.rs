@@ -57,11 +57,12 @@ pub fn letter(position: usize) -> String {
 
 /// `value` with the decimals that suit numbers of about the size of `typical`.
 pub fn number(value: f64, typical: f64) -> String {
-    match typical.abs() {
+    let text = match typical.abs() {
         0.0 | 0.1..10.0 => format!("{value:.3}"),
         size @ 1e-6..1e9 => format!("{value:.*}", (2.0 - size.log10().floor()).max(1.0) as usize),
         _ => format!("{value:.2e}"),
-    }
+    };
+    if text.parse() == Ok(0.0) { text.trim_start_matches('-').to_owned() } else { text }
 }
 
 /// A p-value to three significant digits or more.

@@ -51,22 +51,26 @@ impl Task {
     #[staticmethod]
     fn read(py: Python<'_>, plan: &str, n_jobs: Option<isize>) -> Result<(Vec<Self>, Vec<String>)> {
         let (plan, mut notices): (Plan, _) = (parse(plan)?, Vec::new());
+        let plan = Plan { saves_memory: true, ..plan };
         let tasks = threads::run(py, n_jobs, |_| plan.tasks(|notice| notices.push(notice)))?;
         Ok((tasks.into_iter().map(Self).collect(), notices))
     }
 
-    /// The task of a frame that is read as the data `entry` says, and what a user should know of it.
+    /// The task of the data `entry`, whose table and test rows may be frames; and what a user should know of it.
     #[staticmethod]
     fn divide(
         py: Python<'_>,
         plan: &str,
         entry: &str,
-        frame: Frame<'_>,
+        frame: Option<Frame<'_>>,
+        test: Option<Frame<'_>>,
         n_jobs: Option<isize>,
     ) -> Result<(Self, Vec<String>)> {
         let (plan, entry, mut notices): (Plan, DataEntry, _) = (parse(plan)?, parse(entry)?, Vec::new());
-        let source = frame.source(&entry.source.to_string_lossy())?;
-        let task = threads::run(py, n_jobs, |_| plan.task_of(&entry, source, |notice| notices.push(notice)))?;
+        let table = frame.map(|frame| frame.source(&entry.source.to_string_lossy())).transpose()?;
+        let test = test.map(|frame| frame.source("test")).transpose()?;
+        let task =
+            threads::run(py, n_jobs, |_| plan.task_of(&entry, table, test, |notice| notices.push(notice)))?;
         Ok((Self(task), notices))
     }
 }
@@ -138,13 +142,14 @@ impl Study {
         py: Python<'_>,
         tasks: Vec<PyRef<'_, Task>>,
         n_jobs: Option<isize>,
-        saving: (Option<PathBuf>, bool),
+        saving: (Option<PathBuf>, bool, Vec<PathBuf>),
         options: (Option<f64>, Option<f64>, bool),
         scheduler: Option<Bound<'_, PyAny>>,
     ) -> Result<Results> {
-        let study =
+        let mut study =
             self.plan.assemble(tasks.iter().map(|task| task.0.clone()).collect(), self.entrants.clone())?;
-        let ((out, overwrite), (alpha, rope, nemenyi)) = (saving, options);
+        let ((out, overwrite, inputs), (alpha, rope, nemenyi)) = (saving, options);
+        study.inputs.extend(inputs);
         let options = Options { alpha: alpha.unwrap_or(Options::default().alpha), rope, nemenyi };
         options.check()?;
         let existing = if overwrite { Existing::Overwrite } else { Existing::Refuse };

@@ -10,14 +10,16 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
-from sklearn.dummy import DummyClassifier
+from sklearn.datasets import load_diabetes
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_val_score, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from treebench import CartClassifier, compare
 
@@ -118,6 +120,14 @@ def test_labels_and_class_weights_mean_what_they_do_in_scikit_learn(wine: Any, n
         assert_allclose(scores["accuracy"], cross_val_score(model, X, y, cv=FOLDS))
 
 
+def test_labels_that_look_like_numbers_stay_text(wine: Any) -> None:
+    y = np.array(["2", "10", "1"])[pd.factorize(wine[1])[0]]
+    model = DummyClassifier(strategy="constant", constant="10")
+    assert set(compare((wine[0], y), {"it": model}).predictions.query("learner == 'it'")["prediction"]) == {
+        "10"
+    }
+
+
 def test_weights_reach_the_last_step_of_a_pipeline(wine: Any) -> None:
     frame = pd.DataFrame(wine[0]).assign(weight=np.arange(len(wine[1])) % 7 + 0.5)
     piped = make_pipeline(FunctionTransformer(), make_pipeline(FunctionTransformer(), GaussianNB()))
@@ -141,3 +151,33 @@ def test_a_class_runs_in_this_interpreter_and_gets_categories(monkeypatch: pytes
     scores = compare("penguins", [entry], folds=2).scores[:2]
     assert (scores["accuracy"] > 0.8).all()
     assert scores["encoding"].isna().all()
+
+
+def test_regression_scores_are_scikit_learns() -> None:
+    X, y = load_diabetes(return_X_y=True)
+    # Whole numbers survive the cast to single precision that scikit-learn's tree makes.
+    X = (1000 * X).round()
+    learners = {"ridge": Ridge(), "cart": "cart:preset=published,max_depth=2", "bayes": GaussianNB()}
+    scores = compare({"numbers": (X, y), "classes": "iris"}, learners).scores.query("dataset == 'numbers'")
+    assert set(scores["learner"]) == {"ridge", "cart", "mean"}
+    scoring = {"r2": "r2", "rmse": "neg_root_mean_squared_error", "mae": "neg_mean_absolute_error"}
+    for name, model in {
+        "ridge": Ridge(),
+        "cart": DecisionTreeRegressor(max_depth=2),
+        "mean": DummyRegressor(),
+    }.items():
+        theirs = cross_validate(model, X, y, cv=KFold(5, shuffle=True, random_state=42), scoring=scoring)
+        for measure in scoring:
+            sign = 1 if measure == "r2" else -1
+            assert_allclose(scores[scores["learner"] == name][measure], sign * theirs[f"test_{measure}"])
+
+
+def test_given_test_rows(wine: Any, tmp_path: Path) -> None:
+    X, y = np.asarray(wine[0]), np.asarray(wine[1])
+    accuracy = GaussianNB().fit(X[::2], y[::2]).score(X[1::2], y[1::2])
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    frame[::2].to_csv(tmp_path / "scores.csv", index=False)
+    for data, test in [((X[::2], y[::2]), (X[1::2], y[1::2])), (tmp_path / "scores.csv", frame[1::2])]:
+        assert compare(data, GaussianNB(), test=test).scores["accuracy"][0] == pytest.approx(accuracy)
+    with pytest.raises(OSError, match="would replace it"):
+        compare(tmp_path / "scores.csv", "cart", out=tmp_path, overwrite=True)

@@ -10,6 +10,7 @@ import dask.config
 import distributed
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -42,7 +43,10 @@ def assert_same_scores(ours: Comparison, theirs: Comparison) -> None:
 
 
 def test_a_cluster_gives_the_local_scores(client: Any, penguins: Any) -> None:
-    study = (["wine", penguins], ["hypothesis-tree", "forest:trees=20", ExtraTreesClassifier(5)])
+    study = (
+        ["wine", penguins, load_diabetes(return_X_y=True)],
+        ["hypothesis-tree", "forest:trees=20", ExtraTreesClassifier(5)],
+    )
     assert_same_scores(compare(*study, repeats=2, client=client), compare(*study, repeats=2))
     logs = client.run(
         lambda dask_worker: [key for own in dask_worker.transfer_incoming_log for key in own["keys"]]

@@ -18,18 +18,13 @@ pub struct Located {
     pub notices: Vec<String>,
 }
 
-/// Finds `data`: a file, a folder of Parquet files, `-` for standard input, the name of a bundled set, or `openml:ID`.
+/// Finds `data`: a file, a folder of Parquet files, `-` for standard input, the name of a bundled set, `openml:ID` or `openml-task:ID`.
 pub fn locate(data: impl AsRef<Path>, options: &ReadOptions) -> Result<Located> {
     let (path, name) = (data.as_ref(), data.as_ref().to_string_lossy());
     let source = if name == "-" {
         Source::Stdin
-    } else if let Some(id) = name.strip_prefix("openml:") {
-        let id: u32 =
-            id.parse().map_err(|_| Error::usage(format!("{name}: give a number, as in openml:61")))?;
-        #[cfg(feature = "openml")]
-        return crate::openml::OpenMl::for_user()?.locate(id, options);
-        #[cfg(not(feature = "openml"))]
-        return Err(Error::usage(format!("openml:{id}: build with the `openml` feature to download it")));
+    } else if let Some(located) = crate::address::locate(path, options)? {
+        return Ok(located);
     } else if let Some(set) = treebench_datasets::find(&name).filter(|_| !path.is_file()) {
         return Ok(bundled(set, options));
     } else if path.try_exists().unwrap_or(true) {

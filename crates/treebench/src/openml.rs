@@ -1,6 +1,7 @@
-//! Data sets from OpenML, by number.
+//! Data sets, tasks and suites from OpenML.
 
 mod replies;
+mod tasks;
 
 use std::path::PathBuf;
 
@@ -10,6 +11,7 @@ use tree_core::{Error, Result};
 use tree_io::{ReadOptions, Source};
 
 use self::replies::{Column, Columns, Description};
+pub use self::tasks::OpenMlTask;
 use crate::Located;
 use crate::download::{Downloader, check_digest};
 
@@ -24,6 +26,16 @@ pub struct OpenMl {
     pub cache: PathBuf,
     /// Time-outs and retries.
     pub downloader: Downloader,
+}
+
+/// What a data set is downloaded for, which decides the columns that are left out.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Plain,
+    /// As it was before any edit of its description.
+    AsUploaded,
+    /// For a task, which names its own label.
+    Task,
 }
 
 /// What becomes of a reply that is in the cache.
@@ -49,25 +61,32 @@ impl OpenMl {
 
     /// Where set `id` is kept. Servers number their sets apart, so each but the public one has a folder of its own.
     pub fn folder(&self, id: u32) -> PathBuf {
+        self.server_folder().join(id.to_string())
+    }
+
+    fn server_folder(&self) -> PathBuf {
         let digest = u128::from_be_bytes(Md5::digest(self.base()).into());
         let server =
             if self.base() == PUBLIC_SERVER { String::new() } else { format!("server-{digest:032x}") };
-        self.cache.join(server).join(id.to_string())
+        self.cache.join(server)
     }
 
     /// Set `id`, from the cache if it is there. The options gain its label, unless they name one, and leave out its
     /// other labels, and the row ids and ignored columns that either its description or its list of columns names.
     pub fn locate(&self, id: u32, options: &ReadOptions) -> Result<Located> {
-        self.download(id, options.clone(), true).map_err(|error| error.at(format_args!("openml:{id}")))
+        self.download(id, options.clone(), Purpose::Plain)
+            .map_err(|error| error.at(format_args!("openml:{id}")))
     }
 
     /// Like [`locate`](Self::locate), but by the list of columns alone, as scikit-learn and so the published studies
     /// chose them. An edit on OpenML changes only the description.
     pub fn locate_as_uploaded(&self, id: u32, options: &ReadOptions) -> Result<Located> {
-        self.download(id, options.clone(), false).map_err(|error| error.at(format_args!("openml:{id}")))
+        self.download(id, options.clone(), Purpose::AsUploaded)
+            .map_err(|error| error.at(format_args!("openml:{id}")))
     }
 
-    fn download(&self, id: u32, mut options: ReadOptions, follows_edits: bool) -> Result<Located> {
+    fn download(&self, id: u32, mut options: ReadOptions, purpose: Purpose) -> Result<Located> {
+        let follows_edits = purpose != Purpose::AsUploaded;
         let mut remarks = Vec::new();
         let about = self.description(id, Cached::Reuse)?;
         let columns = match self.reply::<Columns>("data/features", id, "data_features", Cached::Reuse) {
@@ -80,7 +99,12 @@ impl OpenMl {
         };
         let (about, source) = self.table(id, about, &mut remarks)?;
         let names = tree_io::column_names(&source, &options)?;
-        let choice = replies::Choice::new(Some(&about).filter(|_| follows_edits), &columns, &names);
+        let choice = replies::Choice::new(
+            Some(&about).filter(|_| follows_edits),
+            &columns,
+            &names,
+            purpose == Purpose::Task,
+        );
         remarks.extend(choice.apply(&mut options)?);
         if !source.to_string().ends_with(".arff") {
             // pandas, which wrote this file, may have marked plain categories as ordered.
@@ -136,11 +160,7 @@ impl OpenMl {
     }
 
     fn reply<T: DeserializeOwned>(&self, call: &str, id: u32, key: &str, cached: Cached) -> Result<T> {
-        let parse = |bytes: Vec<u8>| {
-            let reply = serde_json::from_slice::<serde_json::Value>(&bytes)
-                .and_then(|reply| T::deserialize(&reply[key]));
-            reply.map_err(|cause| format!("the reply is not a {key} ({cause})"))
-        };
+        let parse = |bytes: Vec<u8>| parse(&bytes, key);
         let url = format!("{}/{call}/{id}", self.base());
         let path = self.folder(id).join(format!("{key}.json"));
         match cached {
@@ -152,4 +172,11 @@ impl OpenMl {
     fn base(&self) -> &str {
         self.url.trim_end_matches('/')
     }
+}
+
+/// What a reply holds under `key`.
+fn parse<T: DeserializeOwned>(bytes: &[u8], key: &str) -> std::result::Result<T, String> {
+    let reply =
+        serde_json::from_slice::<serde_json::Value>(bytes).and_then(|reply| T::deserialize(&reply[key]));
+    reply.map_err(|cause| format!("the reply is not a {key} ({cause})"))
 }

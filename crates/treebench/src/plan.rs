@@ -4,6 +4,8 @@ mod data;
 mod entrants;
 mod learners;
 mod shorthand;
+mod tasks;
+mod test_rows;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +15,7 @@ pub use data::DataEntry;
 use entrants::Expansion;
 pub use learners::{LearnerEntry, SizeEntry};
 use serde::Deserialize;
+use tasks::Loader;
 use tree_core::{Error, Result};
 use tree_eval::results::LearnerInfo;
 use tree_eval::{Entrant, Measure, Outside, Resampling, Study, Task, Tuning};
@@ -66,6 +69,9 @@ pub struct Plan {
     /// The folder that outside learners are run in.
     #[serde(skip)]
     pub directory: PathBuf,
+    /// Whether large data sets are [released](Task::release), and read again when they are needed.
+    #[serde(skip)]
+    pub saves_memory: bool,
     /// The study file, if it was read from one.
     #[serde(skip)]
     pub file: Option<PathBuf>,
@@ -99,25 +105,26 @@ impl Plan {
     }
 
     /// The data sets with their folds.
-    pub fn tasks(&self, notice: impl FnMut(String)) -> Result<Vec<Task>> {
-        self.read_tasks(notice)?.into_iter().map(|task| self.with_positive(task)).collect()
-    }
-
-    /// The task of a `table` that is at hand, and is read as `entry` says.
-    pub fn task_of(&self, entry: &DataEntry, table: Source, mut notice: impl FnMut(String)) -> Result<Task> {
-        self.with_positive(entry.task(Some(table), self.task, &self.resampling, &mut notice)?)
-    }
-
-    /// `task` with the plan's positive class.
-    fn with_positive(&self, task: Task) -> Result<Task> {
-        self.positive.iter().try_fold(task, |task, class| task.with_positive(class))
-    }
-
-    fn read_tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
-        if self.data.is_empty() {
-            return data::bundled_tasks(self.task, &self.resampling, &mut notice);
+    pub fn tasks(&self, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
+        match &self.data[..] {
+            [] => self.loader().bundled(&mut notice),
+            entries => self.loader().tasks(entries, self.saves_memory, &mut notice),
         }
-        self.data.iter().map(|entry| entry.task(None, self.task, &self.resampling, &mut notice)).collect()
+    }
+
+    /// The task of one `entry`. A `table` or `test` rows that are at hand stand in for its sources.
+    pub fn task_of(
+        &self,
+        entry: &DataEntry,
+        table: Option<Source>,
+        test: Option<Source>,
+        mut notice: impl FnMut(String),
+    ) -> Result<Task> {
+        self.loader().task(entry, table, test, &mut notice)
+    }
+
+    fn loader(&self) -> Loader {
+        Loader { task: self.task, resampling: self.resampling.clone(), positive: self.positive.clone() }
     }
 
     /// The learners, each followed by its tuned form if it has one.
@@ -195,7 +202,7 @@ impl Plan {
             |source: &PathBuf| if source == Path::new("-") { "/dev/stdin".into() } else { source.clone() };
         self.data
             .iter()
-            .map(|entry| &entry.source)
+            .flat_map(|entry| entry.test.iter().chain([&entry.source]))
             .chain(&self.resampling.file)
             .chain(&self.file)
             .map(file)

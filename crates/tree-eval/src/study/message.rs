@@ -12,12 +12,24 @@ use super::task::Task;
 use crate::resampling::{Folds, time_ranks};
 use crate::results::DatasetInfo;
 
+#[derive(Serialize, Deserialize)]
+struct Column(String, #[serde(with = "Kind")] FeatureKind);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "FeatureKind")]
+enum Kind {
+    Numeric,
+    Date,
+    Time,
+    Ordered(Vec<String>),
+    Categorical(Vec<String>),
+}
+
 /// All of a task but its cells, which follow as little-endian doubles.
 #[derive(Serialize, Deserialize)]
 struct Head {
     info: DatasetInfo,
-    /// Each column's name, whether it holds dates, and its categories.
-    columns: Vec<(String, bool, Option<Vec<String>>)>,
+    columns: Vec<Column>,
     target: Target,
     weights: Option<Vec<f64>>,
     row_numbers: Vec<u32>,
@@ -32,9 +44,7 @@ impl Task {
     /// The task as a message to a worker that runs the same release.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let data = self.load()?;
-        let column = |feature: &Feature| {
-            (feature.name.clone(), feature.kind == FeatureKind::Date, feature.categories().map(<[_]>::to_vec))
-        };
+        let column = |feature: &Feature| Column(feature.name.clone(), feature.kind.clone());
         let head = Head {
             info: self.info.clone(),
             columns: data.schema().features.iter().map(column).collect(),
@@ -58,10 +68,7 @@ impl Task {
         let head = stream.next().and_then(|head| head.ok()).ok_or_else(damaged)?;
         let cells = bytes[stream.byte_offset()..].as_chunks().0.iter().copied().map(f64::from_le_bytes);
         let rows = Array2::from_shape_vec((head.row_numbers.len(), head.columns.len()), cells.collect());
-        let feature = |(name, is_date, categories): (String, bool, Option<Vec<String>>)| {
-            let plain = if is_date { FeatureKind::Date } else { FeatureKind::Numeric };
-            Feature { name, kind: categories.map_or(plain, FeatureKind::Categorical) }
-        };
+        let feature = |Column(name, kind)| Feature { name, kind };
         let schema = Schema {
             features: head.columns.into_iter().map(feature).collect(),
             target: head.info.target.clone(),

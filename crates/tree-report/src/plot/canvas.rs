@@ -14,9 +14,9 @@ pub const GREY: Colour = 0xaaaaaa;
 pub const WHITE: Colour = 0xffffff;
 
 /// First Okabe and Ito's colours, which colour-blind readers can tell apart, less their faint yellow.
-const COLOURS: [Colour; 16] = [
+const COLOURS: [Colour; 20] = [
     0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x555555, 0x6a3d9a, 0x8c510a, 0x9aa800,
-    0xb2183f, 0x00565c, 0xf0519b, 0x1b2a80, 0x3fcf8e, 0xa58fe8,
+    0xb2183f, 0x00565c, 0xf0519b, 0x1b2a80, 0x3fcf8e, 0xa58fe8, 0x000000, 0xff8a75, 0x7a9e9f, 0x2e6b00,
 ];
 /// The corners of a circle, a square, a diamond and two triangles, with their radius and the angle of the first.
 const SHAPES: [(usize, f64, f64); 5] =

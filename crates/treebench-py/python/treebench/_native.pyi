@@ -72,7 +72,9 @@ class Task:
     @staticmethod
     def read(plan: str, n_jobs: int | None) -> tuple[list[Task], list[str]]: ...
     @staticmethod
-    def divide(plan: str, entry: str, frame: Frame, n_jobs: int | None) -> tuple[Task, list[str]]: ...
+    def divide(
+        plan: str, entry: str, frame: Frame | None, test: Frame | None, n_jobs: int | None
+    ) -> tuple[Task, list[str]]: ...
 
 class Study:
     def __new__(cls, plan: str, learners: Sequence[str | Outsider]) -> Study: ...
@@ -81,7 +83,7 @@ class Study:
         self,
         tasks: Sequence[Task],
         n_jobs: int | None,
-        saving: tuple[FilePath | None, bool],
+        saving: tuple[FilePath | None, bool, list[FilePath]],
         options: tuple[float | None, float | None, bool],
         scheduler: Callable[[list[FoldJob]], Iterable[str]] | None,
     ) -> Results: ...

@@ -32,6 +32,8 @@ class Outsider:
         self.description = " ".join(repr(estimator).split())
         self.name = name or self.description
         self.task = _native.sklearn_adapter.libraries.task(estimator)
+        # The classes of the data sets whose labels must stay text.
+        self.text_labels: list[set[str]] = []
         # A grid may hold any objects, so the study knows each by its text.
         self.values = {key: {_text(value): value for value in values} for key, values in grid.items()}
         for key, values in self.values.items():
@@ -60,7 +62,9 @@ class Outsider:
             estimator.set_params(**{key: self._value(key, text) for key, text in settings})
         counts = [None if categories is None else len(categories) for _, _, categories in columns]
         adapter = _native.sklearn_adapter
-        job = adapter.Job(counts, classes, train, targets, weights, test, seed, threads)
+        job = adapter.Job(
+            counts, classes, train, targets, weights, test, seed, threads, set(classes) in self.text_labels
+        )
         has_transformer = any(isinstance(part, ColumnTransformer) for part in estimator.get_params().values())
         if has_transformer or "treebench" in adapter.libraries.packages(estimator):
             job = job._replace(n_categories=None, train=_frame(train, columns), test=_frame(test, columns))

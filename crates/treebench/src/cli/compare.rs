@@ -20,7 +20,7 @@ use super::report_options::ReportOptions;
   treebench compare iris --learner cart --learner cart:max_depth=2
   treebench compare --study study.toml --out results --shard 2/8")]
 pub struct Args {
-    /// Files, or names of bundled sets [default: the bundled sets for classification, or those of --task]
+    /// Files, names of bundled sets, openml:ID, openml-task:ID or openml-suite:ID [default: the bundled sets for classification, or those of --task]
     data: Vec<PathBuf>,
     /// A learner, as name or name:key=value,key=value; repeat it for more [default: all]
     #[arg(long, value_name = "SPEC")]
@@ -28,6 +28,9 @@ pub struct Args {
     /// A study file. Data and learners given here are added to its own, and other options override it
     #[arg(long, value_name = "STUDY.toml")]
     study: Option<PathBuf>,
+    /// Fit on all of DATA, and test on the rows of this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repeats", "holdout", "folds_file"])]
+    test: Option<PathBuf>,
     /// Also run each learner with settings chosen on inner folds
     #[arg(long)]
     tune: bool,
@@ -124,8 +127,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     plan.data.extend(args.data.into_iter().map(|source| DataEntry {
         source,
         name: None,
+        test: None,
         read: read.clone(),
     }));
+    if let Some(test) = args.test {
+        let [only] = &mut plan.data[..] else {
+            let remedy = "name one, or give each its own `test` in a study file";
+            return Err(Error::usage(format!("--test belongs to one data set; {remedy}")).into());
+        };
+        only.test = Some(test);
+    }
+    plan.saves_memory = true;
     plan.learners.extend(args.learner.iter().map(|spec| spec.as_str().into()));
     plan.resampling = args.resampling.over(plan.resampling);
     plan.task = args.reading.task.or(plan.task);

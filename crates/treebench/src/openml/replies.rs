@@ -93,7 +93,12 @@ pub(super) struct Choice {
 
 impl Choice {
     /// `names` are the file's columns. OpenML may name others, which its Parquet files have already lost.
-    pub fn new(about: Option<&Description>, columns: &[Column], names: &[String]) -> Self {
+    pub fn new(
+        about: Option<&Description>,
+        columns: &[Column],
+        names: &[String],
+        keeps_labels: bool,
+    ) -> Self {
         let flagged = |flags: fn(&Column) -> [&String; 2]| {
             let columns =
                 columns.iter().filter(move |column| flags(column).iter().any(|flag| *flag == "true"));
@@ -113,7 +118,7 @@ impl Choice {
         let set_apart: Vec<String> = (described(|about| &about.ignore_attribute))
             .chain(described(|about| &about.row_id_attribute))
             .chain(flagged(|column| [&column.is_ignore, &column.is_row_identifier]))
-            .chain(labels.iter().chain(&flagged_labels).cloned())
+            .chain(labels.iter().chain(&flagged_labels).filter(|_| !keeps_labels).cloned())
             .collect();
         Self {
             labels: if labels.is_empty() { flagged_labels } else { labels },

@@ -3,11 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use tree_core::{Dataset, Result};
-use tree_eval::{Resampling, Task};
-use tree_io::{ReadOptions, Source, TaskKind};
-
-use crate::Located;
+use tree_io::{ReadOptions, TaskKind};
 
 /// A data set of a [`Plan`](crate::Plan). A string is a source.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -17,6 +13,8 @@ pub struct DataEntry {
     pub source: PathBuf,
     /// Its name in the results; by default the file's stem.
     pub name: Option<String>,
+    /// A table of test rows. With one, the study fits on all of `source`, once.
+    pub test: Option<PathBuf>,
     /// How to read it.
     pub read: ReadOptions,
 }
@@ -28,72 +26,16 @@ impl From<&str> for DataEntry {
 }
 
 impl DataEntry {
-    /// Takes a source that is a path from `directory`.
+    /// Takes the sources that are paths from `directory`.
     pub(super) fn anchor(&mut self, directory: &Path) {
-        let path = directory.join(&self.source);
-        if path.is_file()
-            || (path.is_dir() && treebench_datasets::find(&self.source.to_string_lossy()).is_none())
-            || self.source.to_string_lossy().contains(['.', '/', '\\'])
-        {
-            self.source = path;
+        for source in self.test.iter_mut().chain([&mut self.source]) {
+            let (path, name) = (directory.join(&*source), source.to_string_lossy());
+            let is_folder = path.is_dir() && treebench_datasets::find(&name).is_none();
+            if path.is_file() || is_folder || name.contains(['.', '/', '\\']) {
+                *source = path;
+            }
         }
     }
-
-    /// The task of this entry's own source, or of `table` if that stands in for it.
-    pub(super) fn task(
-        &self,
-        table: Option<Source>,
-        task: Option<TaskKind>,
-        resampling: &Resampling,
-        notice: &mut impl FnMut(String),
-    ) -> Result<Task> {
-        let mut options = ReadOptions {
-            group: resampling.group.clone(),
-            task: self.read.task.or(task),
-            ..self.read.clone()
-        };
-        // A serial number can be the time that orders the rows.
-        options.keep.extend(resampling.time.clone().filter(|name| tree_io::name_says_id(name)));
-        let loaded = match table {
-            Some(source) => Located { source, options, notices: Vec::new() }.load()?,
-            None => crate::load(&self.source, &options)?,
-        };
-        let name = self.name.as_ref().unwrap_or(&loaded.name);
-        loaded.notices.into_iter().for_each(&mut *notice);
-        divide(name, loaded.dataset, loaded.groups, resampling, notice)
-    }
-}
-
-/// The bundled sets for `task` themselves, even beside files of their names.
-pub(super) fn bundled_tasks(
-    task: Option<TaskKind>,
-    resampling: &Resampling,
-    notice: &mut impl FnMut(String),
-) -> Result<Vec<Task>> {
-    let (sets, label) = match task {
-        Some(TaskKind::Regression) => (treebench_datasets::REGRESSION, "target"),
-        _ => (treebench_datasets::ALL, "class"),
-    };
-    notice(format!("using the {} bundled data sets, whose label is {label:?}", sets.len()));
-    let options = ReadOptions { group: resampling.group.clone(), ..ReadOptions::default() };
-    let task = |set| {
-        let Located { source, options, .. } = crate::data::bundled(set, &options);
-        let loaded = tree_io::read(&source, &options)?;
-        divide(&loaded.name, loaded.dataset, loaded.groups, resampling, notice)
-    };
-    sets.iter().map(task).collect()
-}
-
-fn divide(
-    name: &str,
-    data: Dataset,
-    groups: Option<Vec<u32>>,
-    resampling: &Resampling,
-    notice: &mut impl FnMut(String),
-) -> Result<Task> {
-    let task = Task::new(name, data, groups, resampling)?;
-    task.info().notices.iter().for_each(|text| notice(format!("{name}: {text}")));
-    Ok(task)
 }
 
 /// A `[[data]]` table, whose keys are spelled as the command line's options are.
@@ -102,6 +44,7 @@ fn divide(
 struct Written {
     source: Option<PathBuf>,
     name: Option<String>,
+    test: Option<PathBuf>,
     target: Option<String>,
     task: Option<TaskKind>,
     keep: Vec<String>,
@@ -173,6 +116,7 @@ impl TryFrom<Written> for DataEntry {
         Ok(Self {
             source: written.source.ok_or("give source: a file, or a bundled set")?,
             name: written.name,
+            test: written.test,
             read,
         })
     }

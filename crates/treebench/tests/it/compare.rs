@@ -358,3 +358,86 @@ fn precision_and_recall_are_about_the_positive_class() {
     folder.fails(&["report", "a", "b"], 1, "the positive class");
     folder.fails(&["compare", "vote", "--positive", "yes"], 2, "no class \"yes\"");
 }
+
+#[test]
+fn a_test_file_is_read_as_the_training_file_was() {
+    let folder = Folder::new();
+    let rows: String =
+        (0..40).map(|row| format!("{},{}\n", ["07", "x"][row % 2], ["b", "c"][row % 2])).collect();
+    folder.write("train.csv", format!("code,class\n{rows}"));
+    folder.write("later.csv", "class,extra,code\nb,1,07\na,2,07\nc,3,x\nb,4,07\n");
+    let run = folder.ok(&[
+        "compare",
+        "train.csv",
+        "--test",
+        "later.csv",
+        "--learner",
+        "cart",
+        "--tune",
+        "--out",
+        "out",
+    ]);
+    assert!(
+        run.stdout.contains("by the test rows of later.csv") && run.stderr.contains("allows no test"),
+        "{run:?}"
+    );
+    let scores = &table(&folder, "out/scores.csv")[0];
+    assert_eq!([&scores["train_rows"], &scores["test_rows"], &scores["accuracy"]], ["40", "4", "0.75"]);
+    let second = &table(&folder, "out/predictions.csv")[1];
+    assert_eq!([&second["row"], &second["truth"], &second["prediction"]], ["1", "a", "b"]);
+    folder.fails(&["compare", "iris", "wine", "--test", "later.csv"], 2, "one data set");
+}
+
+#[test]
+fn folds_by_time_do_not_see_a_change_coming() {
+    let folder = Folder::new();
+    // The rule turns round in the last third, and the rows are not in order.
+    let row = |day: usize| {
+        format!("{day},{},{},{}\n", day % 2, day, ["a", "b"][(day % 2 + usize::from(day >= 60)) % 2])
+    };
+    folder.write(
+        "set.csv",
+        format!("id,x,n,class\n{}", (0..90).map(|at| row(at * 7 % 90)).collect::<String>()),
+    );
+    folder.ok(&["compare", "set.csv", "--learner", "cart", "--time", "id", "--folds", "2", "--out", "out"]);
+    let scores = table(&folder, "out/scores.csv");
+    assert_eq!(
+        [0, 1].map(|fold| [&scores[fold]["train_rows"], &scores[fold]["accuracy"]]),
+        [["30", "1"], ["60", "0"]]
+    );
+    folder.fails(&["compare", "vote", "--time", "crime"], 1, "has no order");
+}
+
+#[test]
+fn files_of_one_name_in_different_folders_share_a_study() {
+    let folder = Folder::new();
+    for (place, set) in [("a/x", "iris"), ("b/x", "wine")] {
+        fs::create_dir_all(folder.path(place)).unwrap();
+        fs::copy(datasets(&format!("data/{set}.csv")), folder.path(place).join("train.csv")).unwrap();
+    }
+    let run =
+        folder.ok(&["compare", "a/x/train.csv", "b/x/train.csv", "--learner", "cart", "--format", "csv"]);
+    assert!(run.stdout.contains("\na/x/train,cart") && run.stdout.contains("\nb/x/train,cart"), "{run:?}");
+    folder.fails(&["compare", "a/x/train.csv", "./a/x/train.csv"], 2, "occurs twice");
+}
+
+#[test]
+fn a_folder_of_the_second_format_opens_whole() {
+    let fixture = format!("{}/tests/fixtures/results-2", env!("CARGO_MANIFEST_DIR"));
+    let (results, folder) = (Results::load(&[&fixture]).unwrap(), Folder::new());
+    folder.ok(&["report", &fixture, "--out", "out"]);
+    for file in ["scores.csv", "predictions.csv"] {
+        let (then, now) =
+            (table(&folder, &format!("{fixture}/{file}")), table(&folder, &format!("out/{file}")));
+        assert_eq!(then.len(), now.len());
+        assert!(
+            then.iter().zip(&now).all(|(then, now)| then.iter().all(|(column, cell)| now[column] == *cell))
+        );
+    }
+    let manifest = &results.manifest;
+    assert_eq!(
+        (results.missing(), manifest.control.as_deref(), manifest.datasets[0].positive),
+        (0, Some("cart"), Some(0))
+    );
+    assert!(folder.path("out/score-against-size-regression.svg").exists());
+}

@@ -191,3 +191,73 @@ fn each_server_has_a_cache_of_its_own() {
     load(&second, &folder).unwrap();
     assert_eq!([second.requests("/data/7"), second.requests("/file")], [1, 1]);
 }
+
+/// A suite of three tasks on one set of six rows: of classes, of numbers, and of clustering. `cut` lines are missing
+/// from the end of the splits.
+fn serve_suite(cut: usize) -> Server {
+    let (server, rows) = (serve(), "1,b,5\n2,a,7\n3,?,8\n4,b,9\n5,a,6\n6,b,4\n");
+    let arff = ARFF.split_inclusive("@data\n").next().unwrap().to_owned() + rows;
+    describe(&server, json!({"md5_checksum": "983ed167388d3cc6fa8073afe2936e38"}));
+    server.play("/file", [reply(200, "", arff)]);
+    let line = |at: usize| {
+        format!("{},{},0,{}\n", if at % 6 / 3 == at / 6 { "TEST" } else { "TRAIN" }, at % 6, at / 6)
+    };
+    let columns = ["type {TRAIN,TEST}", "rowid numeric", "repeat numeric", "fold numeric"];
+    let header = format!("@relation s\n{}@data\n", columns.map(|own| format!("@attribute {own}\n")).concat());
+    server.play("/splits", [reply(200, "", header + &(0..12 - cut).map(line).collect::<String>())]);
+    for (id, kind, target) in [(1, "1", "y"), (2, "2", "x"), (3, "5", "y")] {
+        let input = json!([
+            {"name": "estimation_procedure", "estimation_procedure": {"data_splits_url": format!("{}/splits", server.url)}},
+            {"name": "cost_matrix", "cost_matrix": []},
+            {"name": "source_data", "data_set": {"data_set_id": "7", "target_feature": target}},
+        ]);
+        let task = json!({"task": {"task_type_id": kind, "input": input}});
+        server.play(&format!("/task/{id}"), [reply(200, "", task.to_string())]);
+    }
+    for (name, tasks) in [("Toy-3", json!(["1", "2", "3"])), ("9", json!("1"))] {
+        let suite = json!({"study": {"main_entity_type": "task", "tasks": {"task_id": tasks}}});
+        server.play(&format!("/study/{name}"), [reply(200, "", suite.to_string())]);
+    }
+    server
+}
+
+fn compare(server: &Server, folder: &Folder, data: &str, out: &str) -> (bool, String) {
+    let mut command = folder.command(&["compare", data, "--learner", "cart", "--out", out]);
+    let output = command
+        .env("TREEBENCH_OPENML_URL", &server.url)
+        .env("TREEBENCH_CACHE", folder.path("cache"))
+        .output();
+    output.map(|output| (output.status.success(), String::from_utf8_lossy(&output.stderr).into())).unwrap()
+}
+
+#[test]
+fn a_suite_brings_its_tasks_labels_and_folds() {
+    let (server, folder) = (serve_suite(0), Folder::new());
+    let (is_ok, notices) = compare(&server, &folder, "openml-suite:Toy-3", "out");
+    assert!(is_ok && notices.contains("skipped task 3"), "{notices}");
+    let results = tree_eval::Results::load(&[folder.path("out")]).unwrap();
+    let [classes, numbers] = &results.manifest.datasets[..] else { panic!("{results:?}") };
+    assert_eq!((&*classes.target, classes.features, &*numbers.target, numbers.features), ("y", 1, "x", 1));
+    let tested = |set: &str| {
+        results.cell(set, "cart").iter().map(|own| own.predictions.rows.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(tested(&classes.name), [vec![0, 1], vec![3, 4, 5]]);
+    assert_eq!(tested(&numbers.name), [[0, 1, 2], [3, 4, 5]]);
+
+    assert!(compare(&server, &folder, "openml-suite:9", "one").0);
+    assert_eq!([server.requests("/task/1"), server.requests("/file")], [1, 1]);
+    assert!(
+        compare(&server, &folder, "openml-task:3", "other")
+            .1
+            .contains("neither classification nor regression")
+    );
+    assert!(compare(&server, &folder, "openml-suite:../9", "other").1.contains("give a number or an alias"));
+}
+
+#[test]
+fn splits_that_were_cut_short_are_refused() {
+    let (server, folder) = (serve_suite(1), Folder::new());
+    let client = client(&server, &folder);
+    let error = client.test_rows(&client.task(1).unwrap().unwrap(), 5).unwrap_err().to_string();
+    assert!(error.contains("does not list each of the 6 rows once"), "{error}");
+}

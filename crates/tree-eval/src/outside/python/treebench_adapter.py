@@ -28,6 +28,8 @@ class Job(NamedTuple):
     test: Any
     seed: int
     threads: int
+    # Whether labels that look like numbers or Booleans are to stay text.
+    has_text_labels: bool = False
 
 
 def answer(estimator: Any, job: Job) -> tuple[Table, dict[str, Any]]:
@@ -43,7 +45,7 @@ def answer(estimator: Any, job: Job) -> tuple[Table, dict[str, Any]]:
         if job.weights is not None:
             arguments[_weight_argument(estimator)] = job.weights
         positions = job.targets.astype(int) if job.classes else np.zeros(0, dtype=int)
-        labels = _labels(estimator, job.classes, positions)
+        labels = _labels(estimator, job, positions)
         estimator.fit(train, labels[positions] if job.classes else job.targets, **arguments)
         fitted = time.perf_counter()
         predicted = np.ravel(estimator.predict(test)) if hasattr(estimator, "predict") else None
@@ -119,18 +121,17 @@ def _weight_argument(estimator: Any) -> str:
     return f"{name}__{_weight_argument(last)}"
 
 
-def _labels(estimator: Any, classes: list[str], positions: NDArray[Any]) -> NDArray[Any]:
+def _labels(estimator: Any, job: Job, positions: NDArray[Any]) -> NDArray[Any]:
     """What the estimator is to call each class. The keys of its class weights are made to match."""
-    labels: NDArray[Any]
+    classes = job.classes
+    labels: NDArray[Any] = np.array(classes, dtype=object)
     if libraries.packages(libraries.innermost(estimator)) & libraries.NEED_NUMBERED_LABELS:
         # They also refuse numbers with holes, which a fold without a rare class would have.
         return np.searchsorted(np.unique(positions), np.arange(len(classes)))
-    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in classes):
+    if not job.has_text_labels and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in classes):
         labels = np.array([int(name) for name in classes])
-    elif sorted(name.lower() for name in classes) == ["false", "true"]:
+    elif not job.has_text_labels and sorted(name.lower() for name in classes) == ["false", "true"]:
         labels = np.array([name.lower() == "true" for name in classes])
-    else:
-        labels = np.array(classes, dtype=object)
     # A study file can only give keys as text.
     by_text = dict(zip(classes, labels.tolist(), strict=True))
     by_text = {name.lower(): label for name, label in by_text.items()} | by_text
