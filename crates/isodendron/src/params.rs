@@ -71,7 +71,9 @@ impl Learner for Isodendron {
 
     fn preset(preset: Preset) -> Self {
         let mut common = CommonParams::new(preset);
-        common.growth.max_depth = (preset == Preset::Published).then_some(8);
+        if preset == Preset::Published {
+            common.growth.max_depth = Some(8).into();
+        }
         common.regularisation.prune = AutoOr::Fixed(0.0);
         let (max_targets, numeric, ties, decay) = match preset {
             Preset::Default => (None, Numeric::Threshold, Ties::Cohesion, Decay::None),

@@ -2,7 +2,7 @@
 
 use tree_core::data::{Encoding, Preprocessing, Sample};
 use tree_core::params::{CommonParams, Parameters, RegularisationParams};
-use tree_core::train::{Grown, GrowthLimits, Pruner, Workspace};
+use tree_core::train::{Grown, GrowthLimits, Pruner, StepGrower, Workspace};
 use tree_core::{Learner, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
@@ -54,6 +54,7 @@ impl Learner for Cart {
     fn parameters(&mut self) -> Parameters<'_> {
         let mut all = self.common.parameters();
         self.rules.declare(&mut all);
+        all.boosting.with_own_grower();
         all
     }
 
@@ -63,6 +64,10 @@ impl Learner for Cart {
 
     fn encoding(&self, _: Preprocessing) -> Encoding {
         self.rules.encoding(&self.common)
+    }
+
+    fn step_grower<'a>(&'a self, sample: &'a Sample<'_>) -> Option<Box<dyn StepGrower + 'a>> {
+        Some(self.rules.step_grower(&self.common, sample))
     }
 
     fn cut_back(&self, pruner: &mut Pruner<'_>, _: &Sample<'_>) {

@@ -3,6 +3,7 @@
 //! A [`Table`] holds named columns of values, and a [`Dataset`] adds the [`Target`]. Ranking its columns gives a
 //! [`TrainSet`], whose [`Columns`] an [`Encoder`] may prepare further. Each tree grows from a [`Sample`] of those.
 
+mod bins;
 mod categories;
 mod codes;
 mod column;
@@ -21,6 +22,8 @@ mod train_set;
 mod value;
 mod weights;
 
+pub(crate) use bins::BinSearch;
+pub use bins::cut_between;
 #[cfg(feature = "persist")]
 pub(crate) use categories::CategoryLists;
 pub use categories::{CategoryMap, FEW_CATEGORIES};

@@ -1,5 +1,6 @@
 //! Tools that treebench's own crates share. They are no part of the stable interface.
 
+pub mod bytewise;
 pub mod histogram;
 mod pool;
 pub mod radix;

@@ -28,6 +28,8 @@ impl Limit {
 
 /// Training rows.
 pub const ROWS: Limit = Limit { what: "rows", most: 1_000_000_000, remedy: "train on a sample" };
+/// Training rows under boosting, whose fixed-point gradients would become too coarse.
+pub const BOOSTED_ROWS: Limit = Limit { what: "boosted rows", most: 50_000_000, remedy: "train on a sample" };
 /// Feature columns, also after one-hot encoding.
 pub const COLUMNS: Limit = Limit { what: "columns", most: 1_000_000, remedy: "leave some columns out" };
 /// Distinct labels.
@@ -35,7 +37,7 @@ pub const CLASSES: Limit =
     Limit { what: "classes", most: 65_535, remedy: "check that the right column is the label" };
 /// Distinct values of one categorical column. Every code up to here is exact as an `f32`.
 pub const CATEGORIES: Limit = Limit { what: "categories", most: 16_000_000, remedy: "leave the column out" };
-/// Members of a forest.
+/// Members of a forest, or rounds of boosting.
 pub const TREES: Limit = Limit { what: "trees", most: 100_000, remedy: "ask for fewer" };
 /// Bins of one column.
 pub const BINS: Limit = Limit { what: "bins", most: 100_000, remedy: "ask for fewer" };

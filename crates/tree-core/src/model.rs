@@ -1,6 +1,7 @@
 //! Fitted models, and all that they do. Nothing here needs the learner that made them.
 
 mod blend;
+mod bytewise;
 mod classifier;
 mod combination;
 mod fitted;

@@ -1,5 +1,6 @@
 //! Parameters: their declarations, those that all learners have, and their spelling in a spec.
 
+mod boosting;
 mod class_weight;
 mod common;
 mod decision;
@@ -7,9 +8,10 @@ mod parameter;
 mod spec;
 mod values;
 
+pub use boosting::{BoostingParameters, BoostingParams, Loss, Monotone, Trend};
 pub use class_weight::ClassWeight;
 pub use common::{CommonParams, Ensemble, EnsembleParams, GrowthParams, Parameters, RegularisationParams};
 pub use decision::{Costs, Threshold};
 pub use parameter::{Parameter, Setting};
 pub use spec::{Spec, suggestion};
-pub use values::{AutoOr, MaxFeatures, Preset, RowCount};
+pub use values::{AutoOr, MaxDepth, MaxFeatures, Preset, RowCount};

@@ -4,6 +4,7 @@
 //! prune ([`Pruner`]), and assemble the model.
 
 mod bagging;
+mod boosting;
 mod fit;
 mod grid;
 mod growth;
@@ -15,9 +16,10 @@ mod select;
 mod settings;
 mod validation;
 
+pub use boosting::{BoostedTree, CutChoice, Gradients, Round, StepGrower, StepNode, StepShape, unpack};
 pub use fit::FitOptions;
 pub use grid::{GrowthGroup, growth_groups};
-pub use growth::{Grown, GrowthLimits, Workspace};
+pub use growth::{Grown, GrowthLimits, Progress, Workspace};
 pub use learner::{Abilities, Learner};
 pub use prune::{LeafCost, Pruner, Pruning};
 pub use registry::Registry;

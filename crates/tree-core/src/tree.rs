@@ -9,7 +9,7 @@ mod stats;
 mod traits;
 mod unpruned;
 
-pub use condition::{Condition, Fallback, Multiway, Test, Values, cut_between};
+pub use condition::{Condition, Fallback, Multiway, Test, Values};
 pub(crate) use estimates::trust;
 pub use estimates::{Estimates, StoredCounts, most_probable};
 pub use kind::TreeKind;

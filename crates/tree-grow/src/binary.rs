@@ -2,9 +2,10 @@
 
 use tree_core::data::{Encoding, Sample};
 use tree_core::params::{AutoOr, CommonParams, Ensemble, Parameter, Parameters, RegularisationParams};
-use tree_core::train::{Grown, GrowthLimits, LeafCost, Pruner, Pruning, Workspace};
+use tree_core::train::{Grown, GrowthLimits, LeafCost, Pruner, Pruning, StepGrower, Workspace};
 use tree_core::{Criterion, Error, Learner, Preset, Result};
 
+use crate::newton::{NewtonGrower, NewtonRules};
 use crate::{Candidate, Node, Offer, Scratch, Split, Splitter, grow};
 
 tree_core::choices! {
@@ -12,7 +13,7 @@ tree_core::choices! {
     pub enum GuardIds {
         /// In every tree.
         Always = "always",
-        /// In the members of an ensemble, and not in a single tree.
+        /// In the members of a forest, and not in a single tree.
         Forests = "forests",
         /// Nowhere.
         Never = "never",
@@ -55,8 +56,11 @@ impl BinaryRules {
         for limit in [&mut all.max_depth, &mut all.min_samples_split, &mut all.max_size] {
             limit.is_after_growth &= is_depth_first;
         }
+        // A boosted tree is fitted to gradients, and is not pruned.
+        let is_alone = !all.boosting.loss.is_active;
         all.own.extend([
-            Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini or entropy"),
+            Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini or entropy")
+                .active_if(is_alone),
             Parameter::new(
                 "max_leaf_nodes",
                 &mut self.max_leaf_nodes,
@@ -66,8 +70,10 @@ impl BinaryRules {
                 "min_impurity_decrease",
                 &mut self.min_impurity_decrease,
                 "least weighted gain of a split",
-            ),
+            )
+            .active_if(is_alone),
             Parameter::new("ccp_alpha", &mut self.ccp_alpha, "price of a leaf in cost-complexity pruning")
+                .active_if(is_alone)
                 .after_growth(),
             Parameter::new(
                 "guard_ids",
@@ -91,7 +97,7 @@ impl BinaryRules {
 
     /// The search for the split of greatest gain.
     pub fn search(&self, common: &CommonParams) -> GainSearch {
-        let is_member = common.ensemble.kind() != Ensemble::Single;
+        let is_member = matches!(common.ensemble.kind(), Ensemble::Bagging { .. });
         GainSearch {
             discounts_chance: self.guard_ids == GuardIds::Always
                 || self.guard_ids == GuardIds::Forests && is_member,
@@ -110,6 +116,16 @@ impl BinaryRules {
         // Best first, sparing a node that pruning will close would give its leaves to others.
         limits.pruning.take_if(|_| self.max_leaf_nodes.is_some());
         grow(sample, &limits, &Binary { rules: self, choose }, workspace).map(Grown::from)
+    }
+
+    /// For [`Learner::step_grower`], where the split of greatest gain is wanted.
+    pub fn step_grower(&self, common: &CommonParams, sample: &Sample<'_>) -> Box<dyn StepGrower> {
+        let (discounts_chance, is_exact) =
+            (self.search(common).discounts_chance, common.ensemble.boosting.max_bins.is_none());
+        Box::new(NewtonGrower::new(
+            sample,
+            NewtonRules { max_leaves: self.max_leaf_nodes, discounts_chance, is_exact },
+        ))
     }
 
     /// For [`Learner::cut_back`].

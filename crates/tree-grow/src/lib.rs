@@ -9,12 +9,14 @@
 //! row order can change a tree.
 //!
 //! Each module uses only those before it: `buffers`, `split`, `node`, `search`, `engine`, `binary`.
+//! `newton` stands apart: it grows CART's boosted trees, on bins.
 
 #![forbid(unsafe_code)]
 
 mod binary;
 mod buffers;
 mod engine;
+mod newton;
 mod node;
 mod search;
 mod split;

@@ -61,8 +61,12 @@ impl Learner {
         let (table, raised) = (table.labelled(), Raised::default());
         let learner = hooks::attach(&*self.0, hooks, &raised).unwrap_or_else(|| self.0.clone());
         let model = threads::run(py, n_jobs, |cancel| {
-            let options =
-                FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag, cancel: cancel.clone() };
+            let options = FitOptions {
+                preprocessing: Preprocessing::Adapt,
+                out_of_bag,
+                cancel: cancel.clone(),
+                ..FitOptions::default()
+            };
             // Making the set checks the table's shape, which looking for suspects relies on.
             let (set, conventions) = (table.train_set()?, &table.columns.conventions);
             let model = learner.train(&set, &options)?;

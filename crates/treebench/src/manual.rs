@@ -4,6 +4,8 @@
 mod adding_a_learner {}
 #[doc = include_str!("../../../docs/asymtree.md")]
 mod asymtree {}
+#[doc = include_str!("../../../docs/boosting.md")]
+mod boosting {}
 #[doc = include_str!("../../../docs/cart.md")]
 mod cart {}
 #[doc = include_str!("../../../docs/hypothesis-tree.md")]

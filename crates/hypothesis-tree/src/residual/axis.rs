@@ -1,7 +1,7 @@
 //! One column of a node as a row of bins, with the edges between them where a bound can lie.
 
-use tree_core::data::FEW_CATEGORIES;
-use tree_core::tree::{Condition, Values, cut_between};
+use tree_core::data::{FEW_CATEGORIES, cut_between};
+use tree_core::tree::{Condition, Values};
 use tree_grow::{NodeRows, Scratch};
 
 /// A numeric column with no more distinct values than this is a scale of steps, and is not blurred.

@@ -71,7 +71,13 @@ impl Blob<'_> {
             VERSION,
             model.schema().features.len() as u32,
             tree.n_nodes() as u32,
-            learner.common.growth.max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX),
+            learner
+                .common
+                .growth
+                .max_depth
+                .limit()
+                .and_then(|depth| depth.try_into().ok())
+                .unwrap_or(u32::MAX),
             p_min.numerator,
             p_min.denominator,
             4 * payload.len() as u32,

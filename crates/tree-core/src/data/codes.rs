@@ -57,6 +57,10 @@ impl Codes {
         }
     }
 
+    pub(super) fn len(&self) -> usize {
+        with_codes!(self, codes => codes.len())
+    }
+
     /// The code of one row. Loops should use [`with_codes!`] instead.
     #[inline]
     pub fn get(&self, row: usize) -> u32 {

@@ -10,6 +10,8 @@ pub struct Column {
     pub(crate) values: Vec<f64>,
     pub(crate) codes: Codes,
     pub(crate) has_missing: bool,
+    /// Whether each value stands for all those above the one before it.
+    pub(super) is_binned: bool,
 }
 
 impl Column {
@@ -72,18 +74,14 @@ impl Column {
         let codes = with_codes!(&selected, codes => {
             Codes::collect(values.len(), codes.iter().map(|&code| renumbered[index(code)]))
         });
-        Self { values, codes, has_missing }
+        Self { values, codes, has_missing, is_binned: self.is_binned }
     }
 
     /// The same categorical column with codes equal to categories, also where some of the `count` have no row.
     pub(crate) fn with_all_categories(&self, count: usize) -> Self {
         let category = |code: usize| self.values.get(code).map_or(count as u32, |&value| value as u32);
         let codes = with_codes!(&self.codes, codes => Codes::collect(count, codes.iter().map(|&c| category(index(c)))));
-        Self {
-            values: (0..count).map(|category| category as f64).collect(),
-            codes,
-            has_missing: self.has_missing,
-        }
+        Self { values: (0..count).map(|category| category as f64).collect(), codes, ..*self }
     }
 }
 

@@ -25,13 +25,14 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// Ranks `rows`, which may have any memory layout.
+    /// Ranks `rows`, which may have any memory layout. With `max_bins`, it gives what [`binned`](Self::binned) would.
     pub(super) fn new<T: Value>(
         features: &[Feature],
         rows: ArrayView2<'_, T>,
         row_numbers: Option<&[u32]>,
+        max_bins: Option<usize>,
     ) -> Result<Self> {
-        let columns: Vec<_> = rank_columns(rows).into_iter().map(Arc::new).collect();
+        let columns = rank_columns(rows, |feature| max_bins.filter(|_| !features[feature].is_categorical()));
         features.iter().zip(&columns).try_for_each(|(feature, column)| check_codes(feature, column))?;
         Ok(Self {
             features: features.into(),
@@ -60,6 +61,14 @@ impl Columns {
             n_rows: self.n_rows,
             row_numbers: self.row_numbers.clone(),
         }
+    }
+
+    /// The same columns with at most `max_bins` ordered bins in each numeric one.
+    pub(crate) fn binned(&self, max_bins: usize) -> Self {
+        let bin = |(at, column): (usize, &Arc<Column>)| {
+            if self.is_categorical(at) { Arc::clone(column) } else { column.binned(max_bins) }
+        };
+        self.replaced(&self.features, self.columns.iter().enumerate().map(bin).collect())
     }
 
     /// The same columns with `change(feature, value)` applied to each numeric cell; a missing value is NaN.
@@ -131,23 +140,32 @@ fn check_codes(feature: &Feature, column: &Column) -> Result<()> {
     }
 }
 
-fn rank_columns<T: Value>(rows: ArrayView2<'_, T>) -> Vec<Column> {
+fn rank_columns<T: Value>(
+    rows: ArrayView2<'_, T>,
+    max_bins: impl Fn(usize) -> Option<usize> + Sync,
+) -> Vec<Arc<Column>> {
     let (n_rows, n_columns) = rows.dim();
     let workers = if rows.len() < PARALLEL_CELLS { 1 } else { rayon::current_num_threads() };
-    let rank_share = |share: ArrayView2<'_, T>| {
+    let per_worker = n_columns.div_ceil(workers);
+    let rank_share = |(at, share): (usize, ArrayView2<'_, T>)| {
         let mut scratch = RankScratch::default();
         let mut copies = Vec::new();
         let mut columns = Vec::with_capacity(share.ncols());
         for group in share.axis_chunks_iter(Axis(1), BYTES_PER_PASS / size_of::<T>()) {
             let cells = group.t().to_slice().unwrap_or_else(|| copy_by_column(group, &mut copies));
-            columns.extend(cells.chunks(n_rows).map(|cells| rank(cells, &mut scratch)));
+            for cells in cells.chunks(n_rows) {
+                columns.push(match max_bins(at * per_worker + columns.len()) {
+                    Some(max_bins) => Column::bin(cells, max_bins, &mut scratch),
+                    None => Arc::new(rank(cells, &mut scratch)),
+                });
+            }
         }
         columns
     };
     if workers == 1 {
-        return rank_share(rows);
+        return rank_share((0, rows));
     }
-    let shares: Vec<_> = rows.axis_chunks_iter(Axis(1), n_columns.div_ceil(workers)).collect();
+    let shares: Vec<_> = rows.axis_chunks_iter(Axis(1), per_worker).enumerate().collect();
     shares.into_par_iter().flat_map_iter(rank_share).collect()
 }
 

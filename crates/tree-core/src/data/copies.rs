@@ -142,7 +142,7 @@ mod tests {
     fn copies(cells: Vec<f64>, weights: &[i64]) -> Copies {
         let rows = Array2::from_shape_vec((weights.len(), cells.len() / weights.len()), cells).unwrap();
         let columns =
-            Columns::new(&Schema::numeric(rows.ncols(), vec![]).features, rows.view(), None).unwrap();
+            Columns::new(&Schema::numeric(rows.ncols(), vec![]).features, rows.view(), None, None).unwrap();
         Copies::find(&columns, &Target::Classes(vec![0; weights.len()]), weights)
     }
 

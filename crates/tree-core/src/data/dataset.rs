@@ -151,10 +151,19 @@ impl Dataset {
 
     /// Ranks every column, ready for fitting.
     pub fn train_set(&self) -> Result<TrainSet> {
+        self.binned_train_set(None)
+    }
+
+    pub(crate) fn binned_train_set(&self, max_bins: Option<usize>) -> Result<TrainSet> {
         if self.n_rows() == 0 {
             return Err(Error::data("there are no rows; at least one is needed"));
         }
-        let columns = Columns::new(&self.schema.features, self.rows(), self.row_numbers.as_deref())?;
+        let columns = Columns::new(
+            &self.schema.features,
+            self.rows(),
+            self.row_numbers.as_deref(),
+            self.facts.bins_if_all_count(max_bins),
+        )?;
         TrainSet::assemble(Arc::clone(&self.schema), columns, self.facts.clone())
     }
 

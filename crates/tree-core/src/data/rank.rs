@@ -81,7 +81,7 @@ fn rank_by_hashing<T: Value>(cells: &[T]) -> Option<Column> {
     let rank = |value: &f64| values.partition_point(|other| value.is_nan() || other < value) as u32;
     let ranks: Vec<u32> = distinct.iter().map(rank).collect();
     let codes = Codes::collect(values.len(), ids.iter().map(|&id| ranks[usize::from(id)]));
-    Some(Column { has_missing: values.len() < distinct.len(), values, codes })
+    Some(Column { has_missing: values.len() < distinct.len(), values, codes, is_binned: false })
 }
 
 /// Deals the cells into ranges of values, ranks each range alone, and reads the ranks back in the order dealt.
@@ -125,7 +125,7 @@ fn rank_in_parts<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column 
     let ranks = &ranks[..];
     let codes =
         Codes::collect(values.len(), parts.iter().map(move |&part| ranks[next_place(&mut starts, part)]));
-    Column { values, codes, has_missing }
+    Column { values, codes, has_missing, is_binned: false }
 }
 
 /// Radix-sorts by a coarse, order-preserving key, then settles the few rows that share a key.
@@ -149,7 +149,7 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut SortScratch) -> Column {
     with_codes!(&mut codes, codes => assign_ranks(entries, &mut values, codes));
     values.truncate(distinct);
     values.shrink_to_fit();
-    Column { values, codes, has_missing: present < cells.len() }
+    Column { values, codes, has_missing: present < cells.len(), is_binned: false }
 }
 
 crate::vectorized! {

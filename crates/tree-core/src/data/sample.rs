@@ -168,8 +168,31 @@ impl<'a> Sample<'a> {
         })
     }
 
+    /// The rows of both samples, which are parts of the same one.
+    pub(crate) fn joined(&self, other: &Self) -> Self {
+        let (mut both, other) = (Weighting::clone(&self.weighting), &*other.weighting);
+        let add = |own: &mut Vec<i64>, more: &Vec<i64>| {
+            own.iter_mut().zip(more).for_each(|(own, more)| *own += more)
+        };
+        add(&mut both.weights.values, &other.weights.values);
+        both.unweighted
+            .iter_mut()
+            .zip(&other.unweighted)
+            .for_each(|(own, more)| add(&mut own.values, &more.values));
+        both.sizes.iter_mut().zip(&other.sizes).for_each(|(own, more)| add(own, more));
+        Self { weighting: Arc::new(both.completed()), ..self.clone() }
+    }
+
     pub(crate) fn with_seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
+    }
+
+    /// The same rows and weights, to be fitted to something else.
+    pub(crate) fn with_response<'b>(self, response: Response<'b>) -> Sample<'b>
+    where
+        'a: 'b,
+    {
+        Sample { response, ..self }
     }
 
     /// The same sample weighed as if every class counted alike, for splits that must not depend on labels.

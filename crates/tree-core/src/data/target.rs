@@ -93,6 +93,11 @@ impl RowFacts {
         Ok(Self { target, weights, groups: None, times: None })
     }
 
+    /// Rows of weight 0 must not move the edges of bins, so they have to go first.
+    pub fn bins_if_all_count(&self, max_bins: Option<usize>) -> Option<usize> {
+        max_bins.filter(|_| !self.weights.as_ref().is_some_and(|weights| weights.contains(&0.0)))
+    }
+
     pub fn select(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(items: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| items[row]).collect()

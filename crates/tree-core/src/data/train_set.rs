@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub struct TrainSet {
     schema: Arc<Schema>,
     columns: Columns,
-    facts: RowFacts,
+    facts: Arc<RowFacts>,
 }
 
 impl TrainSet {
@@ -25,13 +25,22 @@ impl TrainSet {
         target: Target,
         weights: Option<Vec<f64>>,
     ) -> Result<Self> {
+        Self::binned(schema, rows, (target, weights), None)
+    }
+
+    pub(crate) fn binned<T: Value>(
+        schema: Schema,
+        rows: ArrayView2<'_, T>,
+        (target, weights): (Target, Option<Vec<f64>>),
+        max_bins: Option<usize>,
+    ) -> Result<Self> {
         let facts = RowFacts::new(&schema, rows.dim(), target, weights)?;
-        let columns = Columns::new(&schema.features, rows, None)?;
+        let columns = Columns::new(&schema.features, rows, None, facts.bins_if_all_count(max_bins))?;
         Self::assemble(Arc::new(schema), columns, facts)
     }
 
     pub(super) fn assemble(schema: Arc<Schema>, columns: Columns, facts: RowFacts) -> Result<Self> {
-        let set = Self { schema, columns, facts };
+        let set = Self { schema, columns, facts: Arc::new(facts) };
         match set.weights() {
             Some(weights) if weights.contains(&0.0) => {
                 set.subset(&(0..weights.len()).filter(|&row| weights[row] > 0.0).collect::<Vec<_>>())
@@ -51,8 +60,16 @@ impl TrainSet {
         Ok(Self {
             schema: Arc::clone(&self.schema),
             columns: self.columns.subset(rows),
-            facts: self.facts.select(rows),
+            facts: Arc::new(self.facts.select(rows)),
         })
+    }
+
+    /// The set with its numeric columns in at most `max_bins` bins, if that is given.
+    pub(crate) fn with_bins(&self, max_bins: Option<usize>) -> Self {
+        Self {
+            columns: max_bins.map_or_else(|| self.columns.clone(), |max_bins| self.columns.binned(max_bins)),
+            ..self.clone()
+        }
     }
 
     /// The columns and classes, as the caller gave them.

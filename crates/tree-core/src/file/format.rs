@@ -122,6 +122,7 @@ impl Model {
             blend,
             trees,
             combination: header.combination,
+            bytewise: Arc::default(),
             out_of_bag_score: header.out_of_bag_score,
             missing_spellings: header.missing_spellings,
             metadata: header.metadata,

@@ -7,12 +7,21 @@ use std::sync::{Mutex, PoisonError};
 pub struct Pool<T>(Mutex<Vec<T>>);
 
 impl<T: Default> Pool<T> {
-    /// Runs `work` with an idle buffer, or a new one.
+    /// An idle buffer, or a new one.
+    pub fn take(&self) -> T {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+    }
+
+    /// Makes a buffer idle.
+    pub fn put(&self, buffer: T) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
+    }
+
+    /// Runs `work` with a buffer.
     pub fn lend<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut buffer = idle().pop().unwrap_or_default();
+        let mut buffer = self.take();
         let result = work(&mut buffer);
-        idle().push(buffer);
+        self.put(buffer);
         result
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use super::bytewise::BytewiseTrees;
 
 use crate::data::{Encoder, Feature, Schema};
 use crate::model::{Blend, Combination, OperatingPoint};
@@ -22,6 +24,8 @@ pub struct Model {
     pub(crate) trees: Vec<Arc<dyn AnyTree>>,
     pub(crate) combination: Combination,
     pub(crate) operating_point: Option<OperatingPoint>,
+    /// A quicker form of a sum of trees, made when a batch first needs it.
+    pub(crate) bytewise: Arc<OnceLock<Option<BytewiseTrees>>>,
     pub(crate) out_of_bag_score: Option<f64>,
     pub(crate) missing_spellings: Vec<String>,
     pub(crate) metadata: BTreeMap<String, String>,
@@ -63,6 +67,7 @@ impl Model {
             trees,
             combination,
             operating_point: None,
+            bytewise: Arc::default(),
             out_of_bag_score,
             missing_spellings,
             metadata,
@@ -95,6 +100,7 @@ impl Model {
             blend: self.blend.as_ref().map(|blend| Blend::new(blend.width, blend.knots.clone(), trees.len())),
             trees: trees.into_iter().map(Arc::from).collect(),
             out_of_bag_score: None,
+            bytewise: Arc::default(),
             ..self.clone()
         })
     }

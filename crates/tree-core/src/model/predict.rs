@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
+use super::bytewise::BytewiseTrees;
 use crate::data::{Block, ClassId, Dataset, Input, Value};
 use crate::model::{Aggregate, Combination, Model};
 use crate::tree::{AnyTree, NodeId};
@@ -12,6 +13,9 @@ use crate::{Error, Result};
 const BLOCK_CELLS: usize = 1 << 16;
 /// Below this many rows times trees, handing work to other threads costs more than it saves.
 const PARALLEL_WALKS: usize = 1 << 14;
+
+/// From this many rows on, a sum of trees is quicker over bytes.
+const BYTEWISE_ROWS: usize = 128;
 
 /// Classes and probabilities for the same rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -166,8 +170,19 @@ impl Model {
         // Each score has a run of slots, one per row.
         let n_rows = predictions.len() / n_outputs;
         let mut scores: Vec<f64> = base.iter().flat_map(|&base| std::iter::repeat_n(base, n_rows)).collect();
-        for member in 0..self.trees.len() {
-            self.add_tree(member, block, &mut scratch, &mut scores[member % base.len() * n_rows..][..n_rows]);
+        let bytewise = (n_rows >= BYTEWISE_ROWS && self.blend.is_none()).then(|| {
+            self.bytewise.get_or_init(|| BytewiseTrees::new(&self.trees, self.tree_schema())).as_ref()
+        });
+        match bytewise.flatten() {
+            Some(trees) => trees.add_to(block, self.width(), &mut scores),
+            None => (0..self.trees.len()).for_each(|member| {
+                self.add_tree(
+                    member,
+                    block,
+                    &mut scratch,
+                    &mut scores[member % base.len() * n_rows..][..n_rows],
+                )
+            }),
         }
         let mut own = base.clone();
         for (row, prediction) in predictions.chunks_exact_mut(n_outputs).enumerate() {
@@ -199,7 +214,13 @@ impl Model {
 
     /// The number of rows in a block.
     pub(crate) fn block_rows(&self) -> usize {
-        (BLOCK_CELLS / self.width().max(self.schema.n_outputs())).max(1)
+        let rows = BLOCK_CELLS / self.width().max(self.schema.n_outputs());
+        // Bytes are tested in whole runs of rows, and take little room.
+        if self.combination.aggregate == Aggregate::Sum && rows >= 16 {
+            rows.next_multiple_of(1024)
+        } else {
+            rows.max(1)
+        }
     }
 
     /// Gives `predict` the rows in encoded blocks, each with `per_row` output slots per row.

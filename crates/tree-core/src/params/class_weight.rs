@@ -1,5 +1,6 @@
 //! The costs of mistakes on each class.
 
+use super::values::{read_pairs, write_pairs};
 use crate::params::Setting;
 use crate::{Error, Result};
 
@@ -65,32 +66,19 @@ impl Setting for ClassWeight {
         *self = match text {
             "none" => Self::None,
             "balanced" => Self::Balanced,
-            _ => {
-                Self::Given(read_pairs(text).ok_or("none, balanced, or factors by label such as yes:3;no:1")?)
-            }
+            _ => Self::Given(
+                read_pairs(text, |factor| factor.parse().ok())
+                    .ok_or("none, balanced, or factors by label such as yes:3;no:1")?,
+            ),
         };
         Ok(())
     }
 
     fn write(&self) -> String {
         match self {
-            Self::Given(given) => write_pairs(given),
             Self::None => "none".to_owned(),
             Self::Balanced => "balanced".to_owned(),
+            Self::Given(given) => write_pairs(given),
         }
     }
-}
-
-/// Reads numbers by label, such as `yes:3;no:1`.
-pub(super) fn read_pairs(text: &str) -> Option<Vec<(String, f64)>> {
-    let pair = |item: &str| {
-        let (label, number) = item.rsplit_once(':')?;
-        Some((label.replace('\0', ";"), number.parse().ok()?))
-    };
-    text.replace(";;", "\0").split(';').map(pair).collect()
-}
-
-pub(super) fn write_pairs(pairs: &[(String, f64)]) -> String {
-    let pair = |(label, number): &(String, f64)| format!("{}:{number}", label.replace(';', ";;"));
-    if pairs.is_empty() { "none".to_owned() } else { pairs.iter().map(pair).collect::<Vec<_>>().join(";") }
 }

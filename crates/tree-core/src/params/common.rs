@@ -1,6 +1,9 @@
 //! The parameters that are spelled, and mean, the same for every learner.
 
-use crate::params::{AutoOr, ClassWeight, Costs, MaxFeatures, Parameter, Preset, RowCount, Threshold};
+use crate::params::{
+    AutoOr, BoostingParameters, BoostingParams, ClassWeight, Costs, MaxDepth, MaxFeatures, Parameter, Preset,
+    RowCount, Threshold,
+};
 use crate::{Error, Result, limits};
 
 /// The parameters of every learner. [`Learner`](crate::Learner) has a builder method for each.
@@ -32,7 +35,7 @@ pub struct CommonParams {
 #[non_exhaustive]
 pub struct GrowthParams {
     /// The most edges from the root to a leaf.
-    pub max_depth: Option<usize>,
+    pub max_depth: MaxDepth,
     /// The fewest rows that a node needs to be split.
     pub min_samples_split: RowCount,
     /// The fewest rows in a branch.
@@ -61,6 +64,8 @@ pub struct RegularisationParams {
 pub struct EnsembleParams {
     /// The number of bagged trees.
     pub trees: Option<usize>,
+    /// The rounds of boosting, and how they go.
+    pub boosting: BoostingParams,
 }
 
 /// How a model's trees are made and combined.
@@ -73,12 +78,18 @@ pub enum Ensemble {
         /// Their number.
         trees: usize,
     },
+    /// The sum of trees that are each fitted to the gradients of the loss so far.
+    Boosting,
 }
 
 impl EnsembleParams {
     /// The ensemble that the keys ask for.
     pub fn kind(&self) -> Ensemble {
-        self.trees.map_or(Ensemble::Single, |trees| Ensemble::Bagging { trees })
+        match (self.boosting.rounds, self.trees) {
+            (Some(_), _) => Ensemble::Boosting,
+            (None, Some(trees)) => Ensemble::Bagging { trees },
+            (None, None) => Ensemble::Single,
+        }
     }
 }
 
@@ -103,27 +114,42 @@ pub struct Parameters<'a> {
     pub threshold: Parameter<'a>,
     pub costs: Parameter<'a>,
     pub seed: Parameter<'a>,
+    pub boosting: BoostingParameters<'a>,
 }
 
 impl<'a> Parameters<'a> {
+    /// Boosted trees are not pruned, and each depends on the limits of those before it.
+    fn amend_for_boosting(&mut self) {
+        let Self { max_size, prune, shrink, trees, min_weight_fraction_leaf, .. } = self;
+        [max_size, prune, shrink, trees, min_weight_fraction_leaf]
+            .into_iter()
+            .for_each(|unused| unused.is_active = false);
+        (self.max_depth.is_after_growth, self.min_samples_split.is_after_growth) = (false, false);
+        (self.max_depth.grid, self.min_samples_split.grid, self.max_features.grid) =
+            (&["auto", "3", "8"], &[], &[]);
+    }
+
     /// Every declaration: the learner's own, then the common ones.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Parameter<'a>> {
-        self.own.iter_mut().chain([
-            &mut self.max_depth,
-            &mut self.min_samples_split,
-            &mut self.min_samples_leaf,
-            &mut self.min_weight_fraction_leaf,
-            &mut self.max_size,
-            &mut self.prune,
-            &mut self.shrink,
-            &mut self.blend,
-            &mut self.trees,
-            &mut self.max_features,
-            &mut self.class_weight,
-            &mut self.threshold,
-            &mut self.costs,
-            &mut self.seed,
-        ])
+        self.own
+            .iter_mut()
+            .chain([
+                &mut self.max_depth,
+                &mut self.min_samples_split,
+                &mut self.min_samples_leaf,
+                &mut self.min_weight_fraction_leaf,
+                &mut self.max_size,
+                &mut self.prune,
+                &mut self.shrink,
+                &mut self.blend,
+                &mut self.trees,
+                &mut self.max_features,
+                &mut self.class_weight,
+                &mut self.threshold,
+                &mut self.costs,
+                &mut self.seed,
+            ])
+            .chain(self.boosting.all_mut())
     }
 }
 
@@ -134,14 +160,14 @@ impl CommonParams {
         Self {
             preset,
             growth: GrowthParams {
-                max_depth: None,
+                max_depth: MaxDepth::default(),
                 min_samples_split: RowCount::Rows(2),
                 min_samples_leaf: RowCount::Rows(1),
                 min_weight_fraction_leaf: 0.0,
                 max_features: MaxFeatures::All,
             },
             regularisation: RegularisationParams { max_size: None, prune: strength, shrink: strength },
-            ensemble: EnsembleParams { trees: None },
+            ensemble: EnsembleParams { trees: None, boosting: BoostingParams::new(preset) },
             blend: 0.0,
             class_weight: ClassWeight::None,
             threshold: None,
@@ -156,8 +182,9 @@ impl CommonParams {
         // What suits one tree does not suit a forest, whose members should be deep.
         let single_or_not = |single, ensemble| -> &[&str] { if is_single { single } else { ensemble } };
         let Self { growth, regularisation, ensemble, blend, class_weight, threshold, costs, seed, .. } = self;
-        let new = Parameter::new;
-        Parameters {
+        growth.max_depth.is_boosted = ensemble.kind() == Ensemble::Boosting;
+        let (new, is_boosted) = (Parameter::new, growth.max_depth.is_boosted);
+        let mut all = Parameters {
             own: Vec::new(),
             max_depth: new("max_depth", &mut growth.max_depth, "most edges from the root to a leaf, or none")
                 .after_growth()
@@ -208,7 +235,12 @@ impl CommonParams {
             .after_growth(),
             costs: new("costs", costs, "of mistakes on each class, such as yes:5;no:1").after_growth(),
             seed: new("seed", seed, "seed of every random choice"),
+            boosting: ensemble.boosting.parameters(),
+        };
+        if is_boosted {
+            all.amend_for_boosting();
         }
+        all
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -228,6 +260,7 @@ impl CommonParams {
             limits::TREES.check(trees).map_err(|error| Error::usage(error.to_string()))?;
         }
         growth.max_features.check()?;
+        self.ensemble.boosting.check()?;
         self.class_weight.check()
     }
 }

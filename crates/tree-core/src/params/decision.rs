@@ -1,6 +1,6 @@
 //! The keys that say which class to predict, given the probabilities.
 
-use super::class_weight::{read_pairs, write_pairs};
+use super::values::{read_pairs, write_pairs};
 use crate::params::Setting;
 
 /// Of two classes, predict one if its probability is at least this. Spelled `0.3` or `yes:0.3`.
@@ -34,7 +34,8 @@ pub struct Costs(pub Vec<(String, f64)>);
 
 impl Setting for Costs {
     fn read(&mut self, text: &str) -> Result<(), String> {
-        let pairs = if text == "none" { Some(Vec::new()) } else { read_pairs(text) };
+        let pairs =
+            if text == "none" { Some(Vec::new()) } else { read_pairs(text, |cost| cost.parse().ok()) };
         self.0 = pairs.filter(|pairs| pairs.iter().all(|(_, cost)| (0.0..=1e100).contains(cost))).ok_or(
             "none, or costs from 0 by true class, such as yes:5;no:1, or by mistake, such as yes>no:5",
         )?;

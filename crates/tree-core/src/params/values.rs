@@ -14,9 +14,10 @@ crate::choices! {
 }
 
 /// A value that is given, or chosen from the training rows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum AutoOr<T> {
     /// Chosen by validation.
+    #[default]
     Auto,
     /// This value.
     Fixed(T),
@@ -47,6 +48,59 @@ impl<T: Setting + Default> Setting for AutoOr<T> {
             Self::Fixed(value) => value.write(),
         }
     }
+}
+
+/// The most edges from the root to a leaf. Where it is not given, a boosted tree has a limit and others have none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MaxDepth {
+    given: Option<Option<usize>>,
+    pub(super) is_boosted: bool,
+}
+
+impl MaxDepth {
+    /// The limit, if one is given.
+    pub fn limit(self) -> Option<usize> {
+        self.given.flatten()
+    }
+
+    pub(crate) fn is_automatic(self) -> bool {
+        self.given.is_none()
+    }
+}
+
+impl From<Option<usize>> for MaxDepth {
+    fn from(limit: Option<usize>) -> Self {
+        Self { given: Some(limit), is_boosted: false }
+    }
+}
+
+impl Setting for MaxDepth {
+    fn read(&mut self, text: &str) -> std::result::Result<(), String> {
+        if text == "auto" {
+            self.given = None;
+            return Ok(());
+        }
+        self.given.insert(None).read(text)
+    }
+
+    fn write(&self) -> String {
+        if self.is_automatic() && self.is_boosted { "auto".to_owned() } else { self.limit().write() }
+    }
+}
+
+/// Reads `name:value;name:value`, with `;;` for a `;` in a name.
+pub(super) fn read_pairs<T>(text: &str, value: impl Fn(&str) -> Option<T>) -> Option<Vec<(String, T)>> {
+    let pair = |item: &str| {
+        item.rsplit_once(':').and_then(|(name, own)| Some((name.replace('\0', ";"), value(own)?)))
+    };
+    text.replace(";;", "\0").split(';').map(pair).collect()
+}
+
+/// What [`read_pairs`] reads; `none` if there are no pairs.
+pub(super) fn write_pairs(pairs: &[(String, impl std::fmt::Display)]) -> String {
+    let pairs: Vec<_> =
+        pairs.iter().map(|(name, value)| format!("{}:{value}", name.replace(';', ";;"))).collect();
+    if pairs.is_empty() { "none".to_owned() } else { pairs.join(";") }
 }
 
 /// A number of rows.

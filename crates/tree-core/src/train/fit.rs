@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::bagging;
 use super::held_out::HeldOut;
 use super::select::{self, Scales, Strengths, ValidationTree};
 use super::validation::{Dealer, Fold};
-use crate::data::{Encoder, Preprocessing, Sample, Target, TrainSet};
+use super::{bagging, boosting};
+use crate::data::{Dataset, Encoder, Preprocessing, Sample, Schema, Target, TrainSet, Value};
 use crate::internal::Pool;
-use crate::model::{Blend, Model, OperatingPoint};
+use crate::model::{Blend, Combination, Model, OperatingPoint};
 use crate::params::{AutoOr, Ensemble, Preset, RegularisationParams};
-use crate::train::{Grown, GrowthLimits, LeafCost, Learner, Pruner, Workspace};
+use crate::train::{Grown, GrowthLimits, LeafCost, Learner, Progress, Pruner, Workspace};
 use crate::tree::{AnyTree, Router, UnprunedTree, check_shape};
 use crate::{Cancel, Error, Result};
 
@@ -29,6 +30,8 @@ pub struct FitOptions {
     pub out_of_bag: bool,
     /// Stops the fit from outside.
     pub cancel: Cancel,
+    /// Counts the trees as they are grown.
+    pub progress: Progress,
 }
 
 impl dyn Learner {
@@ -41,6 +44,32 @@ impl dyn Learner {
             Ok(())
         })?;
         Ok(fitted.expect("each learner gets a model"))
+    }
+
+    /// The training set of `data`, for this learner alone. It gives the same model as [`Dataset::train_set`], which serves
+    /// any learner, but in less time and memory if this one only needs bins.
+    pub fn prepare(&self, data: &Dataset) -> Result<TrainSet> {
+        data.binned_train_set(self.bins())
+    }
+
+    /// The same for rows that are read in place; see [`TrainSet::new`].
+    pub fn prepare_rows<T: Value>(
+        &self,
+        schema: Schema,
+        rows: ArrayView2<'_, T>,
+        target: Target,
+        weights: Option<Vec<f64>>,
+    ) -> Result<TrainSet> {
+        TrainSet::binned(schema, rows, (target, weights), self.bins())
+    }
+
+    /// The most bins per numeric column, if it reads no more than those.
+    fn bins(&self) -> Option<usize> {
+        let max_bins = self.common().ensemble.boosting.max_bins.filter(|&bins| bins >= 2);
+        max_bins.filter(|_| {
+            self.common().ensemble.kind() == Ensemble::Boosting
+                && self.boxed().parameters().boosting.max_bins.is_active
+        })
     }
 }
 
@@ -55,16 +84,25 @@ pub(super) fn train_together(
     check_target(grower, set)?;
     let point_of = |learner: &&dyn Learner| OperatingPoint::of(&learner.full_spec(), &set.schema().classes);
     let mut operating_points: Vec<_> = learners.iter().map(point_of).collect::<Result<_>>()?;
+    let set = &set.with_bins(grower.bins());
     let (encoder, columns) = Encoder::fit(grower.encoding(options.preprocessing), set)?;
     let (sample, copies) = Sample::with_copies(set, &columns, grower.common(), options.cancel.clone())?;
     let dealer = copies.map_or_else(OnceLock::new, |copies| Dealer::new(set, &sample, Some(copies)).into());
-    let fit = Fit { learners, set, scales: Scales::of(&sample), sample, dealer, workspaces: Pool::default() };
+    let fit = Fit {
+        learners,
+        set,
+        scales: Scales::of(&sample),
+        sample,
+        dealer,
+        workspaces: Pool::default(),
+        progress: &options.progress,
+    };
 
     let encoder = encoder.map(Arc::new);
-    let mut assemble = |member: usize, trees: Vec<Arc<dyn AnyTree>>| {
+    let mut assemble = |member: usize, trees: Vec<Arc<dyn AnyTree>>, combination: Combination| {
         let (learner, n_trees) = (learners[member], trees.len());
         let mut model = Model::new(learner.origin(is_regression), Arc::clone(set.schema()), trees);
-        model.encoder.clone_from(&encoder);
+        (model.encoder, model.combination) = (encoder.clone(), combination);
         model.set_weight_scale(fit.sample.weight_scale());
         model.operating_point = operating_points[member].take();
         model.blend = Some(learner.common().blend)
@@ -76,8 +114,19 @@ pub(super) fn train_together(
         take(member, model)
     };
     match grower.common().ensemble.kind() {
-        Ensemble::Single => fit.single_trees(&mut assemble),
-        Ensemble::Bagging { trees } => fit.forests(trees, &mut assemble),
+        Ensemble::Single => {
+            fit.single_trees(&mut |member, trees| assemble(member, trees, Combination::default()))
+        }
+        Ensemble::Bagging { trees } => {
+            fit.forests(trees, &mut |member, trees| assemble(member, trees, Combination::default()))
+        }
+        Ensemble::Boosting => boosting::boost(
+            learners,
+            (set.schema(), &fit.sample),
+            &|| fit.dealer(),
+            fit.progress,
+            &mut assemble,
+        ),
     }
 }
 
@@ -114,6 +163,7 @@ struct Fit<'a> {
     scales: Scales,
     dealer: OnceLock<Dealer<'a>>,
     workspaces: Pool<Workspace>,
+    progress: &'a Progress,
 }
 
 impl<'a> Fit<'a> {
@@ -240,6 +290,7 @@ impl<'a> Fit<'a> {
         let limits = self.learners.iter().enumerate().map(limits_of).reduce(GrowthLimits::loosest);
         let limits = limits.expect("a group has a member");
         let grown = self.workspaces.lend(|workspace| self.learners[0].grow(sample, &limits, workspace))?;
+        self.progress.count_tree();
         if let Grown::Unpruned(tree) = &grown {
             check_shape(tree.splits.nodes())?;
         }

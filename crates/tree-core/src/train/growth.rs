@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::data::Sample;
 use crate::params::CommonParams;
@@ -38,6 +39,7 @@ impl GrowthLimits {
             // No path is longer than the tree has conditions.
             max_depth: growth
                 .max_depth
+                .limit()
                 .into_iter()
                 .chain(common.regularisation.max_size)
                 .fold(usize::MAX, usize::min),
@@ -102,5 +104,20 @@ pub enum Grown {
 impl From<UnprunedTree> for Grown {
     fn from(tree: UnprunedTree) -> Self {
         Self::Unpruned(Box::new(tree))
+    }
+}
+
+/// The number of trees that a fit has grown so far, for another thread to show. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<AtomicUsize>);
+
+impl Progress {
+    /// The trees so far, those for validation included.
+    pub fn trees_grown(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_tree(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
     }
 }

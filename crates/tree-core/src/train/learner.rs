@@ -4,16 +4,14 @@ use std::any::Any;
 use std::fmt::{Debug, Display};
 
 use crate::Result;
-use crate::data::{
-    Dataset, Encoding, Input, Preprocessing, Sample, Schema, Target, TrainSet, Value, number_labels,
-};
+use crate::data::{Dataset, Encoding, Input, Preprocessing, Sample, Schema, Target, Value, number_labels};
 use crate::model::{Classifier, Model, Regressor};
 use crate::params::Preset;
 use crate::params::{
-    AutoOr, ClassWeight, CommonParams, Costs, MaxFeatures, Parameters, RegularisationParams, RowCount, Spec,
-    Threshold,
+    AutoOr, ClassWeight, CommonParams, Costs, Loss, MaxFeatures, Parameters, RegularisationParams, RowCount,
+    Spec, Threshold, Trend,
 };
-use crate::train::{FitOptions, Grown, GrowthLimits, Pruner, Workspace};
+use crate::train::{FitOptions, Grown, GrowthLimits, Pruner, StepGrower, Workspace};
 use crate::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
 
 /// The data that a learner, as it is set, can be fitted on. The contract tests hold it to this.
@@ -107,6 +105,11 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         Ok(Box::new(Tree::new(splits, estimates)?))
     }
 
+    /// Its own way of fitting a tree to gradients. Without one, boosting grows its usual tree on them as a numeric target.
+    fn step_grower<'a>(&'a self, _sample: &'a Sample<'_>) -> Option<Box<dyn StepGrower + 'a>> {
+        None
+    }
+
     /// The types of the trees that were fitted with `parameters`, if they are not [`Splits`] and [`Estimates`].
     ///
     /// [`Splits`]: crate::tree::Splits
@@ -136,8 +139,14 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
     {
         let (classes, labels) = number_labels(labels);
         let schema = Schema::of(rows, classes.iter().map(L::to_string).collect());
-        let set = TrainSet::new(schema, rows.cells(), Target::Classes(labels), None)?;
-        Classifier::from_model((self as &dyn Learner).train(&set, &FitOptions::default())?, classes)
+        let (learner, options) = (self.as_learner(), FitOptions::default());
+        Classifier::from_model(
+            learner.train(
+                &learner.prepare_rows(schema, rows.cells(), Target::Classes(labels), None)?,
+                &options,
+            )?,
+            classes,
+        )
     }
 
     /// The same with a number for each row.
@@ -150,13 +159,18 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         Self: Sized,
     {
         let target = Target::Numbers(targets.into_iter().map(|&target| target.into()).collect());
-        let set = TrainSet::new(Schema::of(rows, Vec::new()), rows.cells(), target, None)?;
-        (self as &dyn Learner).train(&set, &FitOptions::default())?.try_into()
+        let (learner, options) = (self.as_learner(), FitOptions::default());
+        learner
+            .train(
+                &learner.prepare_rows(Schema::of(rows, Vec::new()), rows.cells(), target, None)?,
+                &options,
+            )?
+            .try_into()
     }
 
     /// Fits a data set, which may have weights and groups.
     fn fit_dataset(&self, data: &Dataset) -> Result<Model> {
-        self.as_learner().train(&data.train_set()?, &FitOptions::default())
+        self.as_learner().train(&self.as_learner().prepare(data)?, &FitOptions::default())
     }
 
     /// Reads a model's file as a [`Classifier`], a [`Regressor`] or a [`Model`].
@@ -168,9 +182,37 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         Model::load(path, &super::Registry::default().with::<Self>())?.try_into().map_err(Into::into)
     }
 
+    /// Boosts until held-out rows stop improving. Under the default preset this is `boost`.
+    fn boosted(mut self) -> Self
+    where
+        Self: Sized,
+    {
+        self.common_mut().ensemble.boosting.rounds = Some(AutoOr::Auto);
+        self
+    }
+
+    /// Makes boosting predict this quantile of a numeric target.
+    fn quantile(mut self, level: f64) -> Self
+    where
+        Self: Sized,
+    {
+        let boosting = &mut self.common_mut().ensemble.boosting;
+        (boosting.loss, boosting.quantile) = (Loss::Quantile, level);
+        self
+    }
+
+    /// Lets a boosted prediction only rise, or only fall, with one more column.
+    fn monotone(mut self, column: &str, trend: Trend) -> Self
+    where
+        Self: Sized,
+    {
+        self.common_mut().ensemble.boosting.monotone.0.push((column.to_owned(), trend));
+        self
+    }
+
     builders! {
         /// Sets the most edges from the root to a leaf.
-        max_depth(depth: impl Into<Option<usize>>) => growth.max_depth = depth.into();
+        max_depth(depth: impl Into<Option<usize>>) => growth.max_depth = depth.into().into();
         /// Sets the fewest rows that a node needs to be split.
         min_samples_split(rows: usize) => growth.min_samples_split = RowCount::Rows(rows);
         /// Sets the fewest rows in a branch.
@@ -189,6 +231,16 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         blend(width: f64) => blend = width;
         /// Bags this many trees.
         trees(trees: usize) => ensemble.trees = Some(trees);
+        /// Boosts for this many rounds.
+        rounds(rounds: usize) => ensemble.boosting.rounds = Some(AutoOr::Fixed(rounds));
+        /// Sets what each boosted tree's values are multiplied by.
+        learning_rate(rate: f64) => ensemble.boosting.learning_rate = AutoOr::Fixed(rate);
+        /// Sets the L2 penalty on boosted leaf values.
+        l2(penalty: f64) => ensemble.boosting.l2 = AutoOr::Fixed(penalty);
+        /// Sets the share of the rows that each round of boosting grows on.
+        subsample(share: f64) => ensemble.boosting.subsample = AutoOr::Fixed(share);
+        /// Sets the most bins of a numeric column under boosting; `None` tries every threshold.
+        max_bins(bins: impl Into<Option<usize>>) => ensemble.boosting.max_bins = bins.into();
         /// Sets the factors on each class's rows.
         class_weight(class_weight: ClassWeight) => class_weight = class_weight;
         /// Predicts the second of two classes from this probability on.

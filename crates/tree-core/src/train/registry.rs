@@ -9,6 +9,7 @@ use crate::{Error, Result};
 pub struct Registry {
     learners: Vec<Box<dyn Learner>>,
     aliases: Vec<(&'static str, &'static str)>,
+    published_aliases: Vec<(&'static str, &'static str)>,
 }
 
 impl Registry {
@@ -21,6 +22,12 @@ impl Registry {
     /// Adds a short name for a spec. Settings after the short name override the spec's.
     pub fn with_alias(mut self, name: &'static str, spec: &'static str) -> Self {
         self.aliases.push((name, spec));
+        self
+    }
+
+    /// Gives a short name another spec for when `preset=published` follows it.
+    pub fn with_published_alias(mut self, name: &'static str, spec: &'static str) -> Self {
+        self.published_aliases.push((name, spec));
         self
     }
 
@@ -47,7 +54,8 @@ impl Registry {
     /// The learner that a spec names.
     pub fn build(&self, spec: &Spec) -> Result<Box<dyn Learner>> {
         let mut spec = spec.clone();
-        if let Some((_, meaning)) = self.aliases.iter().find(|(alias, _)| *alias == spec.name) {
+        let published = self.published_aliases.iter().filter(|_| spec.get("preset") == Some("published"));
+        if let Some((_, meaning)) = published.chain(&self.aliases).find(|(alias, _)| *alias == spec.name) {
             let given = std::mem::replace(&mut spec, meaning.parse()?);
             spec.settings.extend(given.settings);
         }

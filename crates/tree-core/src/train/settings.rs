@@ -1,7 +1,7 @@
 //! Reading and changing any learner's parameters as text.
 
 use crate::model::Origin;
-use crate::params::{Parameter, Preset, Setting, Spec, suggestion};
+use crate::params::{Ensemble, Parameter, Preset, Setting, Spec, suggestion};
 use crate::train::Learner;
 use crate::{Error, Result};
 
@@ -58,14 +58,20 @@ impl dyn Learner {
     pub fn origin(&self, is_regression: bool) -> Origin {
         let full_spec = self.full_spec();
         Origin {
-            has_own_tree_kind: self.tree_kind(&full_spec, is_regression).is_some(),
+            has_own_tree_kind: self.common().ensemble.kind() != Ensemble::Boosting
+                && self.tree_kind(&full_spec, is_regression).is_some(),
             spec: self.spec(),
             full_spec,
         }
     }
 
     fn changed_parameters(&self) -> impl Iterator<Item = ParameterInfo> {
-        let usual = self.reset_to(self.common().preset).parameter_info();
+        let usual = self.reset_to(self.common().preset);
+        // Boosting changes how the usual depth is spelled.
+        let mut boosted_alike = usual.boxed();
+        boosted_alike.common_mut().ensemble.boosting.rounds = self.common().ensemble.boosting.rounds;
+        let usual = usual.parameter_info().into_iter().zip(boosted_alike.parameter_info());
+        let usual = usual.map(|(plain, boosted)| if plain.name == "rounds" { plain } else { boosted });
         self.parameter_info()
             .into_iter()
             .zip(usual)
@@ -141,6 +147,12 @@ impl dyn Learner {
     /// Refuses parameters that are out of range, or that were changed but would have no effect.
     pub fn validate(&self) -> Result<()> {
         self.common().check().and_then(|()| self.check()).map_err(|error| error.at(self.name()))?;
+        if self.common().ensemble.kind() == Ensemble::Boosting && !self.abilities().regression {
+            let name = self.name();
+            return Err(Error::usage(format!(
+                "{name} as set cannot fit numbers, and so cannot be boosted; use its default preset"
+            )));
+        }
         self.changed_parameters()
             .find(|info| !info.is_active)
             .map_or(Ok(()), |info| Err(self.without_effect(info.name)))

@@ -2,6 +2,8 @@
 //!
 //! Rows are assigned by a hash of their ranks, so their order changes nothing and copies stay together. So do groups.
 
+use std::collections::HashSet;
+
 use crate::Seed;
 use crate::data::{Copies, Response, Sample, TrainSet};
 
@@ -18,6 +20,12 @@ const MOST_DEALT: i64 = 32;
 pub(super) struct Fold<'a> {
     pub train: Sample<'a>,
     pub held_out: Sample<'a>,
+}
+
+impl Fold<'_> {
+    fn has_both_sides(&self) -> bool {
+        !self.train.rows().is_empty() && !self.held_out.rows().is_empty()
+    }
 }
 
 /// Deals a sample's rows out at random.
@@ -58,10 +66,34 @@ impl<'a> Dealer<'a> {
                 .map(|fold| self.fold(share, fold as f64 * width..(fold + 1) as f64 * width))
                 .collect(),
         };
-        folds
-            .into_iter()
-            .filter(|fold| !fold.train.rows().is_empty() && !fold.held_out.rows().is_empty())
-            .collect()
+        folds.into_iter().filter(Fold::has_both_sides).collect()
+    }
+
+    /// The first `n_folds` of `n_parts` over all rows, or the latest part if rows have times. A class that a fold would not
+    /// train on is never held out, nor are the rows that stay with its rows.
+    pub fn folds_with_every_class(&self, n_folds: usize, n_parts: usize) -> Vec<Fold<'a>> {
+        let width = 1.0 / n_parts as f64;
+        let fold =
+            |at: usize| self.with_every_class(self.fold(1.0, at as f64 * width..(at + 1) as f64 * width));
+        let folds: Vec<_> = self
+            .times
+            .map_or_else(|| (0..n_folds).map(fold).collect(), |times| vec![self.latest(times, width)]);
+        folds.into_iter().filter(Fold::has_both_sides).collect()
+    }
+
+    fn with_every_class(&self, fold: Fold<'a>) -> Fold<'a> {
+        let Response::Classes { labels, n_classes } = self.sample.response() else { return fold };
+        let mut is_trained = vec![false; n_classes];
+        fold.train.rows().iter().for_each(|&row| is_trained[labels[row as usize] as usize] = true);
+        let lacking = fold.held_out.rows().iter().filter(|&&row| !is_trained[labels[row as usize] as usize]);
+        let pinned: HashSet<u64> = lacking.map(|&row| self.keys[row as usize]).collect();
+        if pinned.is_empty() {
+            return fold;
+        }
+        let is_held = |row: usize| fold.held_out.weights()[row] > 0 && !pinned.contains(&self.keys[row]);
+        let draws: Vec<u32> = (0..labels.len()).map(|row| is_held(row).into()).collect();
+        let moved = fold.held_out.drawn(&draws.iter().map(|draws| 1 - draws).collect::<Vec<_>>());
+        Fold { train: fold.train.joined(&moved), held_out: fold.held_out.drawn(&draws) }
     }
 
     /// Each row draws a number from 0 to 1. Those below `used` take part, and those in `held_out` are validated on.
@@ -126,7 +158,7 @@ impl<'a> Dealer<'a> {
     }
 
     /// The counted rows outside the commonest class, which carry most of what can be learnt; or half of them all.
-    fn minority_rows(&self) -> f64 {
+    pub fn minority_rows(&self) -> f64 {
         let (sample, n_rows) = (&self.sample, self.sample.n_counted_rows());
         let Response::Classes { labels, n_classes } = sample.response() else { return n_rows / 2.0 };
         let (sizes, mut totals) = (sample.sizes().unwrap_or(sample.weights()), vec![0; n_classes]);

@@ -3,22 +3,6 @@
 use crate::data::Schema;
 use crate::{Error, Result};
 
-/// The threshold between neighbouring values `low < high`: their midpoint where that is below `high`, and
-/// finite wherever a finite one exists.
-#[inline]
-pub fn cut_between(low: f64, high: f64) -> f64 {
-    let middle = low.midpoint(high);
-    if middle < high && middle.is_finite() {
-        middle
-    } else if low.is_finite() {
-        low
-    } else if high == f64::INFINITY {
-        0.0
-    } else {
-        high.next_down()
-    }
-}
-
 /// A set of values of one column, missing values aside.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {

@@ -32,7 +32,12 @@ pub(crate) fn combinations(axes: &Axes) -> Result<Vec<Settings>> {
 
 /// How the harness fits.
 pub(crate) fn fit_options(cancel: &Cancel) -> FitOptions {
-    FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: false, cancel: cancel.clone() }
+    FitOptions {
+        preprocessing: Preprocessing::Adapt,
+        out_of_bag: false,
+        cancel: cancel.clone(),
+        ..FitOptions::default()
+    }
 }
 
 /// A list of learners, of which those that only prune or regularise one tree differently share a fit.

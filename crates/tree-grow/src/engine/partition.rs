@@ -1,12 +1,12 @@
 //! Moving a node's rows to its children.
 
-use tree_core::tree::{Condition, Test, cut_between};
-
+use tree_core::data::cut_between;
+use tree_core::internal::histogram::accumulate;
 use tree_core::internal::radix::group_by_key;
+use tree_core::tree::{Condition, Test};
 
 use crate::buffers::slots;
 use crate::{MissingSide, NodeRows, RowOrder, Scratch, Split};
-use tree_core::internal::histogram::accumulate;
 
 /// Each row's branch, and then where each child's rows end.
 #[derive(Default)]

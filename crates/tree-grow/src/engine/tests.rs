@@ -1,11 +1,11 @@
 //! The engine against a slow, obvious twin, on seeded tables full of ties.
 
-use tree_core::data::{Sample, Target};
+use tree_core::data::{Sample, Target, cut_between};
 use tree_core::internal::Pool;
 use tree_core::ndarray::Array2;
 use tree_core::params::{CommonParams, RowCount};
 use tree_core::train::GrowthLimits;
-use tree_core::tree::{Condition, Count, NodeId, Router, Stats, Test, UnprunedTree, Values, cut_between};
+use tree_core::tree::{Condition, Count, NodeId, Router, Stats, Test, UnprunedTree, Values};
 use tree_core::{Criterion, Dataset, Feature, Preset, Schema, Seed};
 
 use super::grow_in;

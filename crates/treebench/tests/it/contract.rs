@@ -9,6 +9,7 @@ use treebench::registry;
 
 /// They take none of the settings that these tests vary.
 const BASELINES: [&str; 2] = ["majority", "mean"];
+const BOOSTERS: [&str; 3] = ["boost", "boost:preset=published,rounds=5", "boost:rounds=5,max_bins=none"];
 
 /// The default single trees.
 fn trees() -> Vec<Box<dyn Learner>> {
@@ -21,17 +22,18 @@ fn learners(settings: &[(&str, &str)]) -> Vec<Box<dyn Learner>> {
 }
 
 fn every_form() -> Vec<Box<dyn Learner>> {
-    let forms: [&[_]; 5] = [
+    let forms: [&[_]; 6] = [
         &[],
         &[("preset", "published")],
         &[("blend", "0.03"), ("class_weight", "balanced")],
         &[("trees", "3"), ("max_features", "sqrt")],
         &[("preset", "published"), ("trees", "2")],
+        &[("rounds", "3"), ("subsample", "0.7")],
     ];
     forms
         .into_iter()
         .flat_map(learners)
-        .chain(BASELINES.map(|name| registry().parse(name).unwrap()))
+        .chain(BASELINES.iter().chain(&BOOSTERS).map(|name| registry().parse(name).unwrap()))
         .collect()
 }
 
@@ -432,7 +434,8 @@ fn usual_trees_load_without_their_learner() {
     for learner in every_form() {
         let model = fit(&*learner, &data);
         let loaded = Model::from_bytes(&model.to_bytes().unwrap(), &Registry::default());
-        match learner.tree_kind(&learner.full_spec(), false) {
+        let is_boosted = learner.common().ensemble.boosting.rounds.is_some();
+        match learner.tree_kind(&learner.full_spec(), false).filter(|_| !is_boosted) {
             None => assert_eq!(predictions(&loaded.unwrap(), &data), predictions(&model, &data)),
             Some(_) => assert!(loaded.unwrap_err().to_string().contains("only the learner")),
         }

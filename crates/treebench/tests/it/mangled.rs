@@ -189,7 +189,7 @@ fn mangled_arff_is_refused_or_usable() {
 fn mangled_specs_are_refused_or_usable() {
     let data = read(CSV.as_bytes()).unwrap();
     for learner in registry().learners() {
-        mangle(learner.full_spec().to_string().as_bytes(), 600, |spec| {
+        mangle(learner.full_spec().to_string().as_bytes(), 4000, |spec| {
             fit(&String::from_utf8_lossy(spec), &data).inspect(exercise).is_ok()
         });
     }

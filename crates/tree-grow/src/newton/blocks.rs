@@ -1,0 +1,234 @@
+//! The bins as histograms are built from them: by row, in blocks of columns whose histograms fit the first-level cache.
+//!
+//! A node keeps running sums in place of bins. They subtract just the same, and each is the left side of one cut. Bins
+//! are dealt into [`LANES`] equal runs that lie side by side, so that vector additions make the running sums.
+
+use std::ops::Range;
+
+use tree_core::data::{Codes, Columns};
+use tree_core::internal::bytewise::prefetch;
+
+pub(super) const LANES: usize = 16;
+/// One running sum of each run of bins.
+pub(super) type Sums = [i64; LANES];
+
+/// The most bytes per row in one block.
+const WIDEST: usize = 24;
+/// A byte's 256 bins, padded so that the histograms of neighbouring bytes do not share cache sets.
+pub(super) type Bins = [i64; 264];
+/// With fewer rows, taking a shared byte's histogram apart costs more than sharing saves.
+const ROWS_TO_SHARE_BYTES: usize = 8192;
+
+/// Where one column's running sums lie among a node's.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub start: usize,
+    /// The length of each run.
+    pub depth: usize,
+    /// The bins, that of missing values included if the column has any.
+    pub n_bins: usize,
+}
+
+impl Place {
+    pub fn range(self) -> Range<usize> {
+        self.start..self.start + self.depth
+    }
+
+    /// A bin's position among the column's flattened sums.
+    #[inline]
+    pub fn position(self, bin: usize) -> usize {
+        bin % self.depth * LANES + bin / self.depth
+    }
+}
+
+/// Some columns' bins, a row at a time. A byte holds one column's position, or the codes of several with few bins.
+struct Block {
+    /// The columns of each byte.
+    bytes: Vec<Vec<usize>>,
+    width: usize,
+    cells: Vec<u8>,
+}
+
+pub(super) struct Blocks {
+    /// `None` for a column that is constant, or has too many values for a byte.
+    pub places: Vec<Option<Place>>,
+    blocks: Vec<Block>,
+    /// The length of a node's running sums.
+    pub len: usize,
+}
+
+/// The rows to add up.
+#[derive(Clone)]
+pub(super) enum RowSet<'a> {
+    Run(Range<usize>),
+    Listed(&'a [u32]),
+}
+
+impl Blocks {
+    pub fn new(columns: &Columns) -> Self {
+        let mut len = 0;
+        let place = |feature: usize| {
+            let column = columns.get(feature);
+            let n_bins = column.values().len() + usize::from(column.has_missing());
+            (column.varies() && matches!(column.codes(), Codes::U8(_))).then(|| {
+                len += n_bins.div_ceil(LANES);
+                Place { start: len - n_bins.div_ceil(LANES), depth: n_bins.div_ceil(LANES), n_bins }
+            })
+        };
+        let places: Vec<_> = (0..columns.n_features()).map(place).collect();
+        let bytes = share_bytes(&places, columns.n_rows() >= ROWS_TO_SHARE_BYTES);
+        let per_block = bytes.len().div_ceil(bytes.len().div_ceil(WIDEST).max(1)).max(1);
+        let blocks = bytes.chunks(per_block).map(|bytes| Block::new(bytes, columns, &places)).collect();
+        Self { places, blocks, len }
+    }
+
+    /// Writes the running sums of `amounts` over `rows`. `bins` is scratch space, all zeros before and after.
+    pub fn sum(&self, rows: RowSet<'_>, amounts: &[i64], bins: &mut Vec<Bins>, sums: &mut [Sums]) {
+        bins.resize(WIDEST + 1, [0; _]);
+        let (bins, spare) = bins.split_at_mut(WIDEST);
+        for block in &self.blocks {
+            block.add_rows(rows.clone(), amounts, bins);
+            for (features, bins) in block.bytes.iter().zip(&mut *bins) {
+                let mut places = features.iter().filter_map(|&feature| self.places[feature]);
+                if let [_] = features[..] {
+                    places.for_each(|place| take_running_sums(bins, &mut sums[place.range()]));
+                    continue;
+                }
+                // The last column changes slowest. Summing it out leaves the joint histogram of the others.
+                let mut joint: usize = places.clone().map(|place| place.n_bins).product();
+                while let Some(place) = places.next_back() {
+                    joint /= place.n_bins;
+                    take_slowest(bins, joint, place, &mut spare[0]);
+                    take_running_sums(&mut spare[0], &mut sums[place.range()]);
+                }
+                bins[0] = 0;
+            }
+            bins[block.bytes.len()..block.width].iter_mut().for_each(|padding| padding[0] = 0);
+        }
+    }
+}
+
+/// Groups columns whose numbers of bins multiply to at most 256, the largest first.
+fn share_bytes(places: &[Option<Place>], may_share: bool) -> Vec<Vec<usize>> {
+    let mut columns: Vec<(usize, usize)> =
+        places.iter().enumerate().filter_map(|(at, place)| Some((place.as_ref()?.n_bins, at))).collect();
+    columns.sort_unstable();
+    let (mut bytes, mut columns) = (Vec::new(), &columns[..]);
+    while let [rest @ .., (n_bins, feature)] = columns {
+        let (mut byte, mut joint) = (vec![*feature], *n_bins);
+        columns = rest;
+        while let [(n_bins, feature), rest @ ..] = columns
+            && may_share
+            && joint * n_bins <= 256
+        {
+            byte.push(*feature);
+            (joint, columns) = (joint * n_bins, rest);
+        }
+        bytes.push(byte);
+    }
+    bytes
+}
+
+impl Block {
+    fn new(bytes: &[Vec<usize>], columns: &Columns, places: &[Option<Place>]) -> Self {
+        /// Few enough rows to stay in the cache from one column to the next.
+        const TILE: usize = 1024;
+        let width = bytes.len().next_multiple_of(2);
+        // What each code of each column adds to its byte.
+        let mut parts: Vec<(usize, &[u8], [u8; 256])> = Vec::new();
+        for (byte, features) in bytes.iter().enumerate() {
+            let mut stride = 1;
+            for &feature in features {
+                let (Some(place), Codes::U8(codes)) = (places[feature], columns.get(feature).codes()) else {
+                    continue;
+                };
+                let part = |code| if features.len() == 1 { place.position(code) } else { code * stride };
+                parts.push((byte, codes, std::array::from_fn(|code| part(code) as u8)));
+                stride *= place.n_bins;
+            }
+        }
+        let mut cells = vec![0; columns.n_rows() * width];
+        for (tile, start) in cells.chunks_mut(TILE * width).zip((0..).step_by(TILE)) {
+            for (byte, codes, part) in &parts {
+                tile.chunks_exact_mut(width)
+                    .zip(&codes[start..])
+                    .for_each(|(row, &code)| row[*byte] += part[usize::from(code)]);
+            }
+        }
+        Self { bytes: bytes.to_vec(), width, cells }
+    }
+
+    fn add_rows(&self, rows: RowSet<'_>, amounts: &[i64], bins: &mut [Bins]) {
+        macro_rules! by_width {
+            ($($width:literal)*) => {
+                match self.width {
+                    $($width => add_rows::<$width>(self.cells.as_chunks().0, rows, amounts, bins),)*
+                    _ => unreachable!("widths are even, and at most {WIDEST}"),
+                }
+            };
+        }
+        by_width!(2 4 6 8 10 12 14 16 18 20 22 24)
+    }
+}
+
+/// A known width unrolls the loop over a row, and a byte needs no bounds check.
+#[inline(never)]
+fn add_rows<const WIDTH: usize>(cells: &[[u8; WIDTH]], rows: RowSet<'_>, amounts: &[i64], bins: &mut [Bins]) {
+    /// Without asking this many rows ahead, a million rows take half as long again.
+    const AHEAD: usize = 16;
+    let (Some(bins), amounts) = (bins.first_chunk_mut::<WIDTH>(), &amounts[..cells.len()]) else { return };
+    let mut add = |row: &[u8; WIDTH], amount: i64| {
+        for (bins, &byte) in bins.iter_mut().zip(row) {
+            bins[usize::from(byte)] += amount;
+        }
+    };
+    match rows {
+        RowSet::Run(run) => {
+            cells[run.clone()].iter().zip(&amounts[run]).for_each(|(row, &amount)| add(row, amount))
+        }
+        RowSet::Listed(rows) => {
+            let later = rows.get(AHEAD..).unwrap_or_default();
+            for (&row, &later) in rows.iter().zip(later) {
+                prefetch(cells, later as usize);
+                prefetch(amounts, later as usize);
+                add(&cells[row as usize], amounts[row as usize]);
+            }
+            rows[later.len()..].iter().for_each(|&row| add(&cells[row as usize], amounts[row as usize]));
+        }
+    }
+}
+
+tree_core::vectorized! {
+    /// Turns one column's bins into running sums, and clears them.
+    fn take_running_sums(bins: &mut Bins, sums: &mut [Sums]) {
+        let bins = &mut bins.as_chunks_mut::<LANES>().0[..sums.len()];
+        let mut totals = [0; LANES];
+        for bins in &*bins {
+            totals = std::array::from_fn(|lane| totals[lane] + bins[lane]);
+        }
+        // Each run starts from the total of those before it.
+        let mut before = 0;
+        let mut running = totals.map(|total| {
+            before += total;
+            before - total
+        });
+        for (bins, sums) in bins.iter_mut().zip(sums) {
+            running = std::array::from_fn(|lane| running[lane] + bins[lane]);
+            (*sums, *bins) = (running, [0; LANES]);
+        }
+    }
+
+    /// Moves the histogram of the column whose code counts in steps of `stride` from `joint` to `own`.
+    fn take_slowest(joint: &mut Bins, stride: usize, place: Place, own: &mut Bins) {
+        let (others, rest) = joint[..stride * place.n_bins].split_at_mut(stride);
+        own[0] = others.iter().sum();
+        for (run, code) in rest.chunks_exact_mut(stride).zip(1..) {
+            let mut total = 0;
+            for (other, bin) in others.iter_mut().zip(run) {
+                (total, *other) = (total + *bin, *other + *bin);
+                *bin = 0;
+            }
+            own[if place.depth == 1 { code } else { place.position(code) }] = total;
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! The search for one node's split.
+
+use tree_core::Seed;
+use tree_core::data::{Column, FEW_CATEGORIES, cut_between};
+use tree_core::params::Trend;
+use tree_core::train::{CutChoice, Round, unpack};
+use tree_core::tree::{Condition, Values};
+
+use super::blocks::{Blocks, LANES, Place, Sums};
+use super::gain::{FORBIDDEN, Scorer};
+use super::masks::SecondBranch;
+
+/// A node's best split.
+#[derive(Clone, Debug)]
+pub(super) struct Choice {
+    pub condition: Condition,
+    pub second_branch: SecondBranch,
+    /// The packed sum of the first side.
+    pub first: i64,
+}
+
+/// The rows of one code in a node.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    code: u32,
+    packed: i64,
+    size: i64,
+}
+
+/// What the search for one node reads.
+pub(super) struct Search<'a> {
+    pub round: &'a Round<'a>,
+    pub blocks: &'a Blocks,
+    /// The running sums of the gradients; and of the rows' sizes, if `min_samples_leaf` binds.
+    pub sums: &'a [Sums],
+    pub sizes: Option<&'a [Sums]>,
+    /// The node's sampled rows, if some column has no running sums.
+    pub rows: &'a [u32],
+    pub scorer: Scorer,
+    /// What a free parameter gains by chance, if many categories are to pay for that.
+    pub chance_gain: f64,
+    pub is_exact: bool,
+}
+
+/// The best cut so far.
+#[derive(Clone, Copy)]
+enum Best {
+    /// In running sums: the column, which of its sums were tried, and what was added for missing values.
+    Summed { feature: usize, tried: (usize, usize), lane: Option<usize>, missing_first: bool },
+    /// In a list: the column, and how many entries go first.
+    Listed { feature: usize, len: usize, missing_first: bool },
+}
+
+impl Search<'_> {
+    /// The split of greatest gain on any of `features`, the first of them on a tie.
+    pub fn best(&self, features: &[usize], mut random: Seed, entries: &mut Vec<Entry>) -> Option<Choice> {
+        let (mut best_score, mut best) = (FORBIDDEN, None);
+        for &feature in features {
+            let mut offer = |score: f32, found: Best| {
+                if score > best_score {
+                    (best_score, best) = (score, Some(found));
+                }
+            };
+            let is_categorical = self.round.sample.columns().is_categorical(feature);
+            match self.blocks.places[feature] {
+                Some(place) if !is_categorical && self.sizes.is_none() => {
+                    self.scan_sums(feature, place, &mut random, offer)
+                }
+                _ if self.column(feature).varies() => {
+                    let missing = self.list(feature, entries);
+                    self.scan_list(feature, entries, missing, &mut offer);
+                }
+                _ => {}
+            }
+        }
+        Some(match best? {
+            Best::Summed { feature, tried, lane, missing_first } => {
+                self.summed_choice(feature, tried, lane, missing_first, best_score)
+            }
+            Best::Listed { feature, len, missing_first } => {
+                let missing = self.list(feature, entries);
+                self.listed_choice(feature, entries.split_at(len), missing, missing_first)
+            }
+        })
+    }
+
+    fn column(&self, feature: usize) -> &Column {
+        self.round.sample.column(feature)
+    }
+
+    /// The first side holds the lower values, and a greater gradient makes a lower prediction.
+    fn scorer_for(&self, feature: usize) -> Scorer {
+        let sign = match self.round.trends.get(feature) {
+            Some(Some(Trend::Rising)) => 1.0,
+            Some(Some(Trend::Falling)) => -1.0,
+            _ => 0.0,
+        };
+        self.scorer.with_sign(sign)
+    }
+
+    /// The sum of the node's rows that lack a value.
+    fn missing_in(&self, feature: usize, place: Place) -> i64 {
+        match self.column(feature).has_missing() {
+            true => {
+                self.scorer.total - self.sums[place.range()].as_flattened()[place.position(place.n_bins - 2)]
+            }
+            false => 0,
+        }
+    }
+
+    fn scan_sums(&self, feature: usize, place: Place, random: &mut Seed, mut offer: impl FnMut(f32, Best)) {
+        let (scorer, missing, cuts) =
+            (self.scorer_for(feature), self.missing_in(feature, place), self.round.shape.cuts);
+        let start = if cuts == CutChoice::All { 0 } else { random.below(place.depth) };
+        let tried = (start, if cuts == CutChoice::All { place.depth } else { start + 1 });
+        let sums = &self.sums[place.range()][tried.0..tried.1];
+        for missing_first in [false, true].into_iter().take(1 + usize::from(missing != 0)) {
+            let added = if missing_first { missing } else { 0 };
+            if cuts != CutChoice::Random {
+                offer(
+                    greatest_score(&scorer, sums, added),
+                    Best::Summed { feature, tried, lane: None, missing_first },
+                );
+                continue;
+            }
+            let (scores, allowed) = scores_of(&scorer, &sums[0], added);
+            let skipped = random.below(allowed.count_ones() as usize);
+            let lane = (0..skipped).fold(allowed, |bits, _| bits & (bits - 1)).trailing_zeros() as usize;
+            if let Some(&score) = scores.get(lane) {
+                offer(score, Best::Summed { feature, tried, lane: Some(lane), missing_first });
+            }
+        }
+    }
+
+    fn summed_choice(
+        &self,
+        feature: usize,
+        tried: (usize, usize),
+        lane: Option<usize>,
+        missing_first: bool,
+        score: f32,
+    ) -> Choice {
+        let place = self.blocks.places[feature].expect("the column was scanned there");
+        let (sums, missing) = (&self.sums[place.range()], self.missing_in(feature, place));
+        let added = if missing_first { missing } else { 0 };
+        let bin = match lane {
+            Some(lane) => lane * place.depth + tried.0,
+            None => {
+                tried.0
+                    + first_with_score(
+                        &self.scorer_for(feature),
+                        &sums[tried.0..tried.1],
+                        added,
+                        score,
+                        place.depth,
+                    )
+            }
+        };
+        // The empty bins on either side of the cut.
+        let (sum, n_values) =
+            (|bin: usize| sums.as_flattened()[place.position(bin)], self.column(feature).values().len());
+        let below =
+            (0..=bin).rev().take_while(|&other| sum(other) == sum(bin)).last().filter(|_| sum(bin) != 0);
+        let above = (bin + 1..n_values).find(|&other| sum(other) != sum(bin));
+        let around = below.zip(above).map(|(below, above)| (below as u32, above as u32));
+        self.cut_choice(feature, around, sum(bin) + added, missing, missing_first)
+    }
+
+    /// The cut `around` the last code of the first side and the first of the second. `None` parts off the missing values.
+    fn cut_choice(
+        &self,
+        feature: usize,
+        around: Option<(u32, u32)>,
+        first: i64,
+        missing: i64,
+        missing_first: bool,
+    ) -> Choice {
+        let (column, has_missing) = (self.column(feature), missing != 0);
+        let Some((below, above)) = around else {
+            let second_branch = SecondBranch::Range(0, column.missing_code() - 1);
+            return Choice { condition: Condition::is_missing(feature), second_branch, first: missing };
+        };
+        let middle = cut_between(column.value_of(below), column.value_of(above));
+        let last =
+            (column.values().partition_point(|&value| value <= middle) as u32 - 1).clamp(below, above - 1);
+        // Bins have only their own edges, which keeps a model's thresholds few and prediction quick.
+        let threshold = if self.is_exact { middle } else { column.cut_above(last) };
+        // Where the node has none, missing values take the side of greater hessian.
+        let missing_first =
+            if has_missing { missing_first } else { unpack(first).1 > unpack(self.scorer.total - first).1 };
+        let second_branch = SecondBranch::Range(last + 1, column.missing_code() - u32::from(missing_first));
+        Choice { condition: Condition::at_most(feature, threshold, missing_first), second_branch, first }
+    }
+
+    /// Lists the node's codes of a column in the order in which they are cut. Returns the missing values of a numeric
+    /// one, which are left out; among categories they are one more.
+    fn list(&self, feature: usize, entries: &mut Vec<Entry>) -> Entry {
+        let (sample, column) = (self.round.sample, self.column(feature));
+        entries.clear();
+        if let Some(place) = self.blocks.places[feature] {
+            let mut before = Entry::default();
+            for bin in 0..place.n_bins {
+                let sum = |all: &[Sums]| all[place.range()].as_flattened()[place.position(bin)];
+                let (code, packed, size) = (bin as u32, sum(self.sums), self.sizes.map_or(0, sum));
+                entries.extend((packed != before.packed).then_some(Entry {
+                    code,
+                    packed: packed - before.packed,
+                    size: size - before.size,
+                }));
+                before = Entry { code, packed, size };
+            }
+        } else {
+            let sizes = sample.sizes().unwrap_or(sample.weights());
+            let entry = |row: usize| Entry {
+                code: column.codes().get(row),
+                packed: self.round.gradients.packed[row],
+                size: sizes[row],
+            };
+            merge_by_code(
+                self.rows.iter().map(|&row| entry(row as usize)),
+                column.values().len() + 1,
+                entries,
+            );
+        }
+        if !sample.columns().is_categorical(feature) {
+            return entries.pop_if(|entry| entry.code == column.missing_code()).unwrap_or_default();
+        }
+        let smoothing = self.round.shape.category_smoothing / self.round.gradients.units[1];
+        let (gradient, hessian) = unpack(self.scorer.total);
+        let mean = f64::from(gradient) / f64::from(hessian);
+        let excess = |entry: &Entry| {
+            let (gradient, hessian) = unpack(entry.packed);
+            (f64::from(gradient) - mean * f64::from(hessian)) / (f64::from(hessian) + smoothing)
+        };
+        match entries.len() > FEW_CATEGORIES {
+            true => entries.sort_by_cached_key(|entry| order_key(excess(entry))),
+            false => entries.sort_by(|a, b| excess(a).total_cmp(&excess(b))),
+        }
+        Entry::default()
+    }
+
+    fn scan_list(&self, feature: usize, entries: &[Entry], missing: Entry, mut offer: impl FnMut(f32, Best)) {
+        let (scorer, sample) = (self.scorer_for(feature), self.round.sample);
+        let least_size = (self.round.shape.limits.min_leaf_rows * sample.row_size()).ceil() as i64;
+        let total_size = missing.size + entries.iter().map(|entry| entry.size).sum::<i64>();
+        let free_categories = if sample.columns().is_categorical(feature) {
+            entries.len().saturating_sub(FEW_CATEGORIES)
+        } else {
+            0
+        };
+        let by_chance =
+            (free_categories as f64 * self.chance_gain * scorer.score_per_gain(self.round.gradients)) as f32;
+        for missing_first in [false, true].into_iter().take(1 + usize::from(missing.packed != 0)) {
+            let mut first = if missing_first { missing } else { Entry::default() };
+            for (entry, len) in entries.iter().zip(1..) {
+                (first.packed, first.size) = (first.packed + entry.packed, first.size + entry.size);
+                if first.size.min(total_size - first.size) >= least_size {
+                    offer(
+                        scorer.score(first.packed) - by_chance,
+                        Best::Listed { feature, len, missing_first },
+                    );
+                }
+            }
+        }
+    }
+
+    fn listed_choice(
+        &self,
+        feature: usize,
+        (first, second): (&[Entry], &[Entry]),
+        missing: Entry,
+        missing_first: bool,
+    ) -> Choice {
+        let (column, sum) =
+            (self.column(feature), |entries: &[Entry]| entries.iter().map(|entry| entry.packed).sum::<i64>());
+        if !self.round.sample.columns().is_categorical(feature) {
+            let around = first.last().zip(second.first()).map(|(below, above)| (below.code, above.code));
+            let first = sum(first) + if missing_first { missing.packed } else { 0 };
+            return self.cut_choice(feature, around, first, missing.packed, missing_first);
+        }
+        // The test lists the lighter group, so that unseen categories take the heavier.
+        let listed = if unpack(sum(first)).1 <= unpack(sum(second)).1 { first } else { second };
+        let mut goes_second = vec![true; column.values().len() + 1];
+        listed.iter().for_each(|entry| goes_second[entry.code as usize] = false);
+        let mut codes: Vec<u32> = listed.iter().map(|entry| entry.code).collect();
+        codes.sort_unstable();
+        let missing = codes.pop_if(|code| *code == column.missing_code()).is_some();
+        let condition = Condition { feature, values: Values::OneOf(codes), missing };
+        Choice { condition, second_branch: SecondBranch::Set(goes_second), first: sum(listed) }
+    }
+}
+
+/// An integer that orders as the float does.
+fn order_key(number: f64) -> i64 {
+    let bits = number.to_bits().cast_signed();
+    bits ^ (bits >> 63 & i64::MAX)
+}
+
+/// Sums `rows` into one entry per code, ascending.
+fn merge_by_code(rows: impl ExactSizeIterator<Item = Entry>, n_codes: usize, entries: &mut Vec<Entry>) {
+    let add = |sum: &mut Entry, row: Entry| {
+        *sum = Entry { packed: sum.packed + row.packed, size: sum.size + row.size, ..row }
+    };
+    if n_codes <= 8 * rows.len() {
+        entries.resize(n_codes, Entry::default());
+        rows.for_each(|row| add(&mut entries[row.code as usize], row));
+        return entries.retain(|entry| entry.packed != 0);
+    }
+    entries.extend(rows);
+    entries.sort_unstable_by_key(|entry| entry.code);
+    entries.dedup_by(|row, sum| (row.code == sum.code).then(|| add(sum, *row)).is_some());
+}
+
+tree_core::vectorized! {
+    fn greatest_score(scorer: &Scorer, sums: &[Sums], added: i64) -> f32 {
+        // The bits of non-negative floats order as they do, and maxima of integers vectorise.
+        let mut greatest = FORBIDDEN.to_bits();
+        for &sum in sums.as_flattened() {
+            greatest = greatest.max(scorer.score(sum + added).to_bits());
+        }
+        f32::from_bits(greatest)
+    }
+
+    /// The lowest bin that has `score`, counting from the first of `sums` in runs of `depth`.
+    fn first_with_score(scorer: &Scorer, sums: &[Sums], added: i64, score: f32, depth: usize) -> usize {
+        let mut first = u32::MAX;
+        for (&sum, position) in sums.as_flattened().iter().zip(0u32..) {
+            let bin = position % LANES as u32 * depth as u32 + position / LANES as u32;
+            first = first.min(if scorer.score(sum + added) == score { bin } else { u32::MAX });
+        }
+        first as usize
+    }
+
+    /// Each lane's score, and a bit for each that is allowed.
+    fn scores_of(scorer: &Scorer, sums: &Sums, added: i64) -> ([f32; LANES], u32) {
+        let (mut scores, mut allowed) = ([FORBIDDEN; LANES], 0);
+        for lane in 0..LANES {
+            scores[lane] = scorer.score(sums[lane] + added);
+            allowed |= u32::from(scores[lane] > FORBIDDEN) << lane;
+        }
+        (scores, allowed)
+    }
+}
