@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use tree_core::file::atomic;
 use tree_core::{Error, FeatureKind, Model};
 use tree_export::SqlOptions;
 
@@ -29,7 +28,7 @@ pub struct Args {
     /// Columns that SQL passes on before the prediction, such as a key
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     keep: Vec<String>,
-    /// Replace an existing .isod file
+    /// Replace an existing .isod file, or a file of another kind
     #[arg(long, alias = "force")]
     overwrite: bool,
 }
@@ -53,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(match args.format {
         Format::Onnx => {
             let bytes = tree_export::to_onnx(&model).map_err(|error| error.at(args.model.display()))?;
-            atomic::write(&args.out, &bytes)
+            model_file::save_export(&bytes, &args.out, "onnx", args.overwrite)
         }
         Format::Sql => {
             let options =
@@ -61,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let query =
                 tree_export::to_sql(&model, &options).map_err(|error| error.at(args.model.display()))?;
             name_columns_in_seconds(&model);
-            atomic::write(&args.out, query.as_bytes())
+            model_file::save_export(query.as_bytes(), &args.out, "sql", args.overwrite)
         }
         Format::Isod => model_file::save_isod(&model, &args.out, args.overwrite),
     }?)

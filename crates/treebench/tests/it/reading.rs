@@ -90,12 +90,15 @@ fn only_a_model_is_replaced_unasked() {
     let folder = fitted("x,class\n1,a\n2,b\n", "isodendron");
     folder.write("other.csv", "precious");
     let (fit, update) = (["fit", "train.csv", "--learner", CART], ["update", "m", "train.csv"]);
-    for command in [&fit[..], &update] {
+    for command in [&fit[..], &update, &["export", "m", "--format", "onnx"]] {
         folder.fails(&[command, &["--out", "other.csv"]].concat(), 2, "--overwrite");
     }
     assert_eq!(std::fs::read(folder.path("other.csv")).unwrap(), b"precious");
     folder.ok(&[&fit[..], &["--out", "m"]].concat());
     folder.ok(&[&fit[..], &["--out", "other.csv", "--overwrite"]].concat());
+    for _ in 0..2 {
+        folder.ok(&["export", "m", "--format", "onnx", "--out", "m.bin"]);
+    }
 }
 
 #[test]
