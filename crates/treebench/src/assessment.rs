@@ -70,7 +70,9 @@ pub fn evaluate(
         }
         Target::Classes(_) => {
             let prediction = predict(model, test.rows(), classes.len())?;
-            let measures = TrueLabels::of(&test).with_positive(positive).score(&prediction);
+            let actual = TrueLabels::of(&test).with_positive(positive);
+            let mut measures = actual.score(&prediction);
+            actual.score_cost(model, &prediction.classes, &mut measures);
             (measures, confusions(&test, &prediction), calibration::of_classes(&test, &prediction, positive))
         }
     };

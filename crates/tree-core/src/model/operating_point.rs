@@ -52,9 +52,10 @@ impl CostMatrix {
         Ok(matrix)
     }
 
-    /// The cost of predicting `predicted` for a row of the class `truth`.
+    /// The cost of predicting `predicted` for a row of the class `truth`, which may be one that the model never met.
     pub fn of(&self, truth: ClassId, predicted: ClassId) -> f64 {
-        let usual = if truth == predicted { 0.0 } else { self.by_class[truth as usize] };
+        let usual =
+            if truth == predicted { 0.0 } else { self.by_class.get(truth as usize).copied().unwrap_or(1.0) };
         self.by_mistake.get(&(truth, predicted)).copied().unwrap_or(usual)
     }
 

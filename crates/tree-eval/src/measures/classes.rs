@@ -1,9 +1,9 @@
 //! The measures of predicted classes and probabilities.
 
 use ndarray::{ArrayView1, ArrayView2};
-use tree_core::Dataset;
 use tree_core::data::ClassId;
-use tree_core::model::Prediction;
+use tree_core::model::{OperatingPoint, Prediction};
+use tree_core::{Dataset, Model};
 
 use super::measure::{Measure, Scores};
 
@@ -37,7 +37,7 @@ impl<'a> TrueLabels<'a> {
         Self { positive: class.map(|class| class as usize).or(self.positive), ..self }
     }
 
-    /// Every [measure of quality](Measure::is_quality) for classes.
+    /// Every [measure of quality](Measure::is_quality) for classes, but the cost.
     ///
     /// # Panics
     /// If `prediction` has other rows or classes.
@@ -48,6 +48,13 @@ impl<'a> TrueLabels<'a> {
         ranking.add(prediction.probabilities.view());
         ranking.finish(&mut scores);
         scores
+    }
+
+    /// Adds the mean cost of the `predicted` classes to `scores`, if `model` has costs.
+    pub fn score_cost(&self, model: &Model, predicted: &[ClassId], scores: &mut Scores) {
+        let Some(OperatingPoint::Costs(costs)) = model.operating_point() else { return };
+        let cost = |row: usize| self.weight(row) * costs.of(self.labels[row], predicted[row]);
+        scores.set(Measure::Cost, (0..predicted.len()).map(cost).sum::<f64>() / self.total);
     }
 
     /// How many classes have no row.

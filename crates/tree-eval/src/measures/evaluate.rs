@@ -101,9 +101,10 @@ pub(crate) fn score_model(
     positive: Option<ClassId>,
 ) -> Result<(Scores, Predictions)> {
     if !test.schema().is_regression() {
-        return score_classes(test, positive, |block| {
-            model.predict_both(rows.slice_axis(Axis(0), block.into()))
-        });
+        let predict = |block: Range<usize>| model.predict_both(rows.slice_axis(Axis(0), block.into()));
+        let (mut scores, predictions) = score_classes(test, positive, predict)?;
+        TrueLabels::of(test).score_cost(model, &predictions.predicted, &mut scores);
+        return Ok((scores, predictions));
     }
     let start = Instant::now();
     let predicted = model.predict_values(rows)?;

@@ -90,6 +90,7 @@ measures! {
         "The mean precision at each row of the positive class, going down from the most probable.";
     Precision "precision" "precision" HIGH 0.0, 1.0, "The share of the rows predicted positive that are so.";
     Recall "recall" "recall" HIGH 0.0, 1.0, "The share of the positive rows that are predicted so.";
+    Cost "cost" "mean cost" LOW 0.0, f64::INFINITY, "The mean cost of the predictions, for a model that has `costs`.";
 }
 
 impl Measure {
@@ -120,7 +121,7 @@ impl Measure {
     }
 
     pub(crate) fn needs_probabilities(self) -> bool {
-        matches!(self, Self::Auc | Self::LogLoss | Self::Brier | Self::AveragePrecision)
+        matches!(self, Self::Auc | Self::LogLoss | Self::Brier | Self::AveragePrecision | Self::Cost)
     }
 
     /// The kind of task whose predictions it scores.
@@ -128,7 +129,7 @@ impl Measure {
         use Measure::*;
         match self {
             Accuracy | BalancedAccuracy | F1Weighted | F1Macro | Mcc | Precision | Recall | Auc | LogLoss
-            | Brier | AveragePrecision => Some(TaskKind::Classification),
+            | Brier | AveragePrecision | Cost => Some(TaskKind::Classification),
             Rmse | Mae | R2 => Some(TaskKind::Regression),
             Leaves | Nodes | Depth | Size | Conditions | ModelBytes | FitSeconds | PredictSeconds => None,
         }

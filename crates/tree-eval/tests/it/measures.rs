@@ -26,7 +26,8 @@ fn every_measure_of_quality_agrees_with_scikit_learn() {
                 classes: votes.iter().map(|row| most_probable(row)).collect(),
                 probabilities: Array2::from_shape_fn((votes.len(), n_classes), share),
             });
-        for measure in Measure::ALL.into_iter().filter(|measure| !measure.suits(TaskKind::Regression)) {
+        let is_theirs = |measure: &Measure| !measure.suits(TaskKind::Regression) && *measure != Measure::Cost;
+        for measure in Measure::ALL.into_iter().filter(is_theirs) {
             let (ours, theirs) = (scores.get(measure).unwrap(), case.scores.get(measure).unwrap());
             assert!((ours - theirs).abs() < 1e-12, "{measure}: {ours}, {case:?}");
             assert!(measure.range().contains(&ours));

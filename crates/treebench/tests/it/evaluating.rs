@@ -15,10 +15,11 @@ fn classes_are_matched_by_name_and_new_ones_are_mistakes() {
     folder.write("old.csv", "x,class\n1,b\n2,b\n8,c\n9,c\n");
     folder.write("new.csv", "class,w,x\nc,3,9\nb,1,9\na,2,1\nb,2,1\n");
     folder.write("other.csv", "class,x\nyes,9\n");
-    folder.ok(&["fit", "old.csv", "--learner", "cart:preset=published", "--out", "m"]);
+    folder.ok(&["fit", "old.csv", "--learner", "cart:preset=published,costs=b:4", "--out", "m"]);
     let found = parsed(&folder, &["evaluate", "m", "new.csv", "--weight", "w"]);
     let measures = ["accuracy", "precision", "recall"].map(|name| found["measures"][name].as_f64().unwrap());
     assert_eq!((measures, &found["unknown_classes"]), ([0.625, 0.75, 1.0], &json!(["a"])));
+    assert_eq!(found["measures"]["cost"], (4.0 + 2.0) / 8.0);
     assert_eq!(found["confusions"][1], json!({"actual": "b", "predicted": "c", "rows": 1.0}));
     assert_eq!(found["calibration"][1], json!({"rows": 4.0, "predicted": 1.0, "observed": 0.75}));
     assert_eq!(parsed(&folder, &["evaluate", "m", "new.csv", "--positive", "b"])["measures"]["recall"], 0.5);
