@@ -6,6 +6,7 @@ use tree_core::Error;
 use tree_core::data::Preprocessing;
 use tree_core::params::{Setting, Spec};
 use tree_core::train::{FitOptions, ParameterInfo};
+use tree_eval::Tuning;
 
 use crate::error::Result;
 use crate::hooks::{self, Hooks, Raised};
@@ -68,7 +69,7 @@ impl Learner {
                 ..FitOptions::default()
             };
             // Making the set checks the table's shape, which looking for suspects relies on.
-            let (set, conventions) = (table.train_set()?, &table.columns.conventions);
+            let (set, conventions) = (table.train_set(&*learner)?, &table.columns.conventions);
             let model = learner.train(&set, &options)?;
             Ok((Model::from(conventions.attach(model)), table.suspects()))
         });
@@ -97,4 +98,21 @@ impl Learner {
             threads::run(py, n_jobs, |_| update.partial_fit_dataset(&model.0, &table.dataset()?))?;
         Ok((updated.into(), serde_json::to_string(&diagnostics)?))
     }
+}
+
+/// The best values of the parameters that `settings` leave open, by the first of `measures` or else the usual one.
+#[pyfunction]
+pub fn tune(
+    py: Python<'_>,
+    name: String,
+    settings: Vec<(String, String)>,
+    table: Table<'_>,
+    measures: Vec<String>,
+    n_jobs: Option<isize>,
+) -> Result<Vec<(String, String)>> {
+    let measures = measures.iter().map(|name| name.parse()).collect::<tree_core::Result<_>>()?;
+    let (tuning, table) = (Tuning { measures, ..Tuning::default() }, table.labelled());
+    threads::run(py, n_jobs, |cancel| {
+        Ok(treebench::tune(&Spec { name, settings }, &table.dataset()?, &tuning, cancel)?.chosen)
+    })
 }

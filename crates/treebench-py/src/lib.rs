@@ -18,6 +18,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(table::check_classes, module)?)?;
+    module.add_function(wrap_pyfunction!(learner::tune, module)?)?;
     module.add("sklearn_adapter", outside::adapter(module.py())?)?;
     module.add_class::<columns::Columns>()?;
     module.add_class::<learner::Learner>()?;

@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use tree_core::data::ClassId;
-use tree_core::ndarray::{Array2, Axis};
+use tree_core::model::{Aggregate, ShapExplainer};
+use tree_core::ndarray::{Array2, Array3, Axis, s};
 use tree_core::tree::NodeId;
-use tree_export::ShowOptions;
+use tree_export::{ShowOptions, SqlOptions};
 use tree_io::{ModelReader, ReadOptions};
 
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::learner::Learner;
-use crate::table::{Cells, Rows, with_rows};
+use crate::table::{Cells, Rows, Table, with_rows};
 use crate::threads;
 use crate::tree_arrays::{self, TreeArrays};
 
@@ -24,6 +25,14 @@ use crate::tree_arrays::{self, TreeArrays};
 const FEW_WALKS: usize = 1 << 10;
 /// Rows times trees between two looks at Ctrl-C.
 const BATCH_WALKS: usize = 1 << 22;
+/// Rows times nodes between two looks at Ctrl-C, for SHAP values.
+const BATCH_VISITS: usize = 1 << 28;
+
+#[derive(IntoPyObject)]
+enum Spelled {
+    Name(String),
+    Number(f64),
+}
 
 type Read<'py> = (Bound<'py, PyArray2<f64>>, Vec<String>, Vec<String>);
 
@@ -106,8 +115,26 @@ impl Model {
     }
 
     #[getter]
-    fn out_of_bag_accuracy(&self) -> Option<f64> {
-        self.0.out_of_bag_accuracy()
+    fn out_of_bag_score(&self) -> Option<f64> {
+        self.0.out_of_bag_accuracy().or(self.0.out_of_bag_r2())
+    }
+
+    #[getter]
+    fn ensemble(&self) -> &'static str {
+        match self.0.combination().aggregate {
+            Aggregate::Sum => "boosting",
+            Aggregate::Mean
+                if self.0.origin().full_spec.get("trees").is_some_and(|trees| trees != "none") =>
+            {
+                "bagging"
+            }
+            Aggregate::Mean => "single",
+        }
+    }
+
+    #[getter]
+    fn n_trees(&self) -> usize {
+        self.0.trees().len()
     }
 
     /// Nodes, leaves and depth.
@@ -138,6 +165,70 @@ impl Model {
         self.answer(py, &cells, n_jobs, |rows| with_rows!(rows, rows => self.0.predict_proba(rows).map(flat)))
     }
 
+    fn predict_values<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells<'_>,
+        n_jobs: Option<isize>,
+    ) -> Result<Bound<'py, PyArray1<f64>>> {
+        self.answer(py, &cells, n_jobs, |rows| with_rows!(rows, rows => self.0.predict_values(rows)))
+    }
+
+    /// By row, column and output.
+    fn shap_values<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells<'_>,
+        n_jobs: Option<isize>,
+    ) -> Result<Bound<'py, PyArray3<f64>>> {
+        let rows = cells.rows();
+        let values = threads::run(py, n_jobs, |cancel| {
+            let (explainer, (n_rows, n_columns)) =
+                (ShapExplainer::new(&self.0)?, with_rows!(rows, rows => rows.dim()));
+            let mut values = Array3::zeros((n_rows, n_columns, explainer.base().len()));
+            let n_nodes: usize = self.0.trees().iter().map(|tree| tree.n_nodes()).sum();
+            let size = (BATCH_VISITS / n_nodes).max(256);
+            for (mut batch, start) in values.axis_chunks_iter_mut(Axis(0), size).zip((0..).step_by(size)) {
+                cancel.check()?;
+                let own = s![start..n_rows.min(start + size), ..];
+                batch.assign(&with_rows!(rows, rows => explainer.values(rows.slice(own)))?);
+            }
+            Ok(values)
+        })?;
+        Ok(values.into_pyarray(py))
+    }
+
+    fn shap_base(&self, py: Python<'_>) -> Result<Vec<f64>> {
+        threads::run(py, None, |_| Ok(ShapExplainer::new(&self.0)?.base().to_vec()))
+    }
+
+    /// The cells, row after row, as the categories, dates and numbers that they stand for.
+    fn spelled(&self, cells: Cells<'_>) -> Vec<Spelled> {
+        let spell = |(&cell, feature)| {
+            tree_export::named_value(feature, cell).map_or(Spelled::Number(cell), Spelled::Name)
+        };
+        with_rows!(cells.rows(), rows => rows.mapv(f64::from))
+            .iter()
+            .zip(self.0.schema().features.iter().cycle())
+            .map(spell)
+            .collect()
+    }
+
+    /// As JSON.
+    fn evaluate(
+        &self,
+        py: Python<'_>,
+        table: Table<'_>,
+        positive: Option<&str>,
+        n_jobs: Option<isize>,
+    ) -> Result<String> {
+        let table = table.labelled();
+        let found = threads::run(py, n_jobs, |cancel| {
+            treebench::evaluate(&self.0, &table.dataset()?, positive, cancel)
+        })?;
+        Ok(serde_json::to_string(&found)?)
+    }
+
     fn apply<'py>(
         &self,
         py: Python<'py>,
@@ -160,6 +251,10 @@ impl Model {
 
     fn to_onnx(&self, py: Python<'_>) -> Result<Vec<u8>> {
         threads::run(py, None, |_| tree_export::to_onnx(&self.0))
+    }
+
+    fn to_sql(&self, py: Python<'_>, table: String, keep: Vec<String>) -> Result<String> {
+        threads::run(py, None, |_| tree_export::to_sql(&self.0, &SqlOptions { table, keep }))
     }
 
     fn tree_arrays(&self) -> Option<TreeArrays> {

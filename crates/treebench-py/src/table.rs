@@ -4,7 +4,7 @@ use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use tree_core::data::{Target, TrainSet, sort_classes};
 use tree_core::ndarray::ArrayView2;
-use tree_core::{Dataset, Error, Feature, FeatureKind, Result, Schema};
+use tree_core::{Dataset, Error, Feature, FeatureKind, Learner, Result, Schema};
 
 use crate::columns::Columns;
 
@@ -64,8 +64,14 @@ pub struct Table<'py> {
     columns: Bound<'py, Columns>,
     target: Option<String>,
     classes: Vec<String>,
-    labels: PyReadonlyArray1<'py, isize>,
+    labels: Labels<'py>,
     weights: Option<PyReadonlyArray1<'py, f64>>,
+}
+
+#[derive(FromPyObject)]
+enum Labels<'py> {
+    Positions(PyReadonlyArray1<'py, isize>),
+    Numbers(PyReadonlyArray1<'py, f64>),
 }
 
 /// A [`Table`] that other threads can read, with its classes in treebench's order.
@@ -87,9 +93,12 @@ impl Table<'_> {
             schema: Schema { features: columns.features.clone(), target, classes },
             rows: self.cells.rows(),
             columns,
-            labels: Target::Classes(
-                self.labels.as_array().iter().map(|&label| positions[label as usize]).collect(),
-            ),
+            labels: match &self.labels {
+                Labels::Positions(own) => {
+                    Target::Classes(own.as_array().iter().map(|&label| positions[label as usize]).collect())
+                }
+                Labels::Numbers(numbers) => Target::Numbers(numbers.as_array().to_vec()),
+            },
             weights: self.weights.as_ref().map(|weights| weights.as_array().to_vec()),
         }
     }
@@ -101,8 +110,8 @@ impl Labelled<'_> {
         with_rows!(self.rows, rows => tree_io::suspects(&self.schema, rows, &self.labels, &self.columns.ids))
     }
 
-    pub fn train_set(&self) -> Result<TrainSet> {
-        with_rows!(self.rows, rows => TrainSet::new(self.schema.clone(), rows, self.labels.clone(), self.weights.clone()))
+    pub fn train_set(&self, learner: &dyn Learner) -> Result<TrainSet> {
+        with_rows!(self.rows, rows => learner.prepare_rows(self.schema.clone(), rows, self.labels.clone(), self.weights.clone()))
     }
 
     pub fn dataset(self) -> Result<Dataset> {

@@ -2,6 +2,7 @@
 
 use pyo3::IntoPyObject;
 use tree_core::Model;
+use tree_core::model::Aggregate;
 use tree_core::tree::{Condition, NodeId, Rule, Test, Values};
 
 /// scikit-learn's marks for the children of a leaf, and for its feature and threshold.
@@ -21,9 +22,12 @@ pub struct TreeArrays {
     value: Vec<Vec<f64>>,
 }
 
-/// `None` for a forest, and for a tree that has any other kind of test.
+/// `None` for an ensemble, and for a tree that has any other kind of test.
 pub fn of(model: &Model) -> Option<TreeArrays> {
     let ([tree], None) = (model.trees(), model.encoder()) else { return None };
+    if model.combination().aggregate == Aggregate::Sum {
+        return None;
+    }
     let (distribution, mut arrays) = (tree.answers(), TreeArrays::default());
     for at in 0..tree.n_nodes() as NodeId {
         let (left, right, feature, threshold, missing_goes_left) = match tree.rule(at) {

@@ -12,14 +12,28 @@ from sklearn.datasets import load_wine
 
 import treebench
 
-ESTIMATORS = [getattr(treebench, name) for name in treebench.__all__ if name.endswith("Classifier")]
-ESTIMATORS.remove(treebench.TreeClassifier)
+
+def kinds(ending: str) -> list[Any]:
+    return [
+        getattr(treebench, name)
+        for name in treebench.__all__
+        if name.endswith(ending) and name != f"Tree{ending}"
+    ]
 
 
-@pytest.fixture(params=ESTIMATORS, ids=lambda own: own.__name__)
+def small(kind: Any) -> Any:
+    return kind(**{"forest": {"trees": 5}, "boost": {"rounds": 30}}.get(kind._name, {}))
+
+
+@pytest.fixture(params=kinds("Classifier"), ids=lambda own: own.__name__)
 def estimator(request: pytest.FixtureRequest) -> Any:
-    """Each of the six, with a forest kept small."""
-    return request.param(trees=5) if request.param is treebench.ForestClassifier else request.param()
+    """Each classifier, with ensembles kept small."""
+    return small(request.param)
+
+
+@pytest.fixture(params=kinds("Regressor"), ids=lambda own: own.__name__)
+def regressor(request: pytest.FixtureRequest) -> Any:
+    return small(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from sklearn.ensemble import BaggingClassifier
 
 from treebench import (
     AsymmetryDecisionTreeClassifier,
+    BoostClassifier,
     CartClassifier,
     ForestClassifier,
     HypothesisTreeClassifier,
@@ -17,21 +18,30 @@ from treebench import (
     _native,
     _settings,
 )
-from treebench._names import parse
 
 
-def test_constructors_cover_the_registry(estimator: Any) -> None:
+def check_constructor(estimator: Any, foreign: set[str]) -> None:
     defaults = type(estimator)().get_params()
     for preset in ("default", "published"):
-        for key, value, meaning in _native.Learner(estimator._name, [("preset", preset)]).parameters:
-            default = defaults[_settings.SPELLINGS.get(key, key)]
-            assert default in (None, "preset", value, parse(value)), key
-            assert meaning in estimator.__doc__
+        learner = _native.Learner(estimator._name, [("preset", preset)])
+        for key, value, meaning in learner.parameters:
+            is_useless = estimator._name == "boost" and key not in dict(learner.settings)
+            if key not in foreign and not is_useless:
+                assert defaults[_settings.SPELLINGS.get(key, key)] in (None, "preset", value), key
+                assert meaning in estimator.__doc__
+
+
+def test_classifiers_cover_the_registry(estimator: Any) -> None:
+    check_constructor(estimator, {"loss", "quantile"})
+
+
+def test_regressors_cover_the_registry(regressor: Any) -> None:
+    check_constructor(regressor, {"class_weight", "threshold", "costs"})
 
 
 def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
     for preset in ("default", "published"):
-        learner = estimator.set_params(preset=preset, max_depth=None)._learner(0)
+        learner = estimator.set_params(preset=preset, max_depth=None)._learner()
         assert dict(learner.settings).get("max_depth", "none") == "none"
 
 
@@ -54,8 +64,10 @@ def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
         (IsodendronClassifier(p_min=2 / 3), "isodendron:p_min=2/3"),
         (MixedDecisionTreeClassifier(mode="binned", bins=7), "multiway-id3:mode=binned,bins=7"),
         (CartClassifier(max_features=1.0, class_weight={0: 2}), "cart:max_features=1.0,class_weight=0:2"),
-        (CartClassifier(min_samples_split=0.5), "cart:min_samples_split=89"),
+        (CartClassifier(min_samples_split=0.5), "cart:min_samples_split=0.5"),
         (CartClassifier(min_weight_fraction_leaf=0.1), "cart:min_weight_fraction_leaf=0.1"),
+        (CartClassifier(max_size=3, costs={0: 2, (1, 2): 0.5}), "cart:max_size=3,costs=0:2;1>2:0.5"),
+        (BoostClassifier(preset="published", max_bins=None), "boost:preset=published,max_bins=none"),
         (ForestClassifier(n_estimators=3, max_features=None), "forest:trees=3,max_features=all"),
     ],
     ids=str,

@@ -16,14 +16,38 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
 from sklearn.utils.estimator_checks import check_estimator
 
-from treebench import AsymmetryDecisionTreeClassifier, CartClassifier
+from treebench import (
+    AsymmetryDecisionTreeClassifier,
+    CartClassifier,
+    ForestClassifier,
+)
 
 DROP_INS = pytest.mark.parametrize("kind", [AsymmetryDecisionTreeClassifier, CartClassifier])
 
 
-def test_check_estimator(estimator: Any) -> None:
-    results = check_estimator(estimator, on_fail=None, on_skip=None)
+def check(estimator: Any) -> None:
+    reason = None
+    if estimator._name == "boost":
+        reason = "gradients are rounded by row, which can break ties between splits another way"
+    elif estimator._name == "forest" and estimator.preset == "published":
+        reason = "a plain bootstrap draws a row of weight 2 as one row, and two copies separately"
+    kinds = ("dense", "sparse") if reason else ()
+    expected = {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in kinds}
+    results = check_estimator(estimator, expected_failed_checks=expected, on_fail=None, on_skip=None)
     assert {own["check_name"]: own["exception"] for own in results if own["status"] == "failed"} == {}
+    assert {own["check_name"] for own in results if own["status"] == "xfail"} == expected.keys()
+
+
+def test_check_classifier(estimator: Any) -> None:
+    check(estimator)
+
+
+def test_check_regressor(regressor: Any) -> None:
+    check(regressor)
+
+
+def test_check_plain_forest() -> None:
+    check(ForestClassifier(preset="published", trees=5))
 
 
 def test_meta_estimators(estimator: Any, wine: Any, penguins: Any) -> None:

@@ -50,9 +50,10 @@ def test_n_jobs_is_the_number_of_threads_and_they_are_kept(n_jobs: int | None, w
     "endless",
     [
         lambda: treebench.ForestClassifier(trees=100_000, n_jobs=2).fit(X, Y),
+        lambda: treebench.BoostRegressor(rounds=100_000, max_depth=12).fit(X, Y),
         lambda: treebench.compare((X, Y), "forest:trees=100000"),
     ],
-    ids=["fit", "compare"],
+    ids=["fit", "boost", "compare"],
 )
 def test_ctrl_c(endless: Callable[[], Any]) -> None:
     """The timer's thread can raise the signal only if the work has released the GIL."""

@@ -1,31 +1,50 @@
-"""Four unusual tree classifiers as scikit-learn estimators, and a fair comparison of any learners."""
+"""Four unusual tree learners as scikit-learn estimators, and a fair comparison of any learners."""
 
-from ._base import Explanation, TreeClassifier
+from ._base import Explanation
 from ._cells import DataWarning, UnseenCategoryWarning
+from ._classifier import TreeClassifier
 from ._compare import compare
 from ._comparison import Comparison
 from ._estimators import (
     AsymmetryDecisionTreeClassifier,
+    AsymmetryDecisionTreeRegressor,
+    BoostClassifier,
+    BoostRegressor,
     CartClassifier,
+    CartRegressor,
     ForestClassifier,
+    ForestRegressor,
     HypothesisTreeClassifier,
+    HypothesisTreeRegressor,
     IsodendronClassifier,
+    IsodendronRegressor,
     MixedDecisionTreeClassifier,
+    MixedDecisionTreeRegressor,
     load,
 )
 from ._native import __version__
+from ._regressor import TreeRegressor
 
 __all__ = [
     "AsymmetryDecisionTreeClassifier",
+    "AsymmetryDecisionTreeRegressor",
+    "BoostClassifier",
+    "BoostRegressor",
     "CartClassifier",
+    "CartRegressor",
     "Comparison",
     "DataWarning",
     "Explanation",
     "ForestClassifier",
+    "ForestRegressor",
     "HypothesisTreeClassifier",
+    "HypothesisTreeRegressor",
     "IsodendronClassifier",
+    "IsodendronRegressor",
     "MixedDecisionTreeClassifier",
+    "MixedDecisionTreeRegressor",
     "TreeClassifier",
+    "TreeRegressor",
     "UnseenCategoryWarning",
     "__version__",
     "compare",

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _settings
 from ._cells import FLOATS, Cells, Rows, as_rows, read_for, read_for_training, warn
 from ._frames import Naming, is_frame, labels_of_columns, names_of, naming_of
-from ._names import labels_of, type_of
-from ._native import Learner, Model
-from ._table import FilePath, Table, labelled
+from ._names import LABEL_TYPE, labels_of
+from ._native import Columns, Learner, Model, tune
+from ._table import FilePath, Table
 
 # The default of an argument for which None means "no limit", and the presets differ.
 ByPreset: TypeAlias = Literal["preset"]
@@ -43,8 +43,9 @@ oob_score : default False
 keep : default None
     columns to use even though their names and values say that they are ids
 """
-# Keys of a model's metadata.
-_LABEL_TYPE, _NAMING = "python:labels", "python:columns"
+# A key of a model's metadata.
+_NAMING = "python:columns"
+_PYTHON_ONLY = ("keep", "n_jobs", "oob_score")
 
 
 class Explanation(dict[str, Any]):
@@ -60,7 +61,7 @@ class Explanation(dict[str, Any]):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     """The base of treebench's estimators."""
 
     # The learner's name in specs.
@@ -70,13 +71,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     max_depth: int | ByPreset | None = None
     min_samples_split: float | None = None
     min_samples_leaf: float | None = None
-    min_weight_fraction_leaf: float = 0.0
-    prune: float | Literal["auto"] | None = None
-    shrink: float | Literal["auto"] | None = None
     blend: float | None = None
-    trees: int | None = None
     max_features: float | str | None = None
-    class_weight: dict[Any, float] | str | None = None
+    rounds: int | Literal["auto"] | None = None
+    learning_rate: float | Literal["auto"] | None = None
+    l2: float | Literal["auto"] | None = None
+    subsample: float | Literal["auto"] | None = None
+    max_bins: int | ByPreset | None = "preset"
+    monotone: Mapping[str, Literal["+", "-"]] | str | None = None
     seed: int | None = None
     random_state: int | np.random.RandomState | None = None
     oob_score: bool = False
@@ -87,34 +89,56 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         super().__init_subclass__(**kwargs)
         if name is not None:
             cls._name = name
-            cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + _PARAMETERS + _settings.reference(name)
+            about = inspect.cleandoc(cls.__doc__ or cls.__bases__[0].__doc__ or "")
+            cls.__doc__ = about + _PARAMETERS + _settings.reference(name, cls)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on an array or a frame. NaN and None are missing values, and columns of text are categories."""
         return self._fit(X, y, sample_weight)
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's label. A frame's columns and categories are matched by name."""
-        cells = self._cells(X)
-        return self._labels.take(self._model.predict(cells, self.n_jobs))
+    def tune(self, X: Any, y: Any, sample_weight: Any = None, *, measure: str | None = None) -> Self:
+        """Like `fit`, but first chooses the arguments that were left out, by 5-fold cross-validation.
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each row's probability for each of `classes_`."""
-        cells = self._cells(X)
-        probabilities = self._model.predict_proba(cells, self.n_jobs).reshape(-1, len(self._labels))
-        return probabilities if self._class_order is None else probabilities[:, self._class_order]
+        They are in `best_params_` afterwards. `measure` is accuracy or R² unless it names another.
+        """
+        return self._fit(X, y, sample_weight, tuned_by=[measure] if measure else [])
 
-    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
-        """The logarithm of `predict_proba`."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+    def evaluate(self, X: Any, y: Any, sample_weight: Any = None, *, positive: Any = None) -> dict[str, Any]:
+        """Measures, confusions, calibration and permutation importance, as in `treebench evaluate`."""
+        table, _ = self._table(
+            self._cells(X), Columns.of_model(self._model), y, sample_weight, is_first=False
+        )
+        found: dict[str, Any] = json.loads(self._model.evaluate(table, self._positive(positive), self.n_jobs))
+        return found
+
+    def shap_values(self, X: Any) -> NDArray[np.float64]:
+        """Exact SHAP values by row and column, and by class if there are more than two.
+
+        With `expected_value_` they add up to the number, the probability, or a boosted model's raw score.
+        Of two classes they explain the second.
+        """
+        cells = self._cells(X)
+        return self._by_output(self._model.shap_values(cells, self.n_jobs), 0)
+
+    def shap_explanation(self, X: Any) -> Any:
+        """`shap_values` as a `shap.Explanation`, which all of that package's plots take."""
+        import shap
+
+        values, cells = self.shap_values(X), self._cells(X)
+        return shap.Explanation(
+            values,
+            base_values=np.stack([self.expected_value_] * len(values)),
+            data=cells,
+            display_data=np.array(self._model.spelled(cells), dtype=object).reshape(cells.shape),
+            feature_names=self._model.names,
+        )
 
     def apply(self, X: Any) -> NDArray[np.intp]:
-        """The node that answers each row; for a forest, one column per tree."""
+        """The node that answers each row; for an ensemble, one column per tree."""
         cells = self._cells(X)
         nodes = self._model.apply(cells, self.n_jobs).astype(np.intp)
-        trees = dict(self._model.learner.settings).get("trees", "none")
-        return nodes if trees == "none" else nodes.reshape(-1, int(trees))
+        is_single = self._model.ensemble == "single"
+        return nodes if is_single else nodes.reshape(-1, self._model.n_trees)
 
     def explain(self, X: Any, row: int | None = None) -> Explanation:
         """Why one row gets its prediction. `X` is that row, or a table and `row` a position in it."""
@@ -141,12 +165,16 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         depth: int | Literal["auto", "all"] = "auto",
         tree: int | None = None,
     ) -> str:
-        """The model as `treebench show` prints it. `depth` folds it, and `tree` picks one of a forest."""
+        """The model as `treebench show` prints it. `depth` folds it, and `tree` picks one of an ensemble."""
         return self._fitted().show(format, str(depth), tree)
 
     def to_onnx(self) -> bytes:
         """The file that `treebench export --format onnx` writes."""
         return self._fitted().to_onnx()
+
+    def to_sql(self, table: str = "data", keep: str | Sequence[str] = ()) -> str:
+        """One SELECT that predicts the rows of `table`, after passing on its columns in `keep`."""
+        return self._fitted().to_sql(table, [keep] if isinstance(keep, str) else list(keep))
 
     def save(self, path: FilePath) -> None:
         """Write the command line's model file, atomically."""
@@ -162,55 +190,82 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._fitted().size()[2]
 
     def get_n_leaves(self) -> int:
-        """The number of nodes that can answer, summed over a forest."""
+        """The number of nodes that can answer, summed over an ensemble."""
         return self._fitted().size()[1]
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the fall in impurity."""
+        """Each column's share of the fall in impurity, which favours columns with many values.
+
+        `evaluate` gives permutation importances, which do not.
+        """
         return np.array(self._fitted().feature_importances())
 
     @property
+    def expected_value_(self) -> Any:
+        """What `shap_values` start from: the output when no cell of a row is known."""
+        try:
+            base = np.array(self._fitted().shap_base())
+        except ValueError as refusal:
+            raise AttributeError(refusal) from refusal
+        return self._by_output(base, 0 if self._model.ensemble == "boosting" else 1)[()]
+
+    @property
     def oob_score_(self) -> float:
-        """A forest's accuracy on the training rows, each judged by the trees that did not draw it."""
-        if (accuracy := self._fitted().out_of_bag_accuracy) is None:
+        """A forest's accuracy or R² on the training rows, each judged by the trees that did not draw it."""
+        if (score := self._fitted().out_of_bag_score) is None:
             raise AttributeError("oob_score_ needs a forest that was fitted with oob_score=True")
-        return accuracy
+        return score
 
     @property
     def spec_(self) -> str:
         """The fitted learner, as the command line's `--learner` takes it."""
         return self._fitted().learner.spec
 
-    def _arguments(self, n_rows: int) -> dict[str, Any]:
-        """The given arguments that are Rust's to read. Subclasses translate those that it does not know."""
-        arguments = _settings.given(self)
-        for key in ("keep", "n_jobs", "oob_score"):
-            arguments.pop(key, None)
-        for key, least in (("min_samples_split", 2), ("min_samples_leaf", 1)):
-            if isinstance(share := arguments.get(key), float | np.floating) and 0 < share <= 1:
-                arguments[key] = max(least, int(np.ceil(share * n_rows)))
-        return arguments
+    def _table(
+        self, cells: Cells, columns: Columns, y: Any, weights: Any, declared: Any = None, *, is_first: bool
+    ) -> tuple[Table, NDArray[Any]]:
+        """The table, and the labels that its classes stand for. `is_first` is false for a fitted model."""
+        raise NotImplementedError
 
-    def _learner(self, n_rows: int, classes: NDArray[Any] | None = None) -> Learner:
-        arguments = self._arguments(n_rows)
-        if isinstance(self.class_weight, Mapping) and classes is not None:
-            arguments["class_weight"] = _settings.class_factors(self.class_weight, classes)
-        return Learner(self._name, [(key, _settings.text(value)) for key, value in arguments.items()])
+    def _positive(self, label: Any) -> str | None:
+        """The name of the class that precision and recall are about."""
+        return None if label is None else str(label)
+
+    def _by_output(self, numbers: NDArray[np.float64], total: float) -> NDArray[np.float64]:
+        """Orders the last axis as `classes_`, or drops it. Two classes' numbers add up to `total`."""
+        return numbers[..., 0]
+
+    def _arguments(self) -> dict[str, Any]:
+        """The given arguments that are Rust's to read. Subclasses translate those that it does not know."""
+        return {key: value for key, value in _settings.given(self).items() if key not in _PYTHON_ONLY}
+
+    def _texts(self, classes: NDArray[Any] | None = None) -> list[tuple[str, str]]:
+        return _settings.texts(self._arguments())
+
+    def _learner(self) -> Learner:
+        return Learner(self._name, self._texts())
 
     def _spec(self) -> str | None:
-        """The learner as text, unless it depends on Python code or on the size of the data."""
-        spec = self._learner(0).spec
-        return spec if self._learner(10**12).spec == spec else None
+        """The learner as text, unless it depends on Python code."""
+        return self._learner().spec
 
-    def _fit(self, X: Any, y: Any, weights: Any, declared: Any = None) -> Self:
+    def _fit(
+        self, X: Any, y: Any, weights: Any, declared: Any = None, tuned_by: list[str] | None = None
+    ) -> Self:
         rows, keep = as_rows(X), [self.keep] if isinstance(self.keep, str) else list(self.keep or ())
-        table, classes = labelled(*read_for_training(rows, keep, self.n_jobs), y, weights, declared)
-        model = self._grow(self._learner(len(table.cells), classes), table)
+        cells, columns = read_for_training(rows, keep, self.n_jobs)
+        table, classes = self._table(cells, columns, y, weights, declared, is_first=True)
+        settings, chosen = self._texts(classes), None
+        if tuned_by is not None:
+            chosen = tune(self._name, settings, table, tuned_by, self.n_jobs)
+        model = self._grow(Learner(self._name, settings + (chosen or [])), table)
         self._adopt(model, dict(zip(table.classes, classes, strict=True)), classes.dtype, naming_of(rows))
         if self._naming == "text" and len(names := names_of(rows)) == self.n_features_in_:
             # The model's own names are trimmed.
             self.feature_names_in_ = np.array(names, dtype=object)
+        if chosen is not None:
+            self.best_params_ = _settings.as_arguments(chosen)
         return self
 
     def _grow(self, learner: Learner, table: Table, hooks: Hooks = (None, None)) -> Model:
@@ -220,22 +275,19 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def _of(cls, model: Model) -> Self:
-        if model.learner.name != Learner(cls._name, []).name:
-            raise ValueError(f"the model is {model.learner.name}'s, not a {cls.__name__}; use treebench.load")
+        if model.learner.name != Learner(cls._name, []).name or is_classifier(cls()) != bool(model.classes):
+            kind = f"{model.learner.name} of {'classes' if model.classes else 'a number'}"
+            raise ValueError(f"the model is a {kind}, not a {cls.__name__}; use treebench.load")
         estimator, notes = cls(**_settings.arguments_of(model.learner, cls._name)), model.metadata
-        labels = labels_of(model.classes, notes.get(_LABEL_TYPE))
+        labels = labels_of(model.classes, notes.get(LABEL_TYPE))
         naming = cast(Naming, notes.get(_NAMING, "none" if model.is_unnamed else "text"))
         return estimator._adopt(model, dict(zip(model.classes, labels, strict=True)), labels.dtype, naming)
 
     def _adopt(self, model: Model, labels: dict[str, Any], dtype: np.dtype[Any], naming: Naming) -> Self:
         """Set every fitted attribute. `labels` has the label for each name of a class."""
-        self._labels = np.array([labels[name] for name in model.classes], dtype=dtype)
-        # Rust puts "9" before "10", and scikit-learn's metrics count on NumPy's order.
-        order = np.argsort(self._labels)
-        self._class_order = order if (np.diff(order) != 1).any() else None
-        self.classes_, self.n_classes_, self.n_outputs_ = self._labels[order], len(order), 1
-        self._model = model.with_metadata({_LABEL_TYPE: type_of(self._labels), _NAMING: naming})
-        self._naming, self.n_features_in_ = naming, len(model.names)
+        self._model = model.with_metadata({_NAMING: naming})
+        self._naming, self.n_features_in_, self.n_outputs_ = naming, len(model.names), 1
+        self.__dict__.pop("best_params_", None)
         is_plain = naming != "text" and self._model.takes_plain_numbers
         self._plain_shape = (self.n_features_in_,) if is_plain else None
         self.__dict__.pop("feature_names_in_", None)
@@ -286,3 +338,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data = base64.b64encode(svg.encode()).decode()
         image = f'<img alt="The fitted tree" src="data:image/svg+xml;base64,{data}">'
         return {"text/plain": repr(self), "image/svg+xml": svg, "text/html": image}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Pruned(TreeEstimator):
+    """The parameters of single trees and forests, which boosting has no use for."""
+
+    min_weight_fraction_leaf: float = 0.0
+    max_size: int | None = None
+    prune: float | Literal["auto"] | None = None
+    shrink: float | Literal["auto"] | None = None
+    trees: int | None = None

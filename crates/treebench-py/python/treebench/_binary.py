@@ -1,4 +1,4 @@
-"""Binary trees of cuts, and standing in for scikit-learn's `DecisionTreeClassifier`."""
+"""Binary trees of cuts, and standing in for scikit-learn's decision trees."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -6,39 +6,37 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import Bunch
 
-from ._base import TreeClassifier
+from ._base import Pruned, TreeEstimator
 from ._native import Model
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BinaryTrees(TreeClassifier):
-    """The parameters that CART, asymtree and forests share."""
+class BinaryTrees(TreeEstimator):
+    """The parameters that CART, asymtree, forests and boosting share."""
 
-    criterion: Literal["gini", "entropy", "log_loss"] = "gini"
+    criterion: Literal["gini", "entropy", "log_loss", "squared_error"] = "gini"
     max_leaf_nodes: int | None = None
     min_impurity_decrease: float | None = None
     ccp_alpha: float | None = None
     guard_ids: Literal["always", "forests", "never"] | None = None
 
-    def _arguments(self, n_rows: int) -> dict[str, Any]:
-        return super()._arguments(n_rows) | ({"criterion": "entropy"} if self.criterion == "log_loss" else {})
+    def _arguments(self) -> dict[str, Any]:
+        return super()._arguments() | ({"criterion": "entropy"} if self.criterion == "log_loss" else {})
 
 
-# scikit-learn's exporters ask for an instance of its class. Inheriting would bring its fitting code along.
-@DecisionTreeClassifier.register
 @dataclass(kw_only=True, eq=False, repr=False)
-class DropIn(BinaryTrees):
-    """The rest of `DecisionTreeClassifier`. These two arguments can have only their defaults."""
+class DropIn(BinaryTrees, Pruned):
+    """The rest of scikit-learn's trees. These two arguments can have only their defaults."""
 
     splitter: Literal["best"] = "best"
     monotonic_cst: None = None
 
     @property
     def tree_(self) -> Any:
-        """A copy in scikit-learn's own structure. `value` holds probabilities, and sizes are weights."""
+        """A copy in scikit-learn's own structure. `value` holds predictions, and sizes are weights."""
         if float(dict(self._fitted().learner.settings).get("blend", 0)):
             # Tools such as shap would explain the tree without its blending, which is another model.
             raise AttributeError(
@@ -48,7 +46,7 @@ class DropIn(BinaryTrees):
 
     def _structure(self) -> Any:
         if self._fitted() and not self._tree:
-            self._tree.append(_sklearn_tree(self._model, self._class_order))
+            self._tree.append(_sklearn_tree(self._model, getattr(self, "_class_order", None)))
         return self._tree[0]
 
     def decision_path(self, X: Any) -> Any:
@@ -89,9 +87,10 @@ def _sklearn_tree(model: Model, class_order: Any) -> Any:
         raise AttributeError("tree_ needs a single tree that cuts only numbers; use show() or explain()")
     values = np.array(arrays.pop("value"))[:, None, slice(None) if class_order is None else class_order]
     # The constructor and the nodes' other fields change between releases, so a stump of theirs supplies them.
-    labels = np.repeat(np.arange(values.shape[2]), 2)
+    labels = np.repeat(np.arange(len(model.classes) or 2), 2)
     rows = np.broadcast_to(labels[:, None], (len(labels), len(model.names)))
-    stump = DecisionTreeClassifier(max_depth=1, max_features=1, random_state=0).fit(rows, labels).tree_
+    theirs = DecisionTreeClassifier if model.classes else DecisionTreeRegressor
+    stump = theirs(max_depth=1, max_features=1, random_state=0).fit(rows, labels).tree_
     kind, arguments, state = stump.__reduce__()
     nodes = state["nodes"][np.where(np.array(arrays["left_child"]) < 0, -1, 0)]
     for field, items in arrays.items():

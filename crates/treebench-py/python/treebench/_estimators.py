@@ -1,219 +1,123 @@
-"""One estimator per learner. Their docstrings get the list of parameters from Rust."""
+"""A classifier and a regressor for each learner. Their docstrings get the list of parameters from Rust."""
 
-import json
-from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, Literal, Self
 
-import numpy as np
-from numpy.typing import NDArray
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from ._base import ByPreset, Hooks, TreeClassifier
-from ._binary import BinaryTrees, DropIn
-from ._cells import Cells
-from ._native import Columns, Learner, Model
-from ._table import FilePath, Table, labelled
+from ._base import Pruned, TreeEstimator
+from ._classifier import TreeClassifier
+from ._learners import AsymTree, Boost, Cart, Forest, HypothesisTree, Isodendron, MultiwayId3
+from ._native import Model
+from ._regressor import TreeRegressor
+from ._table import FilePath
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class IsodendronClassifier(TreeClassifier, name="isodendron"):
-    """A tree that takes the most even split, without looking at labels.
-
-    The original's `max_deep` is `max_depth`, and its `p_min=(4, 5)` works too.
-    """
-
-    max_depth: int | ByPreset | None = "preset"
-    max_deep: int | ByPreset | None = "preset"
-    p_min: float | Fraction | tuple[int, int] | str | None = None
-    max_targets: int | ByPreset | None = "preset"
-    numeric: Literal["threshold", "codes", "bins"] | None = None
-    bins: int | None = None
-    ties: Literal["cohesion", "spread", "first-seen"] | None = None
-    decay: float | Literal["none", "stored"] | None = None
-
+class IsodendronClassifier(Isodendron, TreeClassifier, name="isodendron"):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from more rows. The first call grows the tree, and later ones keep its splits.
 
         They set `diagnostics_`, and may bring new labels, so `classes` is optional.
         """
-        if not self.__sklearn_is_fitted__():
-            return self._fit(X, y, sample_weight, classes)
-        if changed := [key for key, value in self._growth().items() if value != self._grown_with[key]]:
-            raise ValueError(
-                f"partial_fit keeps the splits, so it cannot honour a new {changed[0]}; call fit"
-            )
-        table, new = labelled(self._cells(X), Columns.of_model(self._model), y, sample_weight, classes)
-        if isinstance(new[0], str) != isinstance(self._labels[0], str):
-            raise ValueError(
-                f"y holds {new[0]!r}, but the classes are like {self._labels[0]!r}; use one type"
-            )
-        names = dict(zip(new, table.classes, strict=True)) | dict(
-            zip(self._labels, self._model.classes, strict=True)
-        )
-        table = table._replace(classes=[names[label] for label in new])
-        model, diagnostics = self._learner(0).update(self._model, table, self.n_jobs)
-        if unmet := sorted(set(table.classes) - set(model.classes)) if classes is not None else []:
-            raise ValueError(f"classes adds {unmet}, which no row has; give the classes of the first call")
-        labels = {name: label for label, name in names.items()}
-        self._adopt(model, labels, np.result_type(new, self._labels), self._naming)
-        self.diagnostics_: dict[str, Any] = json.loads(diagnostics)
-        return self
+        return self._learn_more(X, y, sample_weight, classes)
 
     def save_isod(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the original's `.isod` file, which `load` reads too."""
         self._fitted().save_isod(path, overwrite)
 
-    def _arguments(self, n_rows: int) -> dict[str, Any]:
-        arguments = super()._arguments(n_rows)
-        if isinstance(self.p_min, float) and 0 <= self.p_min <= 1:
-            arguments["p_min"] = Fraction(self.p_min).limit_denominator(10**9)
-        return arguments
 
-    def _growth(self) -> dict[str, Any]:
-        """The arguments that an update cannot change."""
-        free = ("decay", "max_targets", "n_jobs")
-        return {key: value for key, value in self.get_params().items() if key not in free}
-
-    def _adopt(self, *fitted: Any, **more: Any) -> Self:
-        self._grown_with = self._growth()
-        self.__dict__.pop("diagnostics_", None)
-        return super()._adopt(*fitted, **more)
+@dataclass(kw_only=True, eq=False, repr=False)
+class IsodendronRegressor(Isodendron, TreeRegressor, name="isodendron"):
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from more rows. The first call grows the tree, and later ones keep its splits."""
+        return self._learn_more(X, y, sample_weight)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class HypothesisTreeClassifier(TreeClassifier, name="hypothesis-tree"):
-    """A tree of boxes, each around one training row.
-
-    Unless `preset` or `carving` is given, a parameter that only the original has selects the published
-    preset. `feature_scorer` is "kadane", or a function of the bad and the good rows' offsets from the anchor
-    that returns an object whose `candidate_orderings()` gives lists of features to try.
-    `verbose=1` prints progress.
-    """
-
-    carving: Literal["residual", "net"] | None = None
-    bound_penalty: float | None = None
-    max_epochs: int | None = None
-    early_stop_epochs: int | None = None
-    carve_budget: int | None = None
-    carve_budget_step: int | None = None
-    softness: float | None = None
-    match_strategy: Literal["scored", "closer"] | None = None
-    standardize: bool | None = None
-    feature_scorer: Literal["kadane"] | Callable[[NDArray[np.float32], NDArray[np.float32]], Any] | None = (
-        None
-    )
-    verbose: int = 0
-
-    def _arguments(self, n_rows: int) -> dict[str, Any]:
-        arguments = super()._arguments(n_rows)
-        usual, published = (
-            dict(Learner(self._name, [("preset", own)]).settings) for own in ("default", "published")
-        )
-        if self.carving is None and arguments.keys() & {"feature_scorer", *published.keys() - usual.keys()}:
-            arguments.setdefault("preset", "published")
-        if self.feature_scorer is not None and (self.carving or arguments.get("preset")) not in (
-            "net",
-            "published",
-        ):
-            raise ValueError("only carving=net orders features; set it, or drop feature_scorer")
-        arguments.pop("verbose", None)
-        scorer = arguments.pop("feature_scorer", "kadane")
-        if scorer != "kadane" and not callable(scorer):
-            raise ValueError(f'feature_scorer={scorer!r}: use "kadane" or a callable')
-        return arguments
-
-    def _spec(self) -> str | None:
-        return None if callable(self.feature_scorer) else super()._spec()
-
-    def _grow(self, learner: Learner, table: Table, hooks: Hooks = (None, None)) -> Model:
-        scorer: Any = self.feature_scorer
-
-        def ordering(bad: Cells, good: Cells) -> list[list[int]]:
-            return [list(order) for order in scorer(bad, good).candidate_orderings()]
-
-        def on_epoch(index: int, errors: float, clusters: int) -> None:
-            print(f"epoch {index}: {errors:g} errors, {clusters} clusters")
-
-        hooks = (ordering if callable(scorer) else None, on_epoch if self.verbose else None)
-        model = super()._grow(learner, table, hooks)
-        if self.verbose:
-            print("fitted: {} nodes, {} leaves, depth {}".format(*model.size()))
-        return model
+class HypothesisTreeClassifier(HypothesisTree, TreeClassifier, name="hypothesis-tree"):
+    pass
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AsymmetryDecisionTreeClassifier(DropIn, name="asymtree"):
-    """A binary tree that favours cuts with one side's centroid far from the boundary.
+class HypothesisTreeRegressor(HypothesisTree, TreeRegressor, name="hypothesis-tree"):
+    pass
 
-    `lexicographic=False` or `True` selects the published additive or lexicographic rule, unpruned.
-    The original's `eps_impurity` is `epsilon`.
-    """
 
-    strategy: Literal["additive", "lexicographic", "proportional"] | None = None
-    lambda_: float | None = None
-    epsilon: float | None = None
-    eps_impurity: float | None = None
-    lexicographic: bool | None = None
+# scikit-learn's exporters ask for an instance of its class. Inheriting would bring its fitting code along.
+@DecisionTreeClassifier.register
+@dataclass(kw_only=True, eq=False, repr=False)
+class AsymmetryDecisionTreeClassifier(AsymTree, TreeClassifier, name="asymtree"):
+    pass
 
-    def _arguments(self, n_rows: int) -> dict[str, Any]:
-        arguments = super()._arguments(n_rows)
-        if (lexicographic := arguments.pop("lexicographic", None)) is None:
-            return arguments
-        if lexicographic not in (False, True):
-            raise ValueError(f"lexicographic={lexicographic!r}: use True or False")
-        strategy = "lexicographic" if lexicographic else "additive"
-        if arguments.setdefault("strategy", strategy) != strategy:
-            raise ValueError(
-                f"lexicographic={lexicographic} contradicts strategy={self.strategy!r}; keep one"
-            )
-        return {"preset": "published"} | arguments
+
+@DecisionTreeRegressor.register
+@dataclass(kw_only=True, eq=False, repr=False)
+class AsymmetryDecisionTreeRegressor(AsymTree, TreeRegressor, name="asymtree"):
+    criterion: Literal["squared_error"] = "squared_error"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MixedDecisionTreeClassifier(TreeClassifier, name="multiway-id3"):
-    """A tree with one branch per category."""
-
-    max_depth: int | ByPreset | None = "preset"
-    growth: Literal["c45", "thesis"] | None = None
-    mode: Literal["classic", "median", "binned"] | None = None
-    bins: int | None = None
-    criterion: Literal["gain-ratio", "entropy", "gini"] | None = None
-    unseen: Literal["node", "root"] | None = None
+class MixedDecisionTreeClassifier(MultiwayId3, TreeClassifier, name="multiway-id3"):
+    pass
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CartClassifier(DropIn, name="cart"):
-    """A binary tree whose splits lower impurity most. `preset="published"` is scikit-learn's tree."""
+class MixedDecisionTreeRegressor(MultiwayId3, TreeRegressor, name="multiway-id3"):
+    pass
+
+
+@DecisionTreeClassifier.register
+@dataclass(kw_only=True, eq=False, repr=False)
+class CartClassifier(Cart, TreeClassifier, name="cart"):
+    pass
+
+
+@DecisionTreeRegressor.register
+@dataclass(kw_only=True, eq=False, repr=False)
+class CartRegressor(Cart, TreeRegressor, name="cart"):
+    criterion: Literal["squared_error"] = "squared_error"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ForestClassifier(BinaryTrees, name="forest"):
-    """A random forest of unpruned CART trees. scikit-learn's `n_estimators` is `trees`."""
-
-    n_estimators: int | None = None
-    max_features: float | str | None = "sqrt"
+class ForestClassifier(Forest, TreeClassifier, name="forest"):
+    pass
 
 
-class _MajorityClassifier(TreeClassifier, name="majority"):
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForestRegressor(Forest, TreeRegressor, name="forest"):
+    criterion: Literal["squared_error"] = "squared_error"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostClassifier(Boost, TreeClassifier, name="boost"):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostRegressor(Boost, TreeRegressor, name="boost"):
+    criterion: Literal["squared_error"] = "squared_error"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _MajorityClassifier(Pruned, TreeClassifier, name="majority"):
     """The command line's baseline, so that `load` opens every model."""
 
 
-def load(path: FilePath) -> TreeClassifier:
-    """Read a model that `save` or the command line wrote, or an `.isod` file.
+@dataclass(kw_only=True, eq=False, repr=False)
+class _MeanRegressor(Pruned, TreeRegressor, name="mean"):
+    """The same for a number."""
+
+
+def load(path: FilePath) -> Any:
+    """Read a model that `save` or the command line wrote, or an `.isod` file, as a classifier or a regressor.
 
     Labels keep the type that they had in Python. The command line's are numbers or Booleans if so spelled.
     """
     model = Model.load(path)
     name = model.learner.name
-    if name == CartClassifier._name and dict(model.learner.settings)["trees"] != "none":
-        return ForestClassifier._of(model)
-    classes = (
-        AsymmetryDecisionTreeClassifier,
-        CartClassifier,
-        HypothesisTreeClassifier,
-        IsodendronClassifier,
-        MixedDecisionTreeClassifier,
-        _MajorityClassifier,
-    )
-    return {own._name: own for own in classes}[name]._of(model)
+    if name == "cart":
+        name = {"bagging": "forest", "boosting": "boost"}.get(model.ensemble, name)
+    kind: type[TreeEstimator] = TreeClassifier if model.classes else TreeRegressor
+    ours = (own for own in kind.__subclasses__() if own.__module__ == __name__)
+    return {own._name: own for own in ours}[name]._of(model)

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+# The key of a model's metadata that holds `type_of` its labels.
+LABEL_TYPE = "python:labels"
+
 
 def spell(value: Any) -> str:
     """A value's name. 1.0 is "1", since one missing value turns a column of integers into floats."""

@@ -23,7 +23,7 @@ def given(estimator: Any) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
     for field in fields(estimator):
         key, value = _KEYS.get(field.name, field.name), getattr(estimator, field.name)
-        if value is field.default or (isinstance(value, str) and value == field.default):
+        if value is field.default or (isinstance(value, str | float) and value == field.default):
             continue
         if key == "seed" and key in arguments:
             # scikit-learn's ensembles set random_state on each member, whatever its seed.
@@ -46,8 +46,22 @@ def text(value: Any) -> str:
         case (numerator, denominator):
             return f"{numerator}/{denominator}"
         case Mapping():
-            return ";".join(f"{spell(label).replace(';', ';;')}:{value[label]}" for label in value) or "none"
+            return ";".join(f"{_key(key).replace(';', ';;')}:{value[key]}" for key in value) or "none"
     return str(value)
+
+
+def _key(key: Any) -> str:
+    """A label or a column; or a mistake, as its true and its predicted label."""
+    return ">".join(map(spell, key)) if isinstance(key, tuple) else spell(key)
+
+
+def texts(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    return [(key, text(value)) for key, value in arguments.items()]
+
+
+def as_arguments(settings: list[tuple[str, str]]) -> dict[str, Any]:
+    """The reverse of `texts`, under Python's names."""
+    return {SPELLINGS.get(key, key): None if value == "none" else parse(value) for key, value in settings}
 
 
 def class_factors(class_weight: Mapping[Any, float], classes: NDArray[Any]) -> dict[Any, float]:
@@ -61,14 +75,20 @@ def arguments_of(learner: Learner, name: str) -> dict[str, Any]:
     preset = learner.settings[0]
     usual = {*Learner(name, [preset]).settings} - {preset} | {Learner(name, []).settings[0]}
     differing = [setting for setting in learner.settings if setting not in usual]
-    return {SPELLINGS.get(key, key): None if value == "none" else parse(value) for key, value in differing}
+    # Other settings can make a key active, or change its default.
+    implied = Learner(name, [setting for setting in differing if setting[0] in ("preset", "rounds")])
+    return as_arguments(
+        [own for own in differing if own[0] in ("preset", "rounds") or own not in implied.settings]
+    )
 
 
-def reference(name: str) -> str:
-    """A docstring's list of the parameters that Rust defines."""
+def reference(name: str, estimator: type) -> str:
+    """A docstring's list of the parameters that Rust defines, of those that the class takes."""
     plain, published = Learner(name, []), Learner(name, [("preset", "published")])
     lines = []
     for (key, default, meaning), (_, original, _) in zip(plain.parameters, published.parameters, strict=True):
+        if not hasattr(estimator, SPELLINGS.get(key, key)):
+            continue
         note = "" if original == default else f" ({original} as published)"
         lines.append(f"{SPELLINGS.get(key, key)} : default {default}{note}\n    {meaning}")
     return "\n".join(lines)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import column_or_1d
+from sklearn.utils import check_array, column_or_1d
 
 from ._cells import Cells
 from ._names import spell
@@ -16,27 +16,23 @@ FilePath: TypeAlias = str | PathLike[str]
 
 
 class Table(NamedTuple):
-    """What Rust fits on. Labels are positions in `classes`."""
+    """What Rust fits on. Labels are positions in `classes`, or numbers if there are none."""
 
     cells: Cells
     columns: Columns
     target: str | None
     classes: list[str]
-    labels: NDArray[np.intp]
+    labels: NDArray[np.intp] | NDArray[np.float64]
     weights: NDArray[np.float64] | None
 
 
 def labelled(
-    cells: Cells, columns: Columns, y: Any, weights: Any = None, declared: Any = None
+    cells: Cells, columns: Columns, y: Any, weights: Any, declared: Any, is_first: bool
 ) -> tuple[Table, NDArray[Any]]:
     """The table, and the labels that its classes stand for: those of `y`, or all that are `declared`."""
-    if y is None:
-        raise ValueError("fitting requires y to be passed, but the target y is None")
-    target = getattr(y, "name", None)
-    if not isinstance(target, str) or target in columns.names:
-        target = None
+    target = _name(y, columns)
     labels, classes = _classes(y)
-    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+    if is_first and not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         check_classes(len(classes), len(labels))
     if declared is not None:
         found, classes = classes, _classes(declared)[1]
@@ -45,6 +41,22 @@ def labelled(
         labels = np.searchsorted(classes, found)[labels]
     table = Table(cells, columns, target, [*map(spell, classes)], labels, _weights(weights, len(cells)))
     return table, classes
+
+
+def with_numbers(cells: Cells, columns: Columns, y: Any, weights: Any) -> Table:
+    """The table of a numeric target."""
+    target = _name(y, columns)
+    numbers = check_array(column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y")
+    return Table(
+        cells, columns, target, [], np.require(numbers, requirements="A"), _weights(weights, len(cells))
+    )
+
+
+def _name(y: Any, columns: Columns) -> str | None:
+    if y is None:
+        raise ValueError("fitting requires y to be passed, but the target y is None")
+    name = getattr(y, "name", None)
+    return name if isinstance(name, str) and name not in columns.names else None
 
 
 def _classes(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
