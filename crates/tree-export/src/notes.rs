@@ -87,7 +87,9 @@ pub fn scored_class(model: &Model, member: usize) -> Option<&str> {
 
 /// What the trees' values measure, before any link: such as `the probability of yes`.
 pub fn quantity(model: &Model, class: Option<&str>) -> String {
-    match (class.map(label), model.combination().link) {
+    let class =
+        class.map(|own| format!("{}{}", if own.parse::<f64>().is_ok() { "class " } else { "" }, label(own)));
+    match (class, model.combination().link) {
         (None, _) => name(&model.schema().target).into_owned(),
         (Some(class), Link::Identity) => format!("the probability of {class}"),
         (Some(class), Link::Logistic) => format!("the log odds of {class}"),

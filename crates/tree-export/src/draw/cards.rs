@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use tree_core::tree::total_weight;
+use tree_core::tree::{Count, NodeId, total_weight};
 
 use super::{HIGH, LOW, colour, shade};
 use crate::answer::{self, Answer, is_boosted};
@@ -125,7 +125,7 @@ impl Layout<'_> {
             or_missing,
             title: line(&title),
             bounds: item.when.iter().filter(|_| !is_split).flat_map(|clause| self.side(clause)).collect(),
-            bar: self.bar(item),
+            bar: self.bar(if folded { item.head } else { item.id }),
             has_classes: self.span.is_none(),
             details: details.iter().map(|text| line(text)).collect(),
             fill,
@@ -175,17 +175,17 @@ impl Layout<'_> {
         wrap(values, CARD_LINE)
     }
 
-    fn bar(&self, item: &Item) -> Vec<Piece> {
+    fn bar(&self, node: NodeId) -> Vec<Piece> {
         let (model, tree) = (self.outline.model, self.outline.tree);
         if self.span.is_some() {
-            let value = answer::values(model, tree, item.id)[0];
+            let value = answer::values(model, tree, node)[0];
             let (along, meaning) = (self.along(value), amount(value));
-            let filled = Piece { share: along, fill: shade(along, 1.0), meaning: meaning.clone() };
+            let filled = Piece { share: along, fill: shade(along), meaning: meaning.clone() };
             return vec![filled, Piece { share: 1.0 - along, fill: "#dcdcdc".to_owned(), meaning }];
         }
-        let counts = tree.answers().stats(item.id).counts();
+        let counts = tree.answers().stats(node).counts();
         let total = total_weight(counts);
-        let piece = |count: &tree_core::tree::Count| Piece {
+        let piece = |count: &Count| Piece {
             share: count.weight / total,
             fill: colour(count.class, 1.0),
             meaning: format!(

@@ -35,15 +35,18 @@ const PALETTE: [[u8; 3]; 20] = [
     [30, 60, 80],
 ];
 
-/// The colours of low and of high numbers.
+/// The colours of low, high and middling numbers.
 const LOW: ClassId = 0;
 const HIGH: ClassId = 5;
+/// A plain mix of the two would be grey.
+const MIDDLE: ClassId = 12;
 const NO_ORDER: &str = "#a8a8a8";
 
-/// The colour of a number that lies `along` the way from low to high, mixed with white down to `strength`.
-fn shade(along: f64, strength: f64) -> String {
-    let [low, high] = [LOW, HIGH].map(|class| PALETTE[class as usize].map(f64::from));
-    tint(std::array::from_fn(|at| (low[at] + (high[at] - low[at]) * along) as u8), strength)
+/// The colour of a number that lies `along` the way from low to high.
+fn shade(along: f64) -> String {
+    let (end, distance) = (if along < 0.5 { LOW } else { HIGH }, (2.0 * along - 1.0).abs());
+    let [middle, end] = [MIDDLE, end].map(|class| PALETTE[class as usize].map(f64::from));
+    tint(std::array::from_fn(|at| (middle[at] + (end[at] - middle[at]) * distance) as u8), 1.0)
 }
 
 /// A class's colour, mixed with white down to `strength`.

@@ -146,7 +146,7 @@ impl Plot {
             let fill = if cell.is_nan() {
                 NO_ORDER.to_owned()
             } else {
-                shade(ranks as f64 / (2 * cells.len()) as f64, 1.0)
+                shade(ranks as f64 / (2 * cells.len()) as f64)
             };
             self.drawing.dots.push(Dot {
                 x: self.x(shap),

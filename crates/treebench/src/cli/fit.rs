@@ -65,10 +65,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let how = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..FitOptions::default() };
     let start = Instant::now();
-    let set = output::during("sorting", || data.train_set())?;
+    let set = output::during("sorting", || learner.prepare(&data))?;
     // The ranks hold all that the values did, and growing needs the room.
     drop(data);
-    let model = output::during("fitting", || learner.train(&set, &how))?;
+    let model = output::while_growing(how.progress.clone(), || learner.train(&set, &how))?;
     let fit_seconds = start.elapsed().as_secs_f64();
     let model = loaded.conventions.attach(model);
     model.passed_over().for_each(|feature| {

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use tree_core::Dataset;
+use tree_core::train::Progress;
 
 /// Writes a result, adding nothing to it. If the reader has gone, the error ends the program quietly.
 pub fn print(result: impl AsRef<[u8]>) -> io::Result<()> {
@@ -79,6 +80,16 @@ pub fn progress(doing: impl Into<String>, steps: Option<u64>) -> ProgressBar {
 /// Shows a spinner while `work` runs.
 pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
     let _spinner = progress(doing, None);
+    work()
+}
+
+/// Shows a spinner while `work` runs, with the number of trees that `trees` has counted.
+pub fn while_growing<T>(trees: Progress, work: impl FnOnce() -> T) -> T {
+    let count =
+        move |_: &ProgressState, out: &mut dyn std::fmt::Write| _ = write!(out, "{}", trees.trees_grown());
+    let style = ProgressStyle::with_template("{spinner} {msg}: {trees} trees grown, {elapsed}");
+    let spinner = progress("fitting", None);
+    spinner.set_style(style.expect("the template is valid").with_key("trees", count));
     work()
 }
 

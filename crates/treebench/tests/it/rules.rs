@@ -24,7 +24,7 @@ pub fn fit(spec: &str, data: &Dataset) -> Model {
     registry().parse(spec).unwrap().train(&data.train_set().unwrap(), &options).unwrap()
 }
 
-/// The forms that have exact rules: every default, forests of them, and the presets that need an encoding.
+/// The forms that have exact rules: every default, forests of them, boosting, and the presets that need an encoding.
 pub fn specs(data: &Dataset) -> Vec<String> {
     let others = [
         "isodendron:preset=published",
@@ -33,6 +33,7 @@ pub fn specs(data: &Dataset) -> Vec<String> {
         "majority",
     ];
     let forms = LEARNERS.iter().flat_map(|name| [name.to_string(), format!("{name}:trees=2,max_depth=4")]);
+    let forms = forms.chain(["boost:rounds=2,max_depth=3".to_owned()]);
     forms.chain(others.map(String::from).into_iter().filter(|_| !data.schema().is_regression())).collect()
 }
 
@@ -198,6 +199,9 @@ fn rules_hold_for_numbers_pooled_categories_and_operating_points() {
     for data in [0, 2, 3].map(mixed_table) {
         assert!(fit("cart", &data).encoder().unwrap().category_map(0).unwrap().pool().is_some());
         specs(&data).iter().for_each(|spec| check_rules(spec, &data));
+    }
+    for (name, n_classes) in LEARNERS.into_iter().zip([0, 2, 3, 2, 0]) {
+        check_rules(&format!("{name}:rounds=3"), &mixed_table(n_classes));
     }
     check_rules("cart:max_depth=2,threshold=0.1", &mixed_table(2));
     check_rules("isodendron:costs=c2:9", &mixed_table(3));

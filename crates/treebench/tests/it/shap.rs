@@ -8,7 +8,7 @@ use tree_core::model::{Aggregate, Link, ShapExplainer};
 use tree_core::tree::{AnyTree, Fallback, NodeId, Rule, Test};
 use tree_core::{Dataset, Model};
 
-use crate::rules::{fit, hard_rows, load, mixed_table, outputs, specs};
+use crate::rules::{LEARNERS, fit, hard_rows, load, mixed_table, outputs, specs};
 use crate::support::Folder;
 
 /// A row of which only the columns in the bit set `known` can be seen.
@@ -94,7 +94,7 @@ fn check_by_brute_force(model: &Model, rows: ArrayView2<'_, f64>) {
 #[test]
 fn values_are_shapleys_for_every_kind_of_tree() {
     for data in [0, 2, 3].map(mixed_table) {
-        for spec in specs(&data) {
+        for spec in specs(&data).into_iter().chain(LEARNERS.map(|name| format!("{name}:rounds=2"))) {
             let model = fit(&spec, &data);
             check_by_brute_force(&model, hard_rows(&model, &data).slice(s![..;17, ..]));
         }

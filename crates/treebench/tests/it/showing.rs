@@ -178,6 +178,24 @@ fn an_explanation_accounts_for_the_probabilities() {
 }
 
 #[test]
+fn a_boosted_tree_says_which_score_it_adds_to() {
+    for (data, quantity) in
+        [("titanic", "the log odds of class 1"), ("penguins", "the score of Chinstrap"), ("yacht", "target")]
+    {
+        let data = load(data);
+        let model = fit("boost:rounds=3", &data);
+        for format in [Format::Text, Format::Dot, Format::Svg] {
+            let text = show(&model, format, &ShowOptions { tree: Some(1), depth: Depth::Auto }).unwrap();
+            assert!(text.contains(&format!("adds one amount to {quantity}.")), "{text}");
+        }
+        let explanation = explain(&model, &data.rows().row(160).to_vec()).unwrap();
+        assert!(
+            explanation.votes.is_none() && explanation.to_string().contains(&format!("take {quantity} from"))
+        );
+    }
+}
+
+#[test]
 fn the_commands_print_json_and_choose_members() {
     let folder = Folder::new();
     folder.ok(&["fit", "iris", "--learner", "cart:trees=3", "--out", "m"]);

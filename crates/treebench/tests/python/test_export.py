@@ -1,10 +1,16 @@
-"""Other programs read what treebench exports: onnxruntime, Graphviz, and XML and JSON parsers."""
+"""Other programs read what treebench exports: onnxruntime, databases, Graphviz, and XML and JSON parsers.
 
+SQL also runs in DuckDB if that is installed, and in PostgreSQL if TREEBENCH_POSTGRES has a connection string.
+"""
+
+import importlib.util
 import io
 import json
 import operator
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -33,6 +39,13 @@ CASES = [
 LEARNERS = ["isodendron", "hypothesis-tree", "asymtree", "multiway-id3", "cart"]
 PUBLISHED = [f"{name}:preset=published" for name in LEARNERS if name != "hypothesis-tree"]
 FORESTS = [f"{name}:trees=4,max_features=sqrt" for name in LEARNERS]
+BOOSTED = ["boost:rounds=4"]
+TABLE = 'my "rows"'
+DATABASES = [
+    "sqlite",
+    *(["duckdb"] if importlib.util.find_spec("duckdb") else []),
+    *(["postgres"] if "TREEBENCH_POSTGRES" in os.environ else []),
+]
 ORDERS = {
     "above": operator.gt,
     "at_least": operator.ge,
@@ -71,18 +84,19 @@ def hard_rows(data: Path, shown: dict[str, Any]) -> pd.DataFrame:
 class Fitted:
     """A saved model, rows that test it hard, and what `treebench predict` says of them."""
 
-    def __init__(self, data: Path, learner: str, folder: Path) -> None:
+    def __init__(self, data: Path, learner: str, folder: Path, *options: str) -> None:
         self.model = folder / "model"
-        treebench("fit", data, "--learner", learner, "--out", self.model)
+        treebench("fit", data, "--learner", learner, "--out", self.model, *options)
         self.shown = json.loads(treebench("show", self.model, "--format", "json"))
         rows = hard_rows(data, self.shown)
         # The extra column keeps a row of missing values from being an empty line.
         rows.assign(unused=0).to_csv(folder / "rows.csv", index=False)
-        answers = read_text_cells(
-            io.StringIO(treebench("predict", self.model, folder / "rows.csv", "--proba"))
-        )
-        self.labels = list(answers.pop("prediction"))
-        self.probabilities = np.array([[float(cell) for cell in row] for row in answers.to_numpy()])
+        proba = ["--proba"] if self.shown["classes"] else []
+        answers = read_text_cells(io.StringIO(treebench("predict", self.model, folder / "rows.csv", *proba)))
+        self.header = list(answers)
+        self.labels = list(answers.pop("prediction")) if proba else []
+        # The probabilities, or the one number.
+        self.numbers = np.array([[float(cell) for cell in row] for row in answers.to_numpy()])
         self.columns = {
             column["name"]: rows[column["name"]].to_numpy(dtype=object)
             if column["type"] == "categorical"
@@ -96,24 +110,129 @@ def check_onnx(fitted: Fitted) -> None:
     treebench("export", fitted.model, "--format", "onnx", "--out", path)
     onnx.checker.check_model(path, full_check=True)
     session = onnxruntime.InferenceSession(path)
-    labels, probabilities = session.run(None, fitted.columns)
-    assert list(labels) == fitted.labels
-    np.testing.assert_array_equal(probabilities, fitted.probabilities)
+    *labels, numbers = session.run(None, fitted.columns)
+    assert [label for own in labels for label in own] == fitted.labels
+    # Only an exponential may differ in its last bits.
+    slack = 0 if fitted.shown["combination"]["link"] == "identity" else 1e-13
+    np.testing.assert_allclose(numbers.reshape(fitted.numbers.shape), fitted.numbers, rtol=slack)
     assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == fitted.shown["classes"]
 
 
-@pytest.mark.parametrize("learner", LEARNERS + PUBLISHED + FORESTS)
-@pytest.mark.parametrize("data", BUNDLED + CASES, ids=lambda path: path.stem)
-def test_onnxruntime_gives_the_same_answers(data: Path, learner: str, tmp_path: Path) -> None:
-    check_onnx(Fitted(data, learner, tmp_path))
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def connect(database: str) -> tuple[Any, str]:
+    """A connection, and its mark for a parameter."""
+    if database == "sqlite":
+        return sqlite3.connect(":memory:"), "?"
+    if database == "duckdb":
+        import duckdb
+
+        return duckdb.connect(), "?"
+    import psycopg
+
+    return psycopg.connect(os.environ["TREEBENCH_POSTGRES"]), "%s"
+
+
+def run_sql(database: str, query: str, columns: dict[str, Any]) -> tuple[list[str], list[Any]]:
+    """The header and the rows that the query gives for a table of these columns."""
+    kinds = [
+        f"{quoted(name)} {'TEXT' if own.dtype == object else 'DOUBLE PRECISION'}"
+        for name, own in columns.items()
+    ]
+    cells = [
+        [None if cell == "" or cell != cell else cell for cell in own.tolist()] for own in columns.values()
+    ]
+    connection, mark = connect(database)
+    with closing(connection):
+        cursor = connection.cursor()
+        cursor.execute(f"CREATE TEMPORARY TABLE {quoted(TABLE)} ({', '.join(kinds)})")
+        if database == "duckdb":
+            cursor.register("given", pd.DataFrame({f"c{at}": own for at, own in enumerate(cells)}))
+            cursor.execute(f"INSERT INTO {quoted(TABLE)} SELECT * FROM given")
+        else:
+            marks = ", ".join([mark] * len(kinds))
+            cursor.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({marks})", [*zip(*cells, strict=True)])
+        cursor.execute(query)
+        return [own[0] for own in cursor.description], sorted(cursor.fetchall())
+
+
+def check_sql(fitted: Fitted) -> None:
+    path = fitted.model.with_suffix(".sql")
+    treebench("export", fitted.model, "--format", "sql", "--table", TABLE, "--keep", "the key", "--out", path)
+    columns = {"the key": np.arange(len(fitted.numbers), dtype=float)} | fitted.columns
+    for database in DATABASES:
+        header, rows = run_sql(database, path.read_bytes().decode(), columns)
+        assert header == ["the key", *fitted.header], database
+        if fitted.labels:
+            assert [row[1] for row in rows] == fitted.labels, database
+        numbers = [row[-fitted.numbers.shape[1] :] for row in rows]
+        np.testing.assert_allclose(numbers, fitted.numbers, rtol=1e-12, atol=1e-300, err_msg=database)
+
+
+def check_exports(fitted: Fitted) -> None:
+    check_onnx(fitted)
+    check_sql(fitted)
+
+
+@pytest.mark.parametrize(
+    ("data", "learner"),
+    [
+        pytest.param(data, learner, id=f"{data.stem}-{learner}")
+        for data in BUNDLED + CASES
+        for learner in LEARNERS + FORESTS + BOOSTED + (PUBLISHED if "class" in read_text_cells(data) else [])
+    ],
+)
+def test_exports_give_the_same_answers(data: Path, learner: str, tmp_path: Path) -> None:
+    check_exports(Fitted(data, learner, tmp_path))
+
+
+@pytest.mark.parametrize("learner", ["cart:seed=1", "forest:trees=4", *BOOSTED])
+@pytest.mark.parametrize(
+    ("data", "point"),
+    [
+        ("titanic", "threshold=0.25"),
+        ("titanic", "threshold=0:0.25"),
+        ("penguins", "costs=Chinstrap:7;Gentoo>Adelie:30;Adelie>Gentoo:0.1"),
+    ],
+)
+def test_exports_honour_the_operating_point(data: str, point: str, learner: str, tmp_path: Path) -> None:
+    check_exports(Fitted(DATASETS / f"data/{data}.csv", f"{learner},{point}", tmp_path))
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("learner", LEARNERS + BOOSTED)
+def test_exports_know_pooled_categories_and_odd_names(learner: str, task: str, tmp_path: Path) -> None:
+    random = np.random.default_rng(0)
+    shops = [*random.choice(["z'); --", 'a"b\\', "m%s?"], 200), *(f"once {row}" for row in range(60))]
+    table = pd.DataFrame({'sh"op': shops, "select": random.normal(size=260)})
+    table["y"] = table['sh"op'].str.startswith(("once", "a")) + 2 * (table["select"] > 0)
+    table.to_csv(tmp_path / "data.csv", index=False)
+    fitted = Fitted(tmp_path / "data.csv", learner, tmp_path, "--task", task)
+    assert "pooled" in " ".join(fitted.shown["trees"][0]["notes"]) or learner in BOOSTED
+    check_exports(fitted)
+
+
+def test_sql_gives_null_the_branch_of_training(tmp_path: Path) -> None:
+    (tmp_path / "data.csv").write_text("x,class\n1,a\n2,a\n8,b\n9,b\n,a\n,a\n")
+    fitted = Fitted(tmp_path / "data.csv", "cart:preset=published", tmp_path)
+    assert fitted.labels[:6] == list("aabbaa")
+    check_sql(fitted)
 
 
 @pytest.mark.parametrize(
     "learner",
-    ["forest", "hypothesis-tree:trees=100", "multiway-id3:trees=100", "majority"],
+    [
+        "forest",
+        "hypothesis-tree:trees=100",
+        "multiway-id3:trees=100",
+        "boost:rounds=1200,max_depth=2",
+        "majority",
+    ],
 )
-def test_onnxruntime_agrees_on_the_largest_and_smallest_models(learner: str, tmp_path: Path) -> None:
-    check_onnx(Fitted(DATASETS / "data/credit-g.csv", learner, tmp_path))
+def test_exports_agree_on_the_largest_and_smallest_models(learner: str, tmp_path: Path) -> None:
+    check_exports(Fitted(DATASETS / "data/credit-g.csv", learner, tmp_path))
 
 
 def test_onnx_columns_may_be_named_like_its_own_values(tmp_path: Path) -> None:
@@ -137,7 +256,7 @@ def test_walking_the_json_gives_the_same_answers(learner: str, tmp_path: Path) -
     fitted = Fitted(DATASETS / "data/titanic.csv", learner, tmp_path)
     listed = fitted.shown["trees"][0]["nodes"]
     nodes = {node["id"]: node for node in listed}
-    for row, (label, probabilities) in enumerate(zip(fitted.labels, fitted.probabilities, strict=True)):
+    for row, (label, probabilities) in enumerate(zip(fitted.labels, fitted.numbers, strict=True)):
         takers = listed[:1]
         while takers:
             node = takers[0]
