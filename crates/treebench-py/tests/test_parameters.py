@@ -15,6 +15,7 @@ from treebench import (
     HypothesisTreeClassifier,
     IsodendronClassifier,
     MixedDecisionTreeClassifier,
+    _names,
     _native,
     _settings,
 )
@@ -27,7 +28,9 @@ def check_constructor(estimator: Any, foreign: set[str]) -> None:
         for key, value, meaning in learner.parameters:
             is_useless = estimator._name == "boost" and key not in dict(learner.settings)
             if key not in foreign and not is_useless:
-                assert defaults[_settings.SPELLINGS.get(key, key)] in (None, "preset", value), key
+                assert defaults[_settings.SPELLINGS.get(key, key)] in (None, "preset", _names.parse(value)), (
+                    key
+                )
                 assert meaning in estimator.__doc__
 
 
@@ -36,7 +39,7 @@ def test_classifiers_cover_the_registry(estimator: Any) -> None:
 
 
 def test_regressors_cover_the_registry(regressor: Any) -> None:
-    check_constructor(regressor, {"class_weight", "threshold", "costs"})
+    check_constructor(regressor, {"class_weight", "threshold", "costs", "criterion"})
 
 
 def test_none_is_no_limit_in_every_preset(estimator: Any) -> None:
