@@ -20,5 +20,7 @@ mod params;
 mod split;
 
 pub use params::{AsymTree, Strategy};
-pub use tree_core::{self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
+pub use tree_core::{
+    self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, Teacher, ndarray,
+};
 pub use tree_grow::{BinaryLearner, GuardIds};

@@ -119,6 +119,10 @@ impl Learner for AsymTree {
         Abilities { regression: self.common.preset == Preset::Default, ..Abilities::ALL }
     }
 
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        tree_grow::teacher_trees()
+    }
+
     fn encoding(&self, _: Preprocessing) -> Encoding {
         self.rules.encoding(&self.common)
     }

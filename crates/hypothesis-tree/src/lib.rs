@@ -23,7 +23,7 @@ mod residual;
 
 pub use net::{Epoch, FeatureOrdering, epochs};
 pub use params::{Carving, HypothesisTree, MatchStrategy};
-pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, Teacher, ndarray};
 
 /// Below this many cells, handing work to other threads costs more than it saves.
 const PARALLEL_CELLS: usize = 1 << 16;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tree_core::data::{Encoding, Preprocessing, Sample};
 use tree_core::params::{CommonParams, Parameter, Parameters, Spec};
 use tree_core::train::{Abilities, Grown, GrowthLimits, Workspace};
-use tree_core::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
+use tree_core::tree::{Estimates, Exemplar, Splits, TreeKind};
 use tree_core::{Error, Learner, Preset, Result};
 
 use crate::net::{self, Confidences, Contests};
@@ -241,6 +241,10 @@ impl Learner for HypothesisTree {
         Abilities { regression: is_residual, categories: is_residual, missing_values: is_residual }
     }
 
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        tree_grow::teacher_trees()
+    }
+
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
         let adapt = self.carving == Carving::Net && preprocessing == Preprocessing::Adapt;
         Encoding {
@@ -252,10 +256,13 @@ impl Learner for HypothesisTree {
         }
     }
 
-    fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        let (splits, estimates) = pruned.into_parts(shrink, sample);
-        let exemplars = exemplars::choose(&splits, &estimates, sample)?;
-        Ok(Box::new(Tree::new(splits, estimates.with_exemplars(exemplars))?))
+    fn exemplars(
+        &self,
+        splits: &Splits,
+        estimates: &Estimates,
+        sample: &Sample<'_>,
+    ) -> Result<Vec<Option<Exemplar>>> {
+        exemplars::choose(splits, estimates, sample)
     }
 
     fn tree_kind(&self, parameters: &Spec, _: bool) -> Option<TreeKind> {

@@ -32,5 +32,5 @@ pub use blob::{Blob, BlobNode};
 pub use modes::{Modes, Summary};
 pub use params::Isodendron;
 pub use settings::{Decay, Fraction, Numeric, Ties};
-pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, Teacher, ndarray};
 pub use update::{Diagnostics, EmptiedLeaf, Update};

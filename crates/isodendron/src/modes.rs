@@ -212,7 +212,7 @@ impl LeafDistribution for Modes {
             return Err(Error::model("the nodes' summaries do not fit the tree"));
         }
         Ok(Self::join(
-            Estimates::restore((counts, Vec::new(), evidence, Vec::new()), nodes, schema)?,
+            Estimates::restore((counts, Vec::new(), evidence, Vec::new(), Vec::new()), nodes, schema)?,
             summaries,
             weighing,
         ))

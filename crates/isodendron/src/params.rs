@@ -4,7 +4,7 @@ use tree_core::data::{Binning, Encoding, Preprocessing, Response, Sample};
 use tree_core::params::{AutoOr, CommonParams, Parameter, Parameters, Spec};
 use tree_core::train::{Abilities, Grown, GrowthLimits, Workspace};
 use tree_core::tree::{AnyTree, Splits, Tree, TreeKind, UnprunedTree};
-use tree_core::{Error, Learner, Preset, Result};
+use tree_core::{Error, Learner, Preset, Result, Teacher};
 
 use crate::integers::check_columns;
 use crate::weighing::Weighing;
@@ -99,17 +99,22 @@ impl Learner for Isodendron {
 
     fn parameters(&mut self) -> Parameters<'_> {
         let has_bins = self.numeric != Numeric::Threshold;
+        let keeps_counts = self.common.distillation.teacher == Teacher::None;
         let mut all = self.common.parameters();
+        // A search would choose among splits by their labels.
+        all.search.is_active = false;
         all.own = vec![
             Parameter::new("p_min", &mut self.p_min, "share of one class that makes a leaf, such as 4/5")
                 .tuned_over(&["9/10", "1/1"]),
             Parameter::new("max_targets", &mut self.max_targets, "most class counts kept per leaf, or none")
+                .active_if(keeps_counts)
                 .after_growth(),
             Parameter::new("numeric", &mut self.numeric, "tests on numbers: threshold, codes or bins"),
             Parameter::new("bins", &mut self.bins, "quantile bins of a column that is not whole numbers")
                 .active_if(has_bins),
             Parameter::new("ties", &mut self.ties, "among even splits: cohesion, spread or first-seen"),
             Parameter::new("decay", &mut self.decay, "of old counts in an update: none, stored or a factor")
+                .active_if(keeps_counts)
                 .after_growth(),
         ];
         (all.max_depth.grid, all.prune.grid) = (&["4", "6", "8", "10", "12", "none"], &[]);
@@ -131,6 +136,10 @@ impl Learner for Isodendron {
         Abilities { regression, categories: true, missing_values: self.numeric != Numeric::Codes }
     }
 
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        tree_grow::teacher_trees()
+    }
+
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
         let is_binned = self.numeric == Numeric::Bins
             || (self.numeric, preprocessing) == (Numeric::Codes, Preprocessing::Adapt);
@@ -143,7 +152,9 @@ impl Learner for Isodendron {
     }
 
     fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
-        if let Response::Numbers(_) = sample.response() {
+        if matches!(sample.response(), Response::Numbers(_))
+            || self.common.distillation.teacher != Teacher::None
+        {
             let (splits, estimates) = pruned.into_parts(shrink, sample);
             return Ok(Box::new(Tree::new(splits, estimates)?));
         }
@@ -153,7 +164,8 @@ impl Learner for Isodendron {
         Ok(Box::new(Tree::new(pruned.splits, modes)?))
     }
 
-    fn tree_kind(&self, _: &Spec, is_regression: bool) -> Option<TreeKind> {
-        (!is_regression).then(TreeKind::of::<Splits, Modes>)
+    fn tree_kind(&self, parameters: &Spec, is_regression: bool) -> Option<TreeKind> {
+        let has_teacher = parameters.get("teacher").is_some_and(|teacher| teacher != "none");
+        (!is_regression && !has_teacher).then(TreeKind::of::<Splits, Modes>)
     }
 }

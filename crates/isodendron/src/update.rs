@@ -168,6 +168,9 @@ impl Update {
 /// The parameters of an isodendron's model.
 pub(crate) fn learner_of(model: &Model) -> Result<Isodendron> {
     let (spec, usual) = (&model.origin().full_spec, Isodendron::default());
+    if model.trees()[0].answers().is_taught() {
+        return Err(Error::model("a teacher's tree cannot learn incrementally; fit it again on all rows"));
+    }
     let learner =
         (spec.name == usual.name()).then(|| (&usual as &dyn Learner).with(&spec.settings)).transpose()?;
     learner.and_then(|learner| learner.downcast().cloned()).ok_or_else(|| {

@@ -22,4 +22,4 @@ mod proposal;
 mod thesis;
 
 pub use params::{Criterion, Growth, Mode, MultiwayId3, Unseen};
-pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
+pub use tree_core::{self, Classifier, Error, Learner, MaxFeatures, Regressor, Table, Teacher, ndarray};

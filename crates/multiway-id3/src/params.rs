@@ -186,6 +186,10 @@ impl Learner for MultiwayId3 {
         Abilities { regression: is_c45, categories: true, missing_values: is_c45 }
     }
 
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        tree_grow::teacher_trees()
+    }
+
     fn encoding(&self, preprocessing: Preprocessing) -> Encoding {
         let (is_binned, is_c45) = (self.mode == Mode::Binned, self.growth == Growth::C45);
         let fills_missing = !is_c45 && preprocessing == Preprocessing::Adapt;

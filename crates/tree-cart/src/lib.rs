@@ -17,5 +17,7 @@
 mod params;
 
 pub use params::Cart;
-pub use tree_core::{self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, ndarray};
+pub use tree_core::{
+    self, Classifier, Criterion, Error, Learner, MaxFeatures, Regressor, Table, Teacher, ndarray,
+};
 pub use tree_grow::{BinaryLearner, GuardIds};

@@ -3,7 +3,7 @@
 use tree_core::data::{Encoding, Preprocessing, Sample};
 use tree_core::params::{CommonParams, Parameters, RegularisationParams};
 use tree_core::train::{Grown, GrowthLimits, Pruner, StepGrower, Workspace};
-use tree_core::{Learner, Preset, Result};
+use tree_core::{Criterion, Learner, MaxFeatures, Preset, Result};
 use tree_grow::{BinaryLearner, BinaryRules};
 
 /// The CART learner. Its builder methods come from [`Learner`] and [`BinaryLearner`].
@@ -62,6 +62,10 @@ impl Learner for Cart {
         self.rules.check()
     }
 
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        tree_grow::teacher_trees()
+    }
+
     fn encoding(&self, _: Preprocessing) -> Encoding {
         self.rules.encoding(&self.common)
     }
@@ -72,6 +76,10 @@ impl Learner for Cart {
 
     fn cut_back(&self, pruner: &mut Pruner<'_>, _: &Sample<'_>) {
         self.rules.cut_back(pruner);
+    }
+
+    fn splits_by_gain(&self) -> bool {
+        self.rules.criterion == Criterion::Gini && self.common.growth.max_features == MaxFeatures::All
     }
 
     fn regularisation(&self) -> RegularisationParams {

@@ -33,7 +33,7 @@ pub use data::{Dataset, Feature, FeatureKind, Schema, Table};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{Classifier, Model, Regressor};
 pub use ndarray;
-pub use params::{ClassWeight, MaxFeatures, Preset};
+pub use params::{ClassWeight, MaxFeatures, Preset, Teacher};
 pub use seed::Seed;
 pub use train::{Learner, Registry};
 pub use tree::Criterion;

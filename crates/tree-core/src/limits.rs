@@ -35,6 +35,9 @@ pub const COLUMNS: Limit = Limit { what: "columns", most: 1_000_000, remedy: "le
 /// Distinct labels.
 pub const CLASSES: Limit =
     Limit { what: "classes", most: 65_535, remedy: "check that the right column is the label" };
+/// Distinct labels under `teacher` or `search`, which keep a probability for each in every row.
+pub const DISTILLED_CLASSES: Limit =
+    Limit { what: "classes", most: 256, remedy: "grow the tree without a teacher or a search" };
 /// Distinct values of one categorical column. Every code up to here is exact as an `f32`.
 pub const CATEGORIES: Limit = Limit { what: "categories", most: 16_000_000, remedy: "leave the column out" };
 /// Members of a forest, or rounds of boosting.

@@ -5,6 +5,7 @@
 
 mod bagging;
 mod boosting;
+mod distil;
 mod fit;
 mod grid;
 mod growth;

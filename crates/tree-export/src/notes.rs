@@ -97,7 +97,13 @@ pub fn quantity(model: &Model, class: Option<&str>) -> String {
     }
 }
 
-pub fn on_shrinkage(model: &Model, tree: &dyn AnyTree) -> Option<String> {
+pub fn on_estimates(model: &Model, tree: &dyn AnyTree) -> Option<String> {
+    if tree.answers().is_taught() {
+        let own = if model.schema().is_regression() { "values" } else { "probabilities" };
+        return Some(format!(
+            "Rows are real training rows, but the {own} are a teacher's, averaged over made rows too."
+        ));
+    }
     let shrink = tree.answers().shrink();
     let own = if model.schema().is_regression() {
         "Values are the rows' means"
@@ -119,7 +125,7 @@ pub fn criterion(model: &Model, tree: &dyn AnyTree) -> String {
 /// Notes for showing a model's trees, of which `outline` is one.
 pub fn on_trees(outline: &Outline<'_>) -> Vec<String> {
     let mut notes = on_model(outline.model);
-    notes.extend(on_shrinkage(outline.model, outline.tree));
+    notes.extend(on_estimates(outline.model, outline.tree));
     if blends(outline.model) {
         notes.push("The model blends: near a threshold both sides answer, so its prediction may differ from the path's.".into());
     }

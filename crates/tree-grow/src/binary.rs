@@ -58,6 +58,8 @@ impl BinaryRules {
         }
         // A boosted tree is fitted to gradients, and is not pruned.
         let is_alone = !all.boosting.loss.is_active;
+        // These measure against the whole tree, which a search never has in hand.
+        let is_greedy = !all.is_searched;
         all.own.extend([
             Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini or entropy")
                 .active_if(is_alone),
@@ -65,15 +67,16 @@ impl BinaryRules {
                 "max_leaf_nodes",
                 &mut self.max_leaf_nodes,
                 "most leaves, grown best first, or none",
-            ),
+            )
+            .active_if(is_greedy),
             Parameter::new(
                 "min_impurity_decrease",
                 &mut self.min_impurity_decrease,
                 "least weighted gain of a split",
             )
-            .active_if(is_alone),
+            .active_if(is_alone && is_greedy),
             Parameter::new("ccp_alpha", &mut self.ccp_alpha, "price of a leaf in cost-complexity pruning")
-                .active_if(is_alone)
+                .active_if(is_alone && is_greedy)
                 .after_growth(),
             Parameter::new(
                 "guard_ids",

@@ -8,7 +8,7 @@
 //! Weights and sums are in [fixed point](tree_core::data::Sample::weights), so they are exact, and neither threads nor
 //! row order can change a tree.
 //!
-//! Each module uses only those before it: `buffers`, `split`, `node`, `search`, `engine`, `binary`.
+//! Each module uses only those before it: `buffers`, `split`, `node`, `search`, `engine`, `binary`, `teacher`.
 //! `newton` stands apart: it grows CART's boosted trees, on bins.
 
 #![forbid(unsafe_code)]
@@ -20,9 +20,11 @@ mod newton;
 mod node;
 mod search;
 mod split;
+mod teacher;
 
 pub use binary::{BinaryLearner, BinaryRules, GainSearch, GuardIds};
 pub use buffers::{Cuts, Runs, Scratch};
 pub use engine::{Splitter, grow};
 pub use node::{Node, NodeClasses, NodeResponse, NodeRows, NodeSums};
 pub use split::{Candidate, MissingSide, Offer, RowOrder, Split, TIE};
+pub use teacher::teacher_trees;

@@ -6,7 +6,7 @@ use tree_core::Registry;
 
 use crate::{Majority, Mean};
 
-/// Every learner that ships with treebench, and the short names `forest` and `boost`.
+/// Every learner that ships with treebench, and the short names.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         Registry::default()
@@ -18,6 +18,7 @@ pub fn registry() -> &'static Registry {
             .with::<Majority>()
             .with::<Mean>()
             .with_alias("forest", "cart:trees=100,max_features=sqrt")
+            .with_alias("distilled", "cart:teacher=auto,search=8,max_size=31")
             .with_alias("boost", "cart:rounds=auto")
             .with_published_alias("boost", "cart:rounds=100")
     });

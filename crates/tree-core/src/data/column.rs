@@ -77,6 +77,11 @@ impl Column {
         Self { values, codes, has_missing, is_binned: self.is_binned }
     }
 
+    /// Other rows, with these codes for the same values.
+    pub(super) fn with_codes(&self, codes: impl Iterator<Item = u32>) -> Self {
+        Self { values: self.values.clone(), codes: Codes::collect(self.values.len(), codes), ..*self }
+    }
+
     /// The same categorical column with codes equal to categories, also where some of the `count` have no row.
     pub(crate) fn with_all_categories(&self, count: usize) -> Self {
         let category = |code: usize| self.values.get(code).map_or(count as u32, |&value| value as u32);

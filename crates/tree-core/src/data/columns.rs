@@ -53,6 +53,31 @@ impl Columns {
         }
     }
 
+    /// `n_rows` other rows, of which `codes_of` gives each column's codes. The columns keep all their values.
+    pub(crate) fn with_codes<I: Iterator<Item = u32>>(
+        &self,
+        n_rows: usize,
+        codes_of: impl Fn(usize) -> I,
+    ) -> Self {
+        let recoded = |(at, column): (usize, &Arc<Column>)| Arc::new(column.with_codes(codes_of(at)));
+        let columns = self.columns.iter().enumerate().map(recoded).collect();
+        Self { features: Arc::clone(&self.features), columns, n_rows, row_numbers: None }
+    }
+
+    /// Some rows, which may repeat. The columns keep all their values, so codes keep their meaning.
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        self.with_codes(rows.len(), |at| {
+            rows.iter().map(move |&row| self.columns[at].codes().get(row as usize))
+        })
+    }
+
+    /// The same columns, but for one that is the same in every row.
+    pub(crate) fn with_constant(&self, feature: usize) -> Self {
+        let mut columns = self.columns.clone();
+        columns[feature] = Arc::new(columns[feature].with_codes(std::iter::repeat_n(0, self.n_rows)));
+        self.replaced(&self.features, columns)
+    }
+
     /// The same rows with other columns.
     pub(super) fn replaced(&self, features: &[Feature], columns: Vec<Arc<Column>>) -> Self {
         Self {

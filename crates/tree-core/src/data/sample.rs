@@ -183,6 +183,13 @@ impl<'a> Sample<'a> {
         Self { weighting: Arc::new(both.completed()), ..self.clone() }
     }
 
+    /// The sample with its rows counting as `n_rows` in all. It must have no class weights.
+    pub(crate) fn counted_as(self, n_rows: f64) -> Self {
+        let row_weight = self.total_weight() as f64 / n_rows;
+        let weighting = Weighting { row_weight, row_size: row_weight, ..Weighting::clone(&self.weighting) };
+        Self { weighting: Arc::new(weighting), ..self }
+    }
+
     pub(crate) fn with_seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
     }

@@ -72,6 +72,23 @@ impl TrainSet {
         }
     }
 
+    /// The same rows with other columns, such as those that an encoder made of these.
+    pub(crate) fn over(&self, columns: Columns) -> Self {
+        let schema = Schema::with_features(columns.features().to_vec(), self.schema.classes.clone());
+        Self { schema: Arc::new(schema), columns, facts: Arc::clone(&self.facts) }
+    }
+
+    /// Rows that are ranked already, with a target of `n_classes` unnamed classes.
+    pub(crate) fn of_columns(columns: Columns, target: Target, n_classes: usize, weights: Vec<f64>) -> Self {
+        let classes = (0..n_classes).map(|class| class.to_string()).collect();
+        let schema = Arc::new(Schema::with_features(columns.features().to_vec(), classes));
+        Self {
+            schema,
+            columns,
+            facts: Arc::new(RowFacts { target, weights: Some(weights), groups: None, times: None }),
+        }
+    }
+
     /// The columns and classes, as the caller gave them.
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema

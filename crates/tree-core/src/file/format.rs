@@ -52,7 +52,7 @@ struct Body<'a> {
 
 /// Format 2 only added lists, at the end of the body and of each tree. An empty list is one zero byte.
 fn migrated(version: u32, bytes: &[u8]) -> Cow<'_, [u8]> {
-    if version == 1 { [bytes, &[0; 3]].concat().into() } else { bytes.into() }
+    if version == 1 { [bytes, &[0; 4]].concat().into() } else { bytes.into() }
 }
 
 impl Model {

@@ -1,8 +1,8 @@
 //! The parameters that are spelled, and mean, the same for every learner.
 
 use crate::params::{
-    AutoOr, BoostingParameters, BoostingParams, ClassWeight, Costs, MaxDepth, MaxFeatures, Parameter, Preset,
-    RowCount, Threshold,
+    AutoOr, BoostingParameters, BoostingParams, ClassWeight, Costs, DistillationParams, MaxDepth,
+    MaxFeatures, Parameter, Preset, RowCount, Teacher, Threshold,
 };
 use crate::{Error, Result, limits};
 
@@ -16,6 +16,8 @@ pub struct CommonParams {
     pub growth: GrowthParams,
     /// What is done to a grown tree.
     pub regularisation: RegularisationParams,
+    /// The teacher and the search of a single tree.
+    pub distillation: DistillationParams,
     /// How many trees there are.
     pub ensemble: EnsembleParams,
     /// The width of soft routing, in training quantiles.
@@ -100,11 +102,15 @@ impl EnsembleParams {
 pub struct Parameters<'a> {
     /// The learner's own parameters.
     pub own: Vec<Parameter<'a>>,
+    /// Whether `search` is on, under which subtrees are grown apart from each other.
+    pub is_searched: bool,
     pub max_depth: Parameter<'a>,
     pub min_samples_split: Parameter<'a>,
     pub min_samples_leaf: Parameter<'a>,
     pub min_weight_fraction_leaf: Parameter<'a>,
     pub max_size: Parameter<'a>,
+    pub teacher: Parameter<'a>,
+    pub search: Parameter<'a>,
     pub prune: Parameter<'a>,
     pub shrink: Parameter<'a>,
     pub blend: Parameter<'a>,
@@ -139,6 +145,8 @@ impl<'a> Parameters<'a> {
                 &mut self.min_samples_leaf,
                 &mut self.min_weight_fraction_leaf,
                 &mut self.max_size,
+                &mut self.teacher,
+                &mut self.search,
                 &mut self.prune,
                 &mut self.shrink,
                 &mut self.blend,
@@ -167,6 +175,7 @@ impl CommonParams {
                 max_features: MaxFeatures::All,
             },
             regularisation: RegularisationParams { max_size: None, prune: strength, shrink: strength },
+            distillation: DistillationParams::OFF,
             ensemble: EnsembleParams { trees: None, boosting: BoostingParams::new(preset) },
             blend: 0.0,
             class_weight: ClassWeight::None,
@@ -181,11 +190,24 @@ impl CommonParams {
         let is_single = self.ensemble.kind() == Ensemble::Single;
         // What suits one tree does not suit a forest, whose members should be deep.
         let single_or_not = |single, ensemble| -> &[&str] { if is_single { single } else { ensemble } };
-        let Self { growth, regularisation, ensemble, blend, class_weight, threshold, costs, seed, .. } = self;
+        let has_teacher = self.distillation.teacher != Teacher::None;
+        let Self {
+            growth,
+            regularisation,
+            distillation,
+            ensemble,
+            blend,
+            class_weight,
+            threshold,
+            costs,
+            seed,
+            ..
+        } = self;
         growth.max_depth.is_boosted = ensemble.kind() == Ensemble::Boosting;
         let (new, is_boosted) = (Parameter::new, growth.max_depth.is_boosted);
         let mut all = Parameters {
             own: Vec::new(),
+            is_searched: distillation.search > 1,
             max_depth: new("max_depth", &mut growth.max_depth, "most edges from the root to a leaf, or none")
                 .after_growth()
                 .tuned_over(single_or_not(&["3", "5", "8", "none"], &["8", "none"])),
@@ -208,6 +230,14 @@ impl CommonParams {
             ),
             max_size: new("max_size", &mut regularisation.max_size, "most conditions in a tree, or none")
                 .after_growth(),
+            teacher: new(
+                "teacher",
+                &mut distillation.teacher,
+                "model to learn from: none, auto, forest or boost",
+            )
+            .active_if(is_single),
+            search: new("search", &mut distillation.search, "splits to try at the root; 1 is greedy")
+                .active_if(is_single),
             prune: new(
                 "prune",
                 &mut regularisation.prune,
@@ -216,6 +246,7 @@ impl CommonParams {
             .after_growth()
             .tuned_over(single_or_not(&["auto", "0", "0.5", "1", "2"], &[])),
             shrink: new("shrink", &mut regularisation.shrink, "hierarchical shrinkage, in rows; 0 is off")
+                .active_if(!has_teacher)
                 .after_growth()
                 .tuned_over(single_or_not(&["auto", "0", "50"], &["auto", "0"])),
             blend: new("blend", blend, "width of soft routing, in quantiles; 0.03 works well").after_growth(),
@@ -259,6 +290,7 @@ impl CommonParams {
             Error::unless_at_least("trees", trees, 1)?;
             limits::TREES.check(trees).map_err(|error| Error::usage(error.to_string()))?;
         }
+        self.distillation.check()?;
         growth.max_features.check()?;
         self.ensemble.boosting.check()?;
         self.class_weight.check()

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
+use super::distil::Distiller;
 use super::held_out::HeldOut;
 use super::select::{self, Scales, Strengths, ValidationTree};
 use super::validation::{Dealer, Fold};
@@ -114,6 +115,9 @@ pub(super) fn train_together(
         take(member, model)
     };
     match grower.common().ensemble.kind() {
+        Ensemble::Single if grower.common().distillation.is_on() => {
+            fit.distilled_trees(&mut |member, trees| assemble(member, trees, Combination::default()))
+        }
         Ensemble::Single => {
             fit.single_trees(&mut |member, trees| assemble(member, trees, Combination::default()))
         }
@@ -181,6 +185,26 @@ impl<'a> Fit<'a> {
                     .map(|grown| self.build(learner, grown, &self.sample, strengths))
                     .collect::<Result<_>>()?,
             )?;
+        }
+        Ok(())
+    }
+
+    fn distilled_trees(&self, assemble: &mut Assemble<'_>) -> Result<()> {
+        let mut distiller = Distiller::new(self.learners[0], self.set, &self.sample)?;
+        if !distiller.has_teacher() && self.learners[0].common().distillation.search == 1 {
+            return self.single_trees(assemble);
+        }
+        // Greedy trees are enough to choose the strengths on, and a teacher's tree needs none.
+        let strengths = if distiller.has_teacher() { Vec::new() } else { self.choose_strengths()? };
+        for (member, &learner) in self.learners.iter().enumerate() {
+            let tree = match strengths.get(member) {
+                Some(&strengths) => {
+                    let grown = Cow::Owned(distiller.searched_tree(learner)?.into());
+                    self.build(learner, grown, &self.sample, strengths)?
+                }
+                None => distiller.taught_tree(learner)?,
+            };
+            assemble(member, vec![tree])?;
         }
         Ok(())
     }

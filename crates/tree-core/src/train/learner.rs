@@ -9,10 +9,10 @@ use crate::model::{Classifier, Model, Regressor};
 use crate::params::Preset;
 use crate::params::{
     AutoOr, ClassWeight, CommonParams, Costs, Loss, MaxFeatures, Parameters, RegularisationParams, RowCount,
-    Spec, Threshold, Trend,
+    Spec, Teacher, Threshold, Trend,
 };
 use crate::train::{FitOptions, Grown, GrowthLimits, Pruner, StepGrower, Workspace};
-use crate::tree::{AnyTree, Tree, TreeKind, UnprunedTree};
+use crate::tree::{AnyTree, Estimates, Exemplar, Splits, Tree, TreeKind, UnprunedTree};
 
 /// The data that a learner, as it is set, can be fitted on. The contract tests hold it to this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,23 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
     /// Gives a pruned tree its leaf values, under a shrinkage of so much weight.
     fn build_tree(&self, pruned: UnprunedTree, shrink: f64, sample: &Sample<'_>) -> Result<Box<dyn AnyTree>> {
         let (splits, estimates) = pruned.into_parts(shrink, sample);
-        Ok(Box::new(Tree::new(splits, estimates)?))
+        let exemplars = self.exemplars(&splits, &estimates, sample)?;
+        Ok(Box::new(Tree::new(splits, estimates.with_exemplars(exemplars))?))
+    }
+
+    /// A training row to stand for some nodes of a finished tree; see [`Estimates::with_exemplars`].
+    fn exemplars(&self, _: &Splits, _: &Estimates, _: &Sample<'_>) -> Result<Vec<Option<Exemplar>>> {
+        Ok(Vec::new())
+    }
+
+    /// The learner whose trees make up its `teacher`: its own default form, unless it knows a better one.
+    fn teacher_trees(&self) -> Box<dyn Learner> {
+        self.reset_to(Preset::Default)
+    }
+
+    /// Whether its rule is just the two-way split of greatest Gini gain, for which `search` has a much faster way.
+    fn splits_by_gain(&self) -> bool {
+        false
     }
 
     /// Its own way of fitting a tree to gradients. Without one, boosting grows its usual tree on them as a numeric target.
@@ -111,9 +127,7 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
     }
 
     /// The types of the trees that were fitted with `parameters`, if they are not [`Splits`] and [`Estimates`].
-    ///
-    /// [`Splits`]: crate::tree::Splits
-    /// [`Estimates`]: crate::tree::Estimates
+    /// A tree that has a teacher is always of those types.
     fn tree_kind(&self, _parameters: &Spec, _is_regression: bool) -> Option<TreeKind> {
         None
     }
@@ -223,6 +237,10 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
         max_features(features: MaxFeatures) => growth.max_features = features;
         /// Sets the most conditions in a tree.
         max_size(conditions: usize) => regularisation.max_size = Some(conditions);
+        /// Sets the model whose predictions the tree is grown on.
+        teacher(teacher: Teacher) => distillation.teacher = teacher;
+        /// Sets the splits that are tried at the root.
+        search(splits: usize) => distillation.search = splits;
         /// Sets the training errors that each condition must save.
         prune(errors: f64) => regularisation.prune = AutoOr::Fixed(errors);
         /// Sets the strength of hierarchical shrinkage.

@@ -30,6 +30,8 @@ pub struct Estimates {
     evidence: Vec<f64>,
     /// Empty, or one slot per node.
     exemplars: Vec<Option<Exemplar>>,
+    /// Empty, or each node's value as a teacher gave it.
+    taught: Vec<f64>,
     cache: OnceLock<Cache>,
 }
 
@@ -58,8 +60,8 @@ impl Estimates {
         for (node, at) in nodes.iter().zip(0..) {
             node.children().for_each(|child| parents[child as usize] = at);
         }
-        let (evidence, exemplars, cache) = Default::default();
-        Self { stats, parents, n_outputs, shrink, criterion, evidence, exemplars, cache }
+        let (evidence, exemplars, taught, cache) = Default::default();
+        Self { stats, parents, n_outputs, shrink, criterion, evidence, exemplars, taught, cache }
     }
 
     /// Sets the weight that shrinkage reads in place of each node's own; see [`UnprunedTree::evidence`].
@@ -79,12 +81,20 @@ impl Estimates {
         Self { exemplars, ..self }
     }
 
+    /// Replaces each node's value by a teacher's. The statistics stay those of the real rows.
+    pub(crate) fn with_taught_values(self, taught: Vec<f64>) -> Self {
+        Self { taught, ..self }
+    }
+
     fn trust(&self, at: NodeId) -> f64 {
         trust(self.shrink, self.evidence.get(at as usize).copied().unwrap_or_else(|| self.cover(at)))
     }
 
     /// Adds the estimate as a weighted mean of the nodes' own along the path, so that no probability is negative.
     fn add_estimate(&self, mut at: NodeId, share: f64, sum: &mut [f64]) {
+        if let Some(taught) = self.taught.chunks_exact(self.n_outputs).nth(at as usize) {
+            return sum.iter_mut().zip(taught).for_each(|(slot, value)| *slot += share * value);
+        }
         let mut given = 0.0;
         while given < 1.0 {
             let (parent, stats) = (self.parents[at as usize], self.stats.of(at));
@@ -114,7 +124,7 @@ impl Estimates {
             Cache { values, classes }
         };
         let pays = match &self.stats {
-            NodeStats::Classes(counts) if self.n_outputs > FEW_OUTPUTS => {
+            NodeStats::Classes(counts) if self.n_outputs > FEW_OUTPUTS && !self.is_taught() => {
                 let most = LARGEST_CACHE.min(CACHED_PER_COUNT * counts.n_counts());
                 self.shrink > 0.0 && self.parents.len() * self.n_outputs <= most
             }
@@ -141,8 +151,8 @@ fn add_cached<const WIDTH: usize>(values: &[f64], nodes: &[NodeId], sums: &mut [
 }
 
 impl LeafDistribution for Estimates {
-    /// Then come the exemplars, the evidence and the moments. Lists that do not apply are empty.
-    type Stored = (StoredCounts, Vec<Option<Exemplar>>, Vec<f64>, Vec<Moments>);
+    /// Then come the exemplars, the evidence, the moments and the taught values. Lists that do not apply are empty.
+    type Stored = (StoredCounts, Vec<Option<Exemplar>>, Vec<f64>, Vec<Moments>, Vec<f64>);
 
     fn add_value(&self, at: NodeId, share: f64, sum: &mut [f64]) {
         let Some(cache) = self.cache() else { return self.add_estimate(at, share, sum) };
@@ -189,6 +199,10 @@ impl LeafDistribution for Estimates {
         self.shrink
     }
 
+    fn is_taught(&self) -> bool {
+        !self.taught.is_empty()
+    }
+
     fn criterion(&self) -> Criterion {
         self.criterion
     }
@@ -203,11 +217,11 @@ impl LeafDistribution for Estimates {
             NodeStats::Moments(moments) => (Vec::new(), moments.clone()),
         };
         let counts = (counts, self.shrink, self.criterion == Criterion::Entropy);
-        (counts, self.exemplars.clone(), self.evidence.clone(), moments)
+        (counts, self.exemplars.clone(), self.evidence.clone(), moments, self.taught.clone())
     }
 
     fn restore(stored: Self::Stored, nodes: &[impl Node], schema: &Schema) -> Result<Self> {
-        let ((counts, shrink, is_entropy), exemplars, evidence, moments) = stored;
+        let ((counts, shrink, is_entropy), exemplars, evidence, moments, taught) = stored;
         let is_weight = |weight: &f64| (0.0..f64::INFINITY).contains(weight);
         if !is_weight(&shrink)
             || ![0, nodes.len()].contains(&evidence.len())
@@ -220,11 +234,22 @@ impl LeafDistribution for Estimates {
         {
             return Err(Error::model("the exemplars do not fit the tree"));
         }
+        let possible = if schema.is_regression() { -1e300..=1e300 } else { 0.0..=1.0 };
+        if ![0, nodes.len() * schema.n_outputs()].contains(&taught.len())
+            || !taught.iter().all(|value| possible.contains(value))
+        {
+            return Err(Error::model("the teacher's values do not fit the tree"));
+        }
         let stats = match schema.is_regression() {
             true => NodeStats::restore_moments(moments, nodes.len())?,
             false => NodeStats::Classes(ClassCounts::restore(counts, nodes.len(), schema.classes.len())?),
         };
         let criterion = if is_entropy { Criterion::Entropy } else { Criterion::Gini };
-        Ok(Self { evidence, exemplars, ..Self::new(nodes, stats, schema.n_outputs(), shrink, criterion) })
+        Ok(Self {
+            evidence,
+            exemplars,
+            taught,
+            ..Self::new(nodes, stats, schema.n_outputs(), shrink, criterion)
+        })
     }
 }

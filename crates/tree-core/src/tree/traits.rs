@@ -166,6 +166,11 @@ pub trait LeafDistribution: Send + Sync + 'static {
         0.0
     }
 
+    /// Whether the values are a teacher's, and do not follow from the [`stats`](Self::stats).
+    fn is_taught(&self) -> bool {
+        false
+    }
+
     /// The impurity in which gains and importances are given.
     fn criterion(&self) -> Criterion {
         Criterion::Gini

@@ -210,7 +210,7 @@ fn reasons(model: &Model, paths: &[Path]) -> Vec<String> {
     if matches!(tree.rule(path.node), Rule::Nearest(_)) {
         reasons
             .push(format!("{}, and the winner answers with its label and its confidence.", notes::NEAREST));
-    } else if let Some(shrinkage) = notes::on_shrinkage(model, tree) {
+    } else if let Some(shrinkage) = notes::on_estimates(model, tree) {
         reasons.push(shrinkage);
     } else if paths.len() == 1
         && path.answer.value().is_none()

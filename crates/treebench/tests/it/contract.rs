@@ -10,9 +10,12 @@ use treebench::registry;
 /// They take none of the settings that these tests vary.
 const BASELINES: [&str; 2] = ["majority", "mean"];
 const BOOSTERS: [&str; 3] = ["boost", "boost:preset=published,rounds=5", "boost:rounds=5,max_bins=none"];
+/// A teacher and a search, each on both ways of finding splits.
+const DISTILLED: [&str; 4] =
+    ["distilled", "cart:search=4", "isodendron:teacher=forest,max_size=9", "multiway-id3:search=2"];
 
 /// The default single trees.
-fn trees() -> Vec<Box<dyn Learner>> {
+pub fn trees() -> Vec<Box<dyn Learner>> {
     registry().learners().iter().filter(|learner| !BASELINES.contains(&learner.name())).cloned().collect()
 }
 
@@ -33,22 +36,24 @@ fn every_form() -> Vec<Box<dyn Learner>> {
     forms
         .into_iter()
         .flat_map(learners)
-        .chain(BASELINES.iter().chain(&BOOSTERS).map(|name| registry().parse(name).unwrap()))
+        .chain(
+            BASELINES.iter().chain(&BOOSTERS).chain(&DISTILLED).map(|name| registry().parse(name).unwrap()),
+        )
         .collect()
 }
 
-fn fit(learner: &dyn Learner, data: &Dataset) -> Model {
+pub fn fit(learner: &dyn Learner, data: &Dataset) -> Model {
     let options = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..Default::default() };
     learner
         .train(&data.train_set().unwrap(), &options)
         .unwrap_or_else(|error| panic!("{}: {error}", learner.spec()))
 }
 
-fn predictions(model: &Model, data: &Dataset) -> Prediction {
+pub fn predictions(model: &Model, data: &Dataset) -> Prediction {
     model.predict_dataset(data).unwrap()
 }
 
-fn accuracy(model: &Model, data: &Dataset) -> f64 {
+pub fn accuracy(model: &Model, data: &Dataset) -> f64 {
     let right = predictions(model, data).classes.iter().zip(data.labels()).filter(|(a, b)| a == b).count();
     right as f64 / data.n_rows() as f64
 }
@@ -57,14 +62,14 @@ fn names(count: usize) -> Vec<String> {
     (0..count).map(|name| name.to_string()).collect()
 }
 
-fn numeric(n_columns: usize, cells: Vec<f64>, labels: Vec<u32>) -> Dataset {
+pub fn numeric(n_columns: usize, cells: Vec<f64>, labels: Vec<u32>) -> Dataset {
     let schema = Schema::numeric(n_columns, names(*labels.iter().max().unwrap() as usize + 1));
     Dataset::new(schema, Array2::from_shape_vec((labels.len(), n_columns), cells).unwrap(), labels, None)
         .unwrap()
 }
 
 /// Three noisy classes over numbers with and without ties, categories, and missing values.
-fn mixed(seed: u64, n_rows: usize) -> Dataset {
+pub fn mixed(seed: u64, n_rows: usize) -> Dataset {
     let mut random = Seed::new(seed);
     let spreads = [1000, 6, 4, 12, 100_000];
     let mut rows = Array2::from_shape_fn((n_rows, 5), |(_, column)| random.below(spreads[column]) as f64);
@@ -80,7 +85,7 @@ fn mixed(seed: u64, n_rows: usize) -> Dataset {
     Dataset::new(schema, rows, labels, None).unwrap()
 }
 
-fn changed(data: &Dataset, change: impl Fn(f64) -> f64, weights: Option<Vec<f64>>) -> Dataset {
+pub fn changed(data: &Dataset, change: impl Fn(f64) -> f64, weights: Option<Vec<f64>>) -> Dataset {
     let mut rows = data.rows().to_owned();
     for (mut column, feature) in rows.columns_mut().into_iter().zip(&data.schema().features) {
         column.mapv_inplace(|cell| if feature.is_categorical() { cell } else { change(cell) });
@@ -89,7 +94,7 @@ fn changed(data: &Dataset, change: impl Fn(f64) -> f64, weights: Option<Vec<f64>
 }
 
 /// Probabilities and importances are shares, and saving and loading changes nothing.
-fn assert_valid(model: &Model, data: &Dataset) {
+pub fn assert_valid(model: &Model, data: &Dataset) {
     let (name, prediction) = (&model.origin().spec, predictions(model, data));
     for row in prediction.probabilities.outer_iter() {
         assert!((row.sum() - 1.0).abs() < 1e-6 && row.iter().all(|&p| p >= 0.0), "{name}: {row}");

@@ -3,6 +3,7 @@
 mod command_line;
 mod compare;
 mod contract;
+mod distilled;
 mod evaluating;
 mod finishing;
 mod fit_predict;

@@ -1,0 +1,302 @@
+//! The search among the two-way splits of greatest gain, on histograms.
+
+use rayon::prelude::*;
+
+use super::bins::{Binned, BinnedColumn, REAL, Sides, TARGETS, WEIGHT};
+use super::frontier::Frontier;
+use super::lesson::Lesson;
+use super::scope::Scope;
+use crate::Result;
+use crate::data::FEW_CATEGORIES;
+
+/// Where several splits are tried, a numeric column offers its best cut in each of this many parts of the weight.
+const PARTS: usize = 3;
+/// With many classes, this many of the heaviest each order a column's categories.
+const ORDERING_CLASSES: usize = 4;
+/// What the gains of a column's best, second and third cut count for, when candidates are chosen.
+const NOVELTY: [f32; PARTS] = [1.0, 0.7, 0.49];
+/// A greedy split must gain this share of what the last conditions within the budget do.
+const LEAST_SHARE_OF_MARGIN: f64 = 0.5;
+/// A node is searched only if this many times the least gain is left to be gained in it.
+const LEAST_ROOM: f64 = 3.0;
+
+/// The best tree of every size that the search finds.
+pub(super) fn search(lesson: &Lesson, scope: &Scope) -> Result<Frontier> {
+    let binned = Binned::new(lesson);
+    if binned.columns.is_empty() {
+        return Ok(Frontier::default());
+    }
+    let alone = |row: usize| lesson.weights[row] * lesson.score(1.0, lesson.target(row).iter().copied());
+    let best_scores: Vec<f64> = (0..lesson.n_rows()).map(alone).collect();
+    let root = Node::new(&binned, lesson.all_rows(), binned.histogram(&lesson.all_rows()), 0);
+    let greedy_scope = Scope { width: 1, ..scope.clone() };
+    let mut search = Search { lesson, binned: &binned, scope: &greedy_scope, best_scores, least_gain: 0.0 };
+    search.least_gain = search.room(&root.rows, search.score(&root.sums)) * 1e-3 / scope.max_size as f64;
+    let greedy = search.explore(&root)?;
+
+    // What the greedy tree's last conditions gain tells which nodes are not worth searching.
+    let last = scope.max_size / 4;
+    let marginal = (greedy.greatest_gain() - greedy.gain(scope.max_size - last)) / last as f64;
+    (search.scope, search.least_gain) = (scope, search.least_gain.max(LEAST_SHARE_OF_MARGIN * marginal));
+    Ok(greedy.or(search.explore(&root)?))
+}
+
+struct Search<'a> {
+    lesson: &'a Lesson,
+    binned: &'a Binned<'a>,
+    scope: &'a Scope,
+    /// Each row's score in a leaf of its own.
+    best_scores: Vec<f64>,
+    /// Where only one split is tried, it must gain this much.
+    least_gain: f64,
+}
+
+struct Node {
+    rows: Vec<u32>,
+    histogram: Vec<i32>,
+    sums: Vec<i32>,
+    depth: usize,
+}
+
+impl Node {
+    fn new(binned: &Binned<'_>, rows: Vec<u32>, histogram: Vec<i32>, depth: usize) -> Self {
+        let mut sums = vec![0; binned.width];
+        let bins = histogram.chunks_exact(binned.width).take(binned.columns[0].bins.end);
+        bins.for_each(|bin| add(&mut sums, bin));
+        Self { rows, histogram, sums, depth }
+    }
+}
+
+/// The first `n_first` bins of a column, in some order, against the rest.
+#[derive(Clone, Copy)]
+struct Cut {
+    column: usize,
+    order: Order,
+    n_first: usize,
+    /// The fall in squared error, in the units of the sums.
+    gain: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Order {
+    MissingLast,
+    MissingFirst,
+    /// By the mean of the sums at this position.
+    ByMean(usize),
+}
+
+impl Search<'_> {
+    fn explore(&self, node: &Node) -> Result<Frontier> {
+        self.scope.cancel.check()?;
+        let cuts = self.best_cuts(node, self.scope.width_at(node.depth));
+        let frontiers: Result<Vec<_>> = match node.depth {
+            0 => cuts.par_iter().map(|cut| self.follow(node, cut)).collect(),
+            _ => cuts.iter().map(|cut| self.follow(node, cut)).collect(),
+        };
+        Ok(frontiers?.into_iter().reduce(Frontier::or).unwrap_or_default())
+    }
+
+    /// The best subtrees that start with `cut`.
+    fn follow(&self, node: &Node, cut: &Cut) -> Result<Frontier> {
+        let column = &self.binned.columns[cut.column];
+        let (sides, first) = self.sides(node, cut);
+        let second: Vec<i32> = node.sums.iter().zip(&first).map(|(all, first)| all - first).collect();
+        let scores = [self.score(&first), self.score(&second)];
+        let gain = scores[0] + scores[1] - self.score(&node.sums) - self.chance_gain(node, column);
+        if gain < self.least_gain && self.scope.width_at(node.depth) == 1 {
+            return Ok(Frontier::default());
+        }
+
+        let rows = partition(&node.rows, &column.bin_of_row, &sides);
+        let is_open = [(0, &first), (1, &second)].map(|(side, sums)| {
+            node.depth + 1 < self.scope.max_depth
+                && f64::from(sums[REAL]) * self.binned.unit >= self.scope.min_split_rows
+                && self.room(&rows[side], scores[side]) > LEAST_ROOM * self.least_gain
+        });
+        let mut children = [Frontier::default(), Frontier::default()];
+        if is_open.contains(&true) {
+            let smaller = usize::from(rows[1].len() < rows[0].len());
+            let mut histograms = [Vec::new(), Vec::new()];
+            histograms[smaller] = self.binned.histogram(&rows[smaller]);
+            if is_open[1 - smaller] {
+                let rest = node.histogram.iter().zip(&histograms[smaller]).map(|(all, own)| all - own);
+                histograms[1 - smaller] = rest.collect();
+            }
+            for (side, (rows, histogram)) in
+                rows.into_iter().zip(histograms).enumerate().filter(|own| is_open[own.0])
+            {
+                children[side] = self.explore(&Node::new(self.binned, rows, histogram, node.depth + 1))?;
+            }
+        }
+        let (test, is_swapped) = self.binned.test(column, &sides, first[WEIGHT] <= second[WEIGHT]);
+        if is_swapped {
+            children.reverse();
+        }
+        Ok(Frontier::of_split(&test, gain, &children, self.scope.max_size - node.depth))
+    }
+
+    fn score(&self, sums: &[i32]) -> f64 {
+        let targets = sums[TARGETS..].iter().map(|&sum| f64::from(sum));
+        self.lesson.score(sums[WEIGHT].into(), targets) * self.binned.unit
+    }
+
+    /// The most that any subtree could gain on rows with this score.
+    fn room(&self, rows: &[u32], score: f64) -> f64 {
+        (rows.iter().map(|&row| self.best_scores[row as usize]).sum::<f64>() - score).max(1e-9)
+    }
+
+    /// What grouping many categories gains by chance: a real row's share of the loss for each past the first few.
+    fn chance_gain(&self, node: &Node, column: &BinnedColumn) -> f64 {
+        if !column.is_categorical || column.bins.len() <= FEW_CATEGORIES {
+            return 0.0;
+        }
+        let n_present =
+            self.bins(node, column).chunks_exact(self.binned.width).filter(|bin| bin[WEIGHT] > 0).count();
+        let n_real = (f64::from(node.sums[REAL]) * self.binned.unit).max(1.0);
+        n_present.saturating_sub(FEW_CATEGORIES) as f64 * self.room(&node.rows, self.score(&node.sums))
+            / n_real
+    }
+
+    fn bins<'n>(&self, node: &'n Node, column: &BinnedColumn) -> &'n [i32] {
+        &node.histogram[column.bins.start * self.binned.width..column.bins.end * self.binned.width]
+    }
+
+    /// Up to `count` cuts, the best first. A column's further cuts are like its best, so they count for less.
+    fn best_cuts(&self, node: &Node, count: usize) -> Vec<Cut> {
+        let least = |amount: f64| ((amount / self.binned.unit).ceil() as i32).max(1);
+        let least = [least(self.scope.min_leaf_rows), least(self.scope.min_leaf_weight)];
+        let (mut cuts, mut order) = (Vec::new(), Vec::new());
+        for (at, column) in self.binned.columns.iter().enumerate() {
+            let mut best = [Cut { column: at, order: Order::MissingLast, n_first: 0, gain: 0.0 }; PARTS];
+            for by in self.orders(node, column) {
+                self.arrange(node, column, by, &mut order);
+                let found = scan(self.bins(node, column), &order, &node.sums, least);
+                for (best, (gain, n_first)) in
+                    best.iter_mut().zip(found).filter(|(best, own)| own.0 > best.gain)
+                {
+                    *best = Cut { column: at, order: by, n_first, gain };
+                }
+            }
+            best.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+            let chance = (self.chance_gain(node, column) / self.binned.unit) as f32;
+            let offered = best.into_iter().zip(NOVELTY).take(count);
+            cuts.extend(
+                offered
+                    .map(|(cut, factor)| Cut { gain: (cut.gain - chance) * factor, ..cut })
+                    .filter(|cut| cut.gain > 0.0),
+            );
+        }
+        cuts.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        cuts.truncate(count);
+        cuts
+    }
+
+    fn orders(&self, node: &Node, column: &BinnedColumn) -> Vec<Order> {
+        if !column.is_categorical {
+            let has_missing = node.histogram[(column.bins.end - 1) * self.binned.width + WEIGHT] > 0;
+            return [Order::MissingLast, Order::MissingFirst][..=usize::from(has_missing)].to_vec();
+        }
+        let mut outputs: Vec<usize> = (TARGETS..TARGETS + self.lesson.n_outputs).collect();
+        outputs.sort_by_key(|&output| -node.sums[output]);
+        outputs.truncate(if outputs.len() == 2 { 1 } else { ORDERING_CLASSES });
+        outputs.into_iter().map(Order::ByMean).collect()
+    }
+
+    /// Lists a column's bins in an order. Categories that the node lacks are left out.
+    fn arrange(&self, node: &Node, column: &BinnedColumn, by: Order, order: &mut Vec<u8>) {
+        order.clear();
+        order.extend((0..column.bins.len()).map(|bin| bin as u8));
+        match by {
+            Order::MissingLast => {}
+            Order::MissingFirst => order.rotate_right(1),
+            Order::ByMean(output) => {
+                let sums = |bin: u8| &self.bins(node, column)[usize::from(bin) * self.binned.width..];
+                let mean = |bin: u8| f64::from(sums(bin)[output]) / f64::from(sums(bin)[WEIGHT]);
+                order.retain(|&bin| sums(bin)[WEIGHT] > 0);
+                order.sort_by(|&a, &b| mean(a).total_cmp(&mean(b)));
+            }
+        }
+    }
+
+    /// Each bin's side, and the sums of the first. Categories and missing values that the node lacks take the heavier.
+    fn sides(&self, node: &Node, cut: &Cut) -> (Sides, Vec<i32>) {
+        let (column, width) = (&self.binned.columns[cut.column], self.binned.width);
+        let (mut order, mut sides, mut first) = (Vec::new(), [false; 256], vec![0; width]);
+        self.arrange(node, column, cut.order, &mut order);
+        let sums = |bin: usize| &self.bins(node, column)[bin * width..][..width];
+        for &bin in &order[..cut.n_first] {
+            sides[usize::from(bin)] = true;
+            add(&mut first, sums(bin.into()));
+        }
+        let missing = column.bins.len() - 1;
+        let unordered = if column.is_categorical { 0 } else { missing };
+        for bin in (unordered..=missing).filter(|&bin| sums(bin)[WEIGHT] == 0) {
+            sides[bin] = first[WEIGHT] > node.sums[WEIGHT] - first[WEIGHT];
+        }
+        // Missing values alone against the rest are the same cut from the other end.
+        if !column.is_categorical && !sides[0] {
+            sides.iter_mut().for_each(|side| *side = !*side);
+            first.iter_mut().zip(&node.sums).for_each(|(first, all)| *first = all - *first);
+        }
+        (sides, first)
+    }
+}
+
+#[inline(always)]
+fn add(sums: &mut [i32], more: &[i32]) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}
+
+fn partition(rows: &[u32], bin_of_row: &[u8], sides: &Sides) -> [Vec<u32>; 2] {
+    let (mut first, mut second) = (vec![0; rows.len()], vec![0; rows.len()]);
+    let (mut n_first, mut n_second) = (0, 0);
+    for &row in rows {
+        let is_first = sides[usize::from(bin_of_row[row as usize])];
+        (first[n_first], second[n_second]) = (row, row);
+        (n_first, n_second) = (n_first + usize::from(is_first), n_second + usize::from(!is_first));
+    }
+    first.truncate(n_first);
+    second.truncate(n_second);
+    [first, second]
+}
+
+/// The greatest gain in each part of the weight, and the number of bins before it. Each side must have the `least`
+/// real rows and weight.
+fn scan(bins: &[i32], order: &[u8], all: &[i32], least: [i32; 2]) -> [(f32, usize); PARTS] {
+    // A known length unrolls the loops over sums.
+    match all.len() {
+        4 => scan_with(bins, order, &all[..4], least, &mut [0; 4]),
+        8 => scan_with(bins, order, &all[..8], least, &mut [0; 8]),
+        12 => scan_with(bins, order, &all[..12], least, &mut [0; 12]),
+        width => scan_with(bins, order, all, least, &mut vec![0; width]),
+    }
+}
+
+#[inline(always)]
+fn scan_with(
+    bins: &[i32],
+    order: &[u8],
+    all: &[i32],
+    least: [i32; 2],
+    first: &mut [i32],
+) -> [(f32, usize); PARTS] {
+    let (mut best, weight) = ([(0.0, 0); PARTS], all[WEIGHT] as f32);
+    let per_weight = weight.recip();
+    for (&bin, n_first) in order.iter().zip(1..) {
+        let own = &bins[usize::from(bin) * all.len()..][..all.len()];
+        add(first, own);
+        let is_allowed = |at: usize| first[at].min(all[at] - first[at]) >= least[at];
+        if own[WEIGHT] == 0 || !is_allowed(REAL) || !is_allowed(WEIGHT) {
+            continue;
+        }
+        let share = first[WEIGHT] as f32 * per_weight;
+        let excess = |at: usize| first[at] as f32 - share * all[at] as f32;
+        let squares: f32 = (TARGETS..all.len()).map(|at| excess(at) * excess(at)).sum();
+        let gain = squares / (share * (all[WEIGHT] - first[WEIGHT]) as f32);
+        let best = &mut best[((share * PARTS as f32) as usize).min(PARTS - 1)];
+        if gain > best.0 {
+            *best = (gain, n_first);
+        }
+    }
+    best
+}
