@@ -50,9 +50,10 @@ struct Body<'a> {
     categories: Vec<(usize, CategoryLists)>,
 }
 
-/// Format 2 only added lists, at the end of the body and of each tree. An empty list is one zero byte.
-fn migrated(version: u32, bytes: &[u8]) -> Cow<'_, [u8]> {
-    if version == 1 { [bytes, &[0; 4]].concat().into() } else { bytes.into() }
+/// The body and each tree have only gained lists at their ends, and those that a file leaves off are empty. An empty
+/// list is one zero byte, and bytes past the last list are not read.
+fn with_empty_lists(bytes: &[u8]) -> Vec<u8> {
+    [bytes, &[0; 4]].concat()
 }
 
 impl Model {
@@ -91,7 +92,7 @@ impl Model {
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let (version, header, body) = envelope::open(bytes)?;
         let header: Header = serde_json::from_slice(header).map_err(damaged)?;
-        let body = migrated(version, body);
+        let body = if version == 1 { Cow::Owned(with_empty_lists(body)) } else { body.into() };
         let (body, _): (Body<'_>, _) =
             bincode::serde::borrow_decode_from_slice(&body, bincode::config::standard()).map_err(damaged)?;
         let (origin, kind) = origin_of(&header, registry)?;
@@ -112,7 +113,7 @@ impl Model {
         if blend.as_ref().is_some_and(|blend| !blend.is_valid(tree_schema.features.len())) {
             return Err(damaged("the quantiles for blending do not fit the columns"));
         }
-        let load = |bytes: &&[u8]| (kind.load)(&migrated(version, bytes), &tree_schema).map_err(damaged);
+        let load = |bytes: &&[u8]| (kind.load)(&with_empty_lists(bytes), &tree_schema).map_err(damaged);
         let trees = body.trees.iter().map(load).collect::<Result<_>>()?;
         Ok(Self {
             operating_point: OperatingPoint::of(&origin.full_spec, &schema.classes).map_err(damaged)?,

@@ -346,6 +346,8 @@ class Pruned(TreeEstimator):
 
     min_weight_fraction_leaf: float = 0.0
     max_size: int | None = None
+    teacher: Literal["none", "auto", "forest", "boost"] | None = None
+    search: int | None = None
     prune: float | Literal["auto"] | None = None
     shrink: float | Literal["auto"] | None = None
     trees: int | None = None

@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ._base import Pruned, TreeEstimator
 from ._classifier import TreeClassifier
-from ._learners import AsymTree, Boost, Cart, Forest, HypothesisTree, Isodendron, MultiwayId3
+from ._learners import AsymTree, Boost, Cart, Distilled, Forest, HypothesisTree, Isodendron, MultiwayId3
 from ._native import Model
 from ._regressor import TreeRegressor
 from ._table import FilePath
@@ -100,6 +100,16 @@ class BoostRegressor(Boost, TreeRegressor, name="boost"):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True, eq=False, repr=False)
+class DistilledClassifier(Distilled, TreeClassifier, name="distilled"):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class DistilledRegressor(Distilled, TreeRegressor, name="distilled"):
+    criterion: Literal["squared_error"] = "squared_error"
+
+
 class _MajorityClassifier(Pruned, TreeClassifier, name="majority"):
     """The command line's baseline, so that `load` opens every model."""
 
@@ -118,6 +128,9 @@ def load(path: FilePath) -> Any:
     name = model.learner.name
     if name == "cart":
         name = {"bagging": "forest", "boosting": "boost"}.get(model.ensemble, name)
+        settings = dict(model.learner.settings)
+        if settings.get("teacher", "none") != "none" and settings["search"] != "1":
+            name = "distilled"
     kind: type[TreeEstimator] = TreeClassifier if model.classes else TreeRegressor
     ours = (own for own in kind.__subclasses__() if own.__module__ == __name__)
     return {own._name: own for own in ours}[name]._of(model)

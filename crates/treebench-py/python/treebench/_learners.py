@@ -189,3 +189,10 @@ class Boost(BinaryTrees):
     """Gradient boosting that needs no tuning. `preset="published"` is the plain algorithm."""
 
     max_depth: int | ByPreset | None = "preset"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Distilled(BinaryTrees):
+    """The most accurate single tree of at most `max_size` conditions, by a teacher and a search."""
+
+    max_size: int | None = 31
