@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from boosters import BOOSTERS
+from explainers import EXPLAINERS
 from numpy.typing import NDArray
 from workloads import Job, Result, best, library, load, make
 
@@ -164,6 +165,7 @@ PEERS: dict[str, Callable[[Job], Result]] = {
     "scikit-learn folds": fit_folds,
     "pandas": read_pandas,
     **BOOSTERS,
+    **EXPLAINERS,
 }
 
 

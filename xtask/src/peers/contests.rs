@@ -7,6 +7,8 @@ const CART: &str = "cart:preset=published";
 /// On the suite's folds the original hypothesis tree takes this many times as long as scikit-learn's tree. It is not
 /// packaged, so its time is inferred.
 const ORIGINAL_HYPOTHESIS_TREE: f64 = 135.0;
+/// The peers for SHAP values, which have an environment of their own.
+pub const EXPLAINERS: [&str; 4] = ["hessboost SHAP", "XGBoost SHAP", "Woodelf", "shap"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
@@ -19,6 +21,8 @@ pub enum Work {
     /// A 5-fold study of every learner.
     Study,
     ReadCsv,
+    /// The SHAP values of as many test rows as the setting `explained` says.
+    Shap,
 }
 
 #[derive(Clone, Copy)]
@@ -178,7 +182,21 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
         50.0,
     ));
     all.push(Contest::new("Read CSV", ReadCsv, "medium", CART, &[]).against(&["pandas"], Unrelated, 1.0));
+    all.extend(shap());
     all
+}
+
+/// Each side explains its own model of the same shape. The peers left out take several times as long as the others.
+fn shap() -> [Contest; 3] {
+    const BOOSTED: &str = "boost:preset=published";
+    let contest = |title, learner, settings: &[&'static str], peers: &[&'static str]| {
+        Contest::new(title, Work::Shap, "forest", learner, settings).against(peers, Likeness::Unrelated, 2.0)
+    };
+    [
+        contest("SHAP, boosted", BOOSTED, &["explained=1000"], &EXPLAINERS),
+        contest("SHAP, boosted", BOOSTED, &["explained=100000"], &EXPLAINERS[..3]),
+        contest("SHAP, deep trees", PLAIN_FOREST, &["trees=100", "explained=1000"], &EXPLAINERS[..2]),
+    ]
 }
 
 pub fn scaling() -> Vec<Contest> {

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use tree_core::data::{ClassId, Target, TrainSet, Value};
-use tree_core::ndarray::{Array2, ArrayView2};
+use tree_core::model::ShapExplainer;
+use tree_core::ndarray::{Array2, ArrayView2, s};
 use tree_core::train::FitOptions;
 use tree_core::{Cancel, Dataset, Learner, Model, Schema};
 use tree_eval::resampling::Folds;
@@ -18,10 +19,12 @@ use super::contests::{Contest, Work, Workload};
 const BUDGET_SECONDS: f64 = 1.0;
 
 pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
-    let settings: Vec<_> = contest.settings.iter().filter_map(|setting| setting.split_once('=')).collect();
+    let settings = contest.settings.iter().filter_map(|setting| setting.split_once('='));
+    let (explained, settings): (Vec<_>, Vec<_>) = settings.partition(|(key, _)| *key == "explained");
+    let explained = explained.first().map_or(Ok(0), |(_, rows)| rows.parse())?;
     let learner = registry().parse(contest.learner)?.with(&settings)?;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match &contest.workload {
-        Workload::Synthetic(name) => on_synthetic(contest.work, &*learner, &folder.join(name)),
+        Workload::Synthetic(name) => on_synthetic(contest.work, &*learner, &folder.join(name), explained),
         Workload::Files(files) => files.iter().try_fold(Timing::default(), |sum, file| {
             let own =
                 on_dataset(contest.work, &*learner, &treebench::load(file, &Default::default())?.dataset)?;
@@ -30,7 +33,7 @@ pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
     })
 }
 
-fn on_synthetic(work: Work, learner: &dyn Learner, stem: &Path) -> Result<Timing> {
+fn on_synthetic(work: Work, learner: &dyn Learner, stem: &Path, explained: usize) -> Result<Timing> {
     let words =
         |part| std::fs::read(stem.with_extension(part)).map(|bytes| bytes.as_chunks::<4>().0.to_vec());
     let labels: Vec<ClassId> = words("labels.i32")?.into_iter().map(ClassId::from_le_bytes).collect();
@@ -46,6 +49,10 @@ fn on_synthetic(work: Work, learner: &dyn Learner, stem: &Path) -> Result<Timing
         Work::Predict => {
             let (model, fit) = time_fit(learner, &schema, rows.view(), &labels)?;
             Ok(Timing { seconds: best(|| model.predict(test.view()))?.1.seconds, ..fit })
+        }
+        Work::Shap => {
+            let (model, _) = time_fit(learner, &schema, rows.view(), &labels)?;
+            Ok(best(|| ShapExplainer::new(&model)?.values(test.slice(s![..explained, ..])))?.1)
         }
         Work::ReadCsv => Ok(best(|| treebench::load(stem.with_extension("csv"), &Default::default()))?.1),
         _ => on_dataset(work, learner, &Dataset::new(schema, rows.mapv(f64::from), labels, None)?),
@@ -87,7 +94,7 @@ fn on_dataset(work: Work, learner: &dyn Learner, data: &Dataset) -> Result<Timin
             );
             best(|| study.run())?.1
         }
-        Work::Predict | Work::ReadCsv => bail!("this work needs a synthetic workload"),
+        Work::Predict | Work::ReadCsv | Work::Shap => bail!("this work needs a synthetic workload"),
     })
 }
 

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::Timing;
-use super::contests::{Contest, Workload};
+use super::contests::{Contest, EXPLAINERS, Workload};
 
 const PACKAGES: &[&str] = &[
     "scikit-learn",
@@ -22,6 +22,8 @@ const PACKAGES: &[&str] = &[
 ];
 /// asymtree is compiled against scikit-learn's internals.
 const ASYMTREE_PACKAGES: &[&str] = &["asymtree==0.1.9", "scikit-learn==1.8.0", "numpy<2"];
+/// These need Python 3.12.
+const SHAP_PACKAGES: &[&str] = &["hessboost", "xgboost-cpu", "woodelf_explainer", "shap"];
 
 pub struct Peers {
     /// Where the synthetic workloads are kept.
@@ -72,8 +74,11 @@ impl Peers {
         if let Some(answer) = self.answers.borrow().get(&arguments) {
             return Ok(answer.clone());
         }
-        let (environment, packages) =
-            if peer == "asymtree" { ("asymtree", ASYMTREE_PACKAGES) } else { ("peers", PACKAGES) };
+        let (environment, packages) = match peer {
+            "asymtree" => ("asymtree", ASYMTREE_PACKAGES),
+            _ if EXPLAINERS.contains(&peer) => ("shap", SHAP_PACKAGES),
+            _ => ("peers", PACKAGES),
+        };
         let mut command = Command::new(crate::python::environment(environment, packages)?);
         command
             .args(["-W", "ignore"])
