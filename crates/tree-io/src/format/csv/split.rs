@@ -151,8 +151,18 @@ impl RowBatch for Records {
         let merges_delimiters = self.delimiter == Delimiter::Whitespace;
         let (mut spans, mut start, mut quoted) = (Vec::new(), 0, self.quoted.iter().peekable());
         let (mut line, mut record_line, mut has_quotes) = (self.first_line, self.first_line, false);
+        // Cells that end before this have no quotes and are never merged, which is the common and the quick case.
+        let plain_until = |next: Option<&&Quoted>| {
+            if merges_delimiters { 0 } else { next.map_or(usize::MAX, |cell| cell.open) }
+        };
+        let mut limit = plain_until(quoted.peek());
         for end in cell_ends(&self.text, self.delimiter.bytes()) {
             let ends_line = self.text.get(end).is_none_or(|&byte| byte == b'\n');
+            if end < limit && !ends_line {
+                spans.push(Span::trimmed(text, start..end));
+                start = end + 1;
+                continue;
+            }
             line += usize::from(ends_line);
             match quoted.peek().filter(|cell| cell.open < end) {
                 None if merges_delimiters && start == end => {}
@@ -162,6 +172,7 @@ impl RowBatch for Records {
                     spans.push(Span::trimmed(text, cell.content.clone().unwrap_or(start..end)));
                     has_quotes = true;
                     quoted.next();
+                    limit = plain_until(quoted.peek());
                 }
             }
             start = end + 1;
