@@ -21,7 +21,7 @@ pub struct Args {
     /// Instead of peers, time treebench on two threads against itself on one
     #[arg(long, conflicts_with = "threads")]
     scaling: bool,
-    /// A folder with data/suite, data/large and data/mixed, for the contests on real data [default: datasets/cache]
+    /// A folder with data/suite, data/large, data/mixed and data/regression, for the contests on real data [default: datasets/cache]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }
@@ -30,7 +30,10 @@ pub struct Args {
 #[derive(Clone, Copy, Debug, Default)]
 struct Timing {
     seconds: f64,
+    /// On the training rows; R² for numbers.
     accuracy: Option<f64>,
+    /// On the test rows: the log loss, or the root mean squared error.
+    loss: Option<f64>,
     leaves: Option<f64>,
 }
 
@@ -40,6 +43,9 @@ impl Timing {
         let (accuracy, leaves) = match likeness {
             Likeness::Identical => (1e-12, 0.0),
             Likeness::Similar => (0.02, 0.1),
+            Likeness::AsAccurate => {
+                return self.loss.zip(other.loss).is_some_and(|(ours, theirs)| ours <= 1.03 * theirs);
+            }
             Likeness::Unrelated => return true,
         };
         self.accuracy.zip(other.accuracy).is_some_and(|(ours, theirs)| (ours - theirs).abs() <= accuracy)
@@ -70,7 +76,8 @@ pub fn run(args: Args) -> Result<()> {
         if args.scaling {
             rivals.push(("one thread", ours::time(&contest, &peers.folder, 1)?));
         }
-        let differing = rivals.iter().filter(|(_, theirs)| !ours.resembles(*theirs, *likeness));
+        let judges = if matches!(likeness, Likeness::AsAccurate) { &rivals[..1] } else { &rivals };
+        let differing = judges.iter().filter(|(_, theirs)| !ours.resembles(*theirs, *likeness));
         unlike.extend(differing.map(|(peer, theirs)| format!("{name}: {ours:?}, but {peer} {theirs:?}")));
         let Some((peer, theirs)) = rivals.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds))
         else {

@@ -1,12 +1,18 @@
 //! What is timed, against whom, and the ratio that it should reach.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 const PLAIN_FOREST: &str = "forest:preset=published";
+const BOOSTED: &str = "boost:preset=published";
+const REGRESSION: &str = "task=regression";
 const CART: &str = "cart:preset=published";
 /// On the suite's folds the original hypothesis tree takes this many times as long as scikit-learn's tree. It is not
 /// packaged, so its time is inferred.
 const ORIGINAL_HYPOTHESIS_TREE: f64 = 135.0;
+/// The peers for boosting, which have an environment of their own. The first sets the test loss to reach.
+pub const BOOSTERS: [&str; 6] =
+    ["XGBoost", "hessboost", "bonsai", "oneDAL boosting", "LightGBM", "LightGBM quantised"];
 /// The peers for SHAP values, which have an environment of their own.
 pub const EXPLAINERS: [&str; 4] = ["hessboost SHAP", "XGBoost SHAP", "Woodelf", "shap"];
 
@@ -30,6 +36,8 @@ pub enum Likeness {
     Identical,
     /// The same kind of tree, but for ties, bins or random draws.
     Similar,
+    /// Our loss on the test rows is at most 3% above the first peer's.
+    AsAccurate,
     /// The peer is only a yardstick.
     Unrelated,
 }
@@ -37,6 +45,8 @@ pub enum Likeness {
 #[derive(Clone)]
 pub enum Workload {
     Synthetic(&'static str),
+    /// A CSV file, made into arrays like those, with text as codes and a fifth of the rows for testing.
+    Divided(PathBuf),
     /// Times add up over the files.
     Files(Vec<PathBuf>),
 }
@@ -84,8 +94,26 @@ impl Contest {
     }
 
     pub fn missing_file(&self) -> Option<&PathBuf> {
-        let Workload::Files(files) = &self.workload else { return None };
-        files.iter().find(|file| !file.exists())
+        match &self.workload {
+            Workload::Synthetic(_) => None,
+            Workload::Divided(file) => Some(file).filter(|file| !file.exists()),
+            Workload::Files(files) => files.iter().find(|file| !file.exists()),
+        }
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&'static str> {
+        self.settings.iter().find_map(|setting| setting.strip_prefix(key)?.strip_prefix('='))
+    }
+}
+
+impl Workload {
+    /// What its arrays are made from, and the name of their files.
+    pub fn arrays(&self) -> Option<(&OsStr, &OsStr)> {
+        match self {
+            Self::Synthetic(name) => Some((name.as_ref(), name.as_ref())),
+            Self::Divided(file) => Some((file.as_os_str(), file.file_stem()?)),
+            Self::Files(_) => None,
+        }
     }
 }
 
@@ -182,13 +210,49 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
         50.0,
     ));
     all.push(Contest::new("Read CSV", ReadCsv, "medium", CART, &[]).against(&["pandas"], Unrelated, 1.0));
-    all.extend(shap());
+    all.extend(regression().into_iter().chain(boosting(data)).chain(shap()));
     all
+}
+
+fn regression() -> Vec<Contest> {
+    let mut all = Vec::new();
+    for workload in ["small", "medium", "integer", "large"] {
+        for settings in [&[REGRESSION, "max_depth=8"][..], &[REGRESSION]] {
+            let peers = &["oneDAL binned", "biosphere", "LightGBM binned"][..settings.len() + 1];
+            all.push(Contest::new("CART fit", Work::Fit, workload, CART, settings).against(
+                peers,
+                Likeness::Similar,
+                2.5,
+            ));
+        }
+    }
+    let forest = Contest::new("Fit", Work::Fit, "forest", PLAIN_FOREST, &[REGRESSION, "trees=100"]);
+    all.push(forest.against(&["oneDAL binned", "biosphere"], Likeness::Similar, 2.0));
+    all
+}
+
+fn boosting(data: &Path) -> Vec<Contest> {
+    let fit = |workload, settings| Contest::new("Boosted fit", Work::Fit, workload, BOOSTED, settings);
+    let real = |folder: &str, name, settings| Contest {
+        workload: Workload::Divided(data.join(format!("data/{folder}/{name}.csv"))),
+        ..fit(name, settings)
+    };
+    let fits = ["small", "forest", "medium", "integer", "large"]
+        .map(|workload| fit(workload, &[]))
+        .into_iter()
+        .chain([
+            fit("wide", &["rounds=20"]),
+            real("mixed", "adult", &[]),
+            real("large", "magic", &[]),
+            real("regression", "diamonds", &[REGRESSION]),
+        ]);
+    let predict = Contest::new("Boosted predict", Work::Predict, "medium", BOOSTED, &[]);
+    let with_targets = fits.map(|contest| (contest, 2.0)).chain([(predict, 1.2)]);
+    with_targets.map(|(contest, target)| contest.against(&BOOSTERS, Likeness::AsAccurate, target)).collect()
 }
 
 /// Each side explains its own model of the same shape. The peers left out take several times as long as the others.
 fn shap() -> [Contest; 3] {
-    const BOOSTED: &str = "boost:preset=published";
     let contest = |title, learner, settings: &[&'static str], peers: &[&'static str]| {
         Contest::new(title, Work::Shap, "forest", learner, settings).against(peers, Likeness::Unrelated, 2.0)
     };
@@ -203,6 +267,8 @@ pub fn scaling() -> Vec<Contest> {
     let large = [
         Contest::new("CART fit", Work::Fit, "large", CART, &[]),
         Contest::new("Fit", Work::Fit, "forest", PLAIN_FOREST, &["trees=100"]),
+        Contest::new("Boosted fit", Work::Fit, "medium", BOOSTED, &[]),
+        Contest::new("Boosted fit", Work::Fit, "large", BOOSTED, &[]),
         Contest::new("Study", Work::Study, "forest", CART, &[]),
         Contest::new("Predict", Work::Predict, "medium", CART, &[]),
         Contest::new("Predict", Work::Predict, "forest", PLAIN_FOREST, &["trees=100"]),

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use tree_core::data::{ClassId, Target, TrainSet, Value};
+use anyhow::{Context, Result, bail};
+use tree_core::data::{ClassId, Target, Value};
 use tree_core::model::ShapExplainer;
 use tree_core::ndarray::{Array2, ArrayView2, s};
 use tree_core::train::FitOptions;
@@ -18,51 +18,102 @@ use super::contests::{Contest, Work, Workload};
 
 const BUDGET_SECONDS: f64 = 1.0;
 
+/// The settings that describe the work, and not the learner.
+const WORK_KEYS: [&str; 2] = ["explained", "task"];
+
 pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
     let settings = contest.settings.iter().filter_map(|setting| setting.split_once('='));
-    let (explained, settings): (Vec<_>, Vec<_>) = settings.partition(|(key, _)| *key == "explained");
-    let explained = explained.first().map_or(Ok(0), |(_, rows)| rows.parse())?;
+    let settings: Vec<_> = settings.filter(|(key, _)| !WORK_KEYS.contains(key)).collect();
     let learner = registry().parse(contest.learner)?.with(&settings)?;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match &contest.workload {
-        Workload::Synthetic(name) => on_synthetic(contest.work, &*learner, &folder.join(name), explained),
         Workload::Files(files) => files.iter().try_fold(Timing::default(), |sum, file| {
             let own =
                 on_dataset(contest.work, &*learner, &treebench::load(file, &Default::default())?.dataset)?;
             Ok(Timing { seconds: sum.seconds + own.seconds, ..own })
         }),
+        made => {
+            on_arrays(contest, &*learner, &folder.join(made.arrays().context("a workload has no name")?.1))
+        }
     })
 }
 
-fn on_synthetic(work: Work, learner: &dyn Learner, stem: &Path, explained: usize) -> Result<Timing> {
+/// The rows in the file that ends in `cells`, and their target from the files that begin with `prefix`.
+fn read_arrays(stem: &Path, cells: &str, prefix: &str, is_regression: bool) -> Result<(Array2<f32>, Target)> {
     let words =
-        |part| std::fs::read(stem.with_extension(part)).map(|bytes| bytes.as_chunks::<4>().0.to_vec());
-    let labels: Vec<ClassId> = words("labels.i32")?.into_iter().map(ClassId::from_le_bytes).collect();
-    let cells = |part| words(part).map(|words| words.into_iter().map(f32::from_le_bytes).collect::<Vec<_>>());
-    let (rows, test) = (cells("rows.f32")?, cells("test.f32")?);
-    let width = rows.len() / labels.len();
-    let rows = Array2::from_shape_vec((labels.len(), width), rows)?;
-    let test = Array2::from_shape_vec((test.len() / width, width), test)?;
-    let classes = (0..=labels.iter().copied().max().unwrap_or(0)).map(|class| class.to_string()).collect();
-    let schema = Schema::numeric(width, classes);
-    match work {
-        Work::Fit => Ok(time_fit(learner, &schema, rows.view(), &labels)?.1),
+        |part: &str| std::fs::read(stem.with_extension(part)).map(|bytes| bytes.as_chunks::<4>().0.to_vec());
+    let (cells, labels) = (words(cells)?, words(&format!("{prefix}labels.i32"))?);
+    let shape = (labels.len(), cells.len() / labels.len());
+    let target = match is_regression {
+        true => Target::Numbers(
+            words(&format!("{prefix}targets.f32"))?
+                .into_iter()
+                .map(|word| f32::from_le_bytes(word).into())
+                .collect(),
+        ),
+        false => Target::Classes(labels.into_iter().map(ClassId::from_le_bytes).collect()),
+    };
+    Ok((Array2::from_shape_vec(shape, cells.into_iter().map(f32::from_le_bytes).collect())?, target))
+}
+
+fn on_arrays(contest: &Contest, learner: &dyn Learner, stem: &Path) -> Result<Timing> {
+    let is_regression = contest.setting("task") == Some("regression");
+    let (rows, target) = read_arrays(stem, "rows.f32", "", is_regression)?;
+    let (test, truth) = read_arrays(stem, "test.f32", "test_", is_regression)?;
+    let n_classes = if let Target::Classes(labels) = &target {
+        labels.iter().max().map_or(0, |last| last + 1)
+    } else {
+        0
+    };
+    let schema = Schema::numeric(rows.ncols(), (0..n_classes).map(|class| class.to_string()).collect());
+    let fit = || -> Result<_> {
+        let (model, timing) = time_fit(learner, &schema, rows.view(), &target)?;
+        let loss = Some(loss(&model, &test, &truth)?);
+        Ok((model, Timing { loss, ..timing }))
+    };
+    match contest.work {
+        Work::Fit => Ok(fit()?.1),
         Work::Predict => {
-            let (model, fit) = time_fit(learner, &schema, rows.view(), &labels)?;
-            Ok(Timing { seconds: best(|| model.predict(test.view()))?.1.seconds, ..fit })
+            let (model, fit) = fit()?;
+            // Each side gives what its peers do: probabilities for boosting, and else classes.
+            let predict = || match learner.common().ensemble.boosting.rounds {
+                Some(_) => model.predict_proba(&test).map(drop),
+                None => model.predict(&test).map(drop),
+            };
+            Ok(Timing { seconds: best(predict)?.1.seconds, ..fit })
         }
         Work::Shap => {
-            let (model, _) = time_fit(learner, &schema, rows.view(), &labels)?;
+            let (model, explained) =
+                (fit()?.0, contest.setting("explained").map_or(Ok(test.nrows()), str::parse)?);
             Ok(best(|| ShapExplainer::new(&model)?.values(test.slice(s![..explained, ..])))?.1)
         }
         Work::ReadCsv => Ok(best(|| treebench::load(stem.with_extension("csv"), &Default::default()))?.1),
-        _ => on_dataset(work, learner, &Dataset::new(schema, rows.mapv(f64::from), labels, None)?),
+        work => on_dataset(work, learner, &Dataset::with_target(schema, rows.mapv(f64::from), target, None)?),
     }
+}
+
+/// The log loss, or the root mean squared error.
+fn loss(model: &Model, rows: &Array2<f32>, truth: &Target) -> Result<f64> {
+    let n_rows = rows.nrows() as f64;
+    Ok(match truth {
+        Target::Numbers(numbers) => {
+            (squared_error(model.predict_values(rows)?.iter(), numbers) / n_rows).sqrt()
+        }
+        Target::Classes(labels) => {
+            let probabilities = model.predict_proba(rows)?;
+            probabilities.outer_iter().zip(labels).map(|(row, &label)| -row[label as usize].ln()).sum::<f64>()
+                / n_rows
+        }
+    })
+}
+
+fn squared_error<'a>(predicted: impl Iterator<Item = &'a f64>, numbers: &[f64]) -> f64 {
+    predicted.zip(numbers).map(|(predicted, number)| (predicted - number).powi(2)).sum()
 }
 
 fn on_dataset(work: Work, learner: &dyn Learner, data: &Dataset) -> Result<Timing> {
     let (options, resampling) = (FitOptions::default(), Resampling::default());
     Ok(match work {
-        Work::Fit => time_fit(learner, data.schema(), data.rows(), data.labels())?.1,
+        Work::Fit => time_fit(learner, data.schema(), data.rows(), data.target())?.1,
         Work::FitFolds => {
             let folds = Folds::draw(data.labels(), None, &resampling)?;
             let parts: Vec<_> =
@@ -102,18 +153,26 @@ fn time_fit<T: Value>(
     learner: &dyn Learner,
     schema: &Schema,
     rows: ArrayView2<'_, T>,
-    labels: &[ClassId],
+    target: &Target,
 ) -> Result<(Model, Timing)> {
-    let (model, timing) = best(|| {
-        learner.train(
-            &TrainSet::new(schema.clone(), rows, Target::Classes(labels.to_vec()), None)?,
-            &FitOptions::default(),
-        )
-    })?;
-    let data = Dataset::new(schema.clone(), rows.mapv(Into::into), labels.to_vec(), None)?;
-    let right = model.predict_dataset(&data)?.classes.iter().zip(labels).filter(|(a, b)| a == b).count();
-    let (accuracy, leaves) = (Some(right as f64 / labels.len() as f64), Some(model.size().leaves as f64));
-    Ok((model, Timing { accuracy, leaves, ..timing }))
+    let fit = || {
+        learner
+            .train(&learner.prepare_rows(schema.clone(), rows, target.clone(), None)?, &FitOptions::default())
+    };
+    let (model, timing) = best(fit)?;
+    let accuracy = match target {
+        Target::Classes(labels) => {
+            model.predict(rows)?.iter().zip(labels).filter(|(a, b)| a == b).count() as f64
+                / labels.len() as f64
+        }
+        Target::Numbers(numbers) => {
+            let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
+            1.0 - squared_error(model.predict_values(rows)?.iter(), numbers)
+                / squared_error(std::iter::repeat(&mean), numbers)
+        }
+    };
+    let leaves = Some(model.size().leaves as f64);
+    Ok((model, Timing { accuracy: Some(accuracy), leaves, ..timing }))
 }
 
 fn best<T>(mut work: impl FnMut() -> tree_core::Result<T>) -> Result<(T, Timing)> {

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::Timing;
-use super::contests::{Contest, EXPLAINERS, Workload};
+use super::contests::{BOOSTERS, Contest, EXPLAINERS, Work, Workload};
 
 const PACKAGES: &[&str] = &[
     "scikit-learn",
@@ -22,7 +22,9 @@ const PACKAGES: &[&str] = &[
 ];
 /// asymtree is compiled against scikit-learn's internals.
 const ASYMTREE_PACKAGES: &[&str] = &["asymtree==0.1.9", "scikit-learn==1.8.0", "numpy<2"];
-/// These need Python 3.12.
+/// These two lists need Python 3.12.
+const BOOSTER_PACKAGES: &[&str] =
+    &["hessboost", "xgboost-cpu", "bonsai-gbt", "lightgbm", "scikit-learn-intelex"];
 const SHAP_PACKAGES: &[&str] = &["hessboost", "xgboost-cpu", "woodelf_explainer", "shap"];
 
 pub struct Peers {
@@ -40,9 +42,9 @@ impl Peers {
 
     /// Makes the contest's workload, unless it is there.
     pub fn prepare(&self, contest: &Contest) -> Result<()> {
-        match contest.workload {
-            Workload::Synthetic(name) if !self.folder.join(format!("{name}.test.f32")).exists() => {
-                self.call("make", name.into(), &[], 1).map(drop)
+        match contest.workload.arrays() {
+            Some((source, name)) if !self.folder.join(name).with_extension("test_targets.f32").exists() => {
+                self.call("make", source.into(), &[], 1).map(drop)
             }
             _ => Ok(()),
         }
@@ -50,8 +52,8 @@ impl Peers {
 
     pub fn time(&self, contest: &Contest, threads: usize) -> Result<Vec<(&'static str, Timing)>> {
         let workloads: Vec<OsString> = match &contest.workload {
-            Workload::Synthetic(name) => vec![name.into()],
             Workload::Files(files) => files.iter().map(Into::into).collect(),
+            made => made.arrays().map(|(_, name)| name.into()).into_iter().collect(),
         };
         let time_peer = |&peer: &&'static str| {
             let mut timing = Timing::default();
@@ -59,8 +61,12 @@ impl Peers {
                 let printed = self.call(peer, workload.clone(), &contest.settings, threads)?;
                 let answer: serde_json::Value =
                     serde_json::from_str(printed.lines().last().unwrap_or_default())?;
-                timing.seconds +=
-                    contest.factor * answer["seconds"].as_f64().context("the peer gave no time")?;
+                // A booster's one run times both its fit and its prediction.
+                let seconds = answer.get("predict_seconds").filter(|_| contest.work == Work::Predict);
+                let seconds =
+                    seconds.unwrap_or(&answer["seconds"]).as_f64().context("the peer gave no time")?;
+                (timing.seconds, timing.loss) =
+                    (timing.seconds + contest.factor * seconds, answer["loss"].as_f64());
                 (timing.accuracy, timing.leaves) = (answer["accuracy"].as_f64(), answer["leaves"].as_f64());
             }
             Ok((if contest.factor == 1.0 { peer } else { "the original, inferred" }, timing))
@@ -76,6 +82,7 @@ impl Peers {
         }
         let (environment, packages) = match peer {
             "asymtree" => ("asymtree", ASYMTREE_PACKAGES),
+            _ if BOOSTERS.contains(&peer) => ("boosters", BOOSTER_PACKAGES),
             _ if EXPLAINERS.contains(&peer) => ("shap", SHAP_PACKAGES),
             _ => ("peers", PACKAGES),
         };

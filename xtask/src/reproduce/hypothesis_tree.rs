@@ -25,7 +25,7 @@ struct Column {
     /// The published mean accuracy rank over the OpenML sets.
     rank: f64,
     /// Our learner of the same kind.
-    ours: Option<&'static str>,
+    ours: &'static str,
     /// The module of a baseline's class in scikit-learn.
     module: Option<&'static str>,
     /// Whether the same program gives the same figures today. Boosting has changed between releases.
@@ -34,10 +34,10 @@ struct Column {
 
 #[rustfmt::skip]
 const COLUMNS: [Column; 4] = [
-    Column { model: "HypothesisTree", rank: 3.50, ours: Some(SPEC), module: None, is_stable: true },
-    Column { model: "DecisionTree", rank: 3.25, ours: Some("cart:preset=published"), module: Some("tree"), is_stable: true },
-    Column { model: "RandomForest", rank: 1.79, ours: Some("forest:preset=published"), module: Some("ensemble"), is_stable: true },
-    Column { model: "HistGradientBoosting", rank: 1.46, ours: None, module: Some("ensemble"), is_stable: false },
+    Column { model: "HypothesisTree", rank: 3.50, ours: SPEC, module: None, is_stable: true },
+    Column { model: "DecisionTree", rank: 3.25, ours: "cart:preset=published", module: Some("tree"), is_stable: true },
+    Column { model: "RandomForest", rank: 1.79, ours: "forest:preset=published", module: Some("ensemble"), is_stable: true },
+    Column { model: "HistGradientBoosting", rank: 1.46, ours: "boost:preset=published", module: Some("ensemble"), is_stable: false },
 ];
 
 /// Published numbers by set and model.
@@ -67,11 +67,7 @@ pub fn run(folder: &Path, sklearn: bool) -> Result<Mismatches> {
     let python = sklearn.then(|| crate::python::environment("sklearn", &[SKLEARN])).transpose()?;
     let (mut mismatches, mut contenders) = (Mismatches::new(), Vec::new());
     for column in &COLUMNS {
-        let Some((entrant, is_original)) = column.entrant(python.as_deref())? else {
-            println!("### {}\n\nWe have no boosting; --sklearn reruns it.\n", column.model);
-            contenders.push(("not rerun".to_owned(), None));
-            continue;
-        };
+        let (entrant, is_original) = column.entrant(python.as_deref())?;
         let name = entrant.info().name.clone();
         println!("### {}, by {name}\n", column.model);
         let start = Instant::now();
@@ -88,16 +84,16 @@ pub fn run(folder: &Path, sklearn: bool) -> Result<Mismatches> {
         if is_original && column.is_stable {
             mismatches.extend(differing);
         }
-        contenders.push((name, Some(outcome)));
+        contenders.push((name, outcome));
     }
-    print_ranks(&contenders, &tasks, &figures)?;
+    print_ranks(&contenders, &tasks)?;
     mismatches.extend(standardized_wine(&tasks)?);
     Ok(mismatches)
 }
 
 impl Column {
     /// What reruns the column, and whether that is the published model itself.
-    fn entrant(&self, python: Option<&Path>) -> Result<Option<(Entrant, bool)>> {
+    fn entrant(&self, python: Option<&Path>) -> Result<(Entrant, bool)> {
         if let Some((python, module)) = python.zip(self.module) {
             let class = format!("sklearn.{module}.{}Classifier", self.model);
             let program = PythonClass::new(
@@ -107,13 +103,10 @@ impl Column {
                 Default::default(),
                 Path::new("."),
             )?;
-            return Ok(Some((Entrant::outside("scikit-learn", Arc::new(program)), true)));
+            return Ok((Entrant::outside("scikit-learn", Arc::new(program)), true));
         }
-        let Some(spec) = self.ours else { return Ok(None) };
-        Ok(Some((
-            Entrant::new(&format!("our {spec}"), treebench::registry().parse(spec)?),
-            self.module.is_none(),
-        )))
+        let learner = treebench::registry().parse(self.ours)?;
+        Ok((Entrant::new(&format!("our {}", self.ours), learner), self.module.is_none()))
     }
 }
 
@@ -145,16 +138,13 @@ fn differences(place: &str, ours: [f64; 2], published: [f64; 2]) -> Mismatches {
     (0..2).filter(|&at| !rounds_to(ours[at], published[at])).map(describe).collect()
 }
 
-/// A model that was not rerun takes part with its published accuracies, so all are ranked on three decimals.
-fn print_ranks(contenders: &[(String, Option<Outcome>)], tasks: &[Task], figures: &Published) -> Result<()> {
+/// Accuracies are ranked on three decimals, as the published ones were.
+fn print_ranks(contenders: &[(String, Outcome)], tasks: &[Task]) -> Result<()> {
     let accuracies = |set: &str| -> Result<Vec<f64>> {
-        let accuracy = |(column, (_, outcome)): (&Column, &(String, Option<Outcome>))| match outcome {
-            Some(outcome) => {
-                Ok((outcome.means(Some(set), [Measure::Accuracy])?[0] * 1000.0).round() / 1000.0)
-            }
-            None => Ok(figures.of::<2>(set, column.model)?[0]),
+        let accuracy = |(_, outcome): &(String, Outcome)| {
+            Ok((outcome.means(Some(set), [Measure::Accuracy])?[0] * 1000.0).round() / 1000.0)
         };
-        COLUMNS.iter().zip(contenders).map(accuracy).collect()
+        contenders.iter().map(accuracy).collect()
     };
     let sets = tasks.iter().map(|task| &*task.info().name).filter(|set| OPENML.contains(set));
     let scores: Vec<Vec<f64>> = sets.map(accuracies).collect::<Result<_>>()?;
