@@ -9,9 +9,9 @@ mod search;
 
 use tree_core::data::Sample;
 use tree_core::train::{GrowthLimits, Workspace};
-use tree_core::tree::UnprunedTree;
+use tree_core::tree::{Condition, Test, UnprunedTree};
 use tree_core::{Criterion, Result};
-use tree_grow::{Node, Scratch, Split, Splitter};
+use tree_grow::{GainSearch, Node, NodeResponse, Scratch, Split, Splitter};
 
 use crate::HypothesisTree;
 use axis::Axis;
@@ -34,12 +34,32 @@ impl Splitter for Carver {
             axes.extend(all.filter(|axis| !axis.is_categorical() || node.has_evidence_for(axis.bins.len())));
             axes.len() - before
         });
-        Search::new(node, axes, self.bound_penalty, self.row_weight).best_box(scratch).map(Split::Test)
+        let grouped = best_grouping(node, &axes, scratch);
+        let carved = Search::new(node, axes, self.bound_penalty, self.row_weight).best_box(scratch);
+        let best = carved
+            .into_iter()
+            .chain(grouped)
+            .reduce(|best, next| if next.1 > best.1 + node.tie() { next } else { best });
+        best.map(|(sides, _)| Split::Test(Test::Inside(sides)))
     }
 
     fn criterion(&self) -> Criterion {
         Criterion::Entropy
     }
+}
+
+/// The best box of one side on a column of many categories, with its gain beyond chance. A scan cannot find it where there
+/// are many classes: the few rows of one class would have as large a sum in any categories that they fell into.
+fn best_grouping(node: &Node<'_>, axes: &[Axis], scratch: &mut Scratch) -> Option<(Vec<Condition>, f64)> {
+    let has_many_classes =
+        matches!(node.response, NodeResponse::Classes(classes) if classes.totals.len() > 2);
+    let grouping = |axis: &Axis| {
+        let best = GainSearch::BEYOND_CHANCE.on_feature(node, axis.feature, 0.0, scratch).candidate()?;
+        let Split::Test(Test::If(side)) = best.split else { return None };
+        Some((vec![side], best.score))
+    };
+    let many = axes.iter().filter(|axis| has_many_classes && axis.has_many_categories());
+    many.filter_map(grouping).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 pub(crate) fn grow(

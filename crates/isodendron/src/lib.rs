@@ -1,6 +1,6 @@
 //! Isodendron: decision trees that take the most even split and never look at labels.
 //!
-//! Labels only decide where growth stops and what leaves answer. The default cuts numbers at thresholds and takes
+//! Labels only decide where growth stops and what leaves predict. The default cuts numbers at thresholds and takes
 //! any table; `Isodendron::published()` is the original, which tests 32-bit integers for equality.
 //!
 //! ```

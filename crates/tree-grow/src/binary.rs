@@ -156,6 +156,9 @@ pub struct GainSearch {
 }
 
 impl GainSearch {
+    /// The search in which many categories pay for what they would gain by chance.
+    pub const BEYOND_CHANCE: Self = Self { discounts_chance: true };
+
     /// On one column of either type, if it reaches `floor`.
     pub fn on_feature(self, node: &Node<'_>, feature: usize, floor: f64, scratch: &mut Scratch) -> Offer {
         match node.rows.is_categorical(feature) {

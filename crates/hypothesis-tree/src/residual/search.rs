@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tree_core::tree::Test;
+use tree_core::tree::Condition;
 use tree_grow::{Node, NodeClasses, NodeResponse, Scratch};
 
 use super::axis::{Axis, Keep};
@@ -51,8 +51,8 @@ impl<'a> Search<'a> {
         Self { node, axes, bound_penalty, row_weight, profile: Profile::default() }
     }
 
-    /// The box of greatest gain, the first goal's on a tie; `None` if none divides the rows.
-    pub fn best_box(mut self, scratch: &mut Scratch) -> Option<Test> {
+    /// The sides and the gain of the best box, the first goal's on a tie; `None` if none divides the rows.
+    pub fn best_box(mut self, scratch: &mut Scratch) -> Option<(Vec<Condition>, f64)> {
         let tie = self.node.tie();
         let proposals = self.goals().into_iter().filter_map(|goal| self.propose(goal));
         let mut best =
@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
             best = self.sharpened(&best, side, scratch).unwrap_or(best);
         }
         let conditions = best.cell.sides.iter().map(|(axis, keep)| self.axes[*axis].condition(keep));
-        Some(Test::Inside(conditions.collect()))
+        Some((conditions.collect(), best.gain))
     }
 
     fn goals(&self) -> Vec<Goal> {

@@ -55,7 +55,7 @@ impl Case {
         let mut scores = vec![base.clone(); all.len()];
         for _ in 0..ROUNDS {
             let predictions: Vec<_> = scores.iter().map(|scores| self.link(scores)).collect();
-            for score in 0..base.len() {
+            for (score, _) in base.iter().enumerate() {
                 let derivatives = |&row: &usize| {
                     let class = score + usize::from(self.n_classes == 2);
                     let (own, target) = (predictions[row][class], self.target[row]);

@@ -166,10 +166,10 @@ fn equal_frequency_edges(column: &Column, max_bins: usize) -> Vec<f64> {
     let mut light_rows: i64 = (0..n_values).filter(|&code| !is_heavy(code)).map(|code| counts[code]).sum();
     let mut n_heavy = (0..n_values).filter(|&code| is_heavy(code)).count();
     let (mut edges, mut held) = (Vec::new(), 0);
-    for code in 0..n_values.saturating_sub(1) {
+    for (code, &count) in counts.iter().enumerate().take(n_values.saturating_sub(1)) {
         let bins_left = max_bins - edges.len();
         n_heavy -= usize::from(is_heavy(code));
-        held += if is_heavy(code) { 0 } else { counts[code] };
+        held += if is_heavy(code) { 0 } else { count };
         let is_full = held * bins_left.saturating_sub(n_heavy) as i64 >= light_rows;
         let has_room_before_heavy = is_heavy(code + 1) && bins_left > n_heavy;
         if bins_left > 1

@@ -23,6 +23,8 @@ pub struct GrowthLimits {
     pub min_leaf_weight: i64,
     /// The number of features to draw per split.
     pub features_per_split: usize,
+    /// The features that a split tries even if they are not drawn.
+    pub always_tried: Vec<usize>,
     /// The pruning that is sure to follow, which makes some growth needless.
     pub pruning: Option<Pruning>,
     /// How many trees grow at once. Those that fill the threads need not divide their own work.
@@ -48,6 +50,11 @@ impl GrowthLimits {
             min_leaf_weight: ((growth.min_weight_fraction_leaf * sample.total_weight() as f64).ceil() as i64)
                 .max(1),
             features_per_split: growth.max_features.of(sample.columns().n_features()),
+            always_tried: if common.preset == crate::Preset::Default {
+                thinly_spread(sample)
+            } else {
+                Vec::new()
+            },
             pruning: None,
             concurrent_trees: 1,
         }
@@ -70,6 +77,17 @@ impl GrowthLimits {
             ..self
         }
     }
+}
+
+/// The columns with more categories than rows per category. Each split on another column thins those rows further, so
+/// a tree that passes such a column over cannot make up for it later.
+fn thinly_spread(sample: &Sample<'_>) -> Vec<usize> {
+    let columns = sample.columns();
+    let is_thin = |&feature: &usize| {
+        let n_categories = columns.get(feature).values().len();
+        columns.is_categorical(feature) && (n_categories as f64).powi(2) > sample.n_counted_rows()
+    };
+    (0..columns.n_features()).filter(is_thin).collect()
 }
 
 /// What lasts from one tree to the next on the same thread.

@@ -84,6 +84,12 @@ impl NodeRows<'_> {
             wanted -= examine(&features[batch.clone()], drawn, scratch);
             drawn = batch.end;
         }
+        let always_tried = &self.context.limits.always_tried;
+        if drawn < n_features && !always_tried.is_empty() {
+            features.drain(..drawn);
+            features.retain(|feature| always_tried.binary_search(feature).is_ok());
+            examine(&features, drawn, scratch);
+        }
         scratch.features = features;
     }
 }
