@@ -118,7 +118,7 @@ def synthetic(name: str) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]
 
 
 def real(path: Path) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]:
-    """The same for a CSV file whose last column is the label. Text becomes codes, and a fifth is for testing."""
+    """The same for a CSV file with its label last. Text becomes codes, and a fifth is for testing."""
     pandas = library("pandas")
     frame = pandas.read_csv(path).sample(frac=1, random_state=0)
     for name in frame.select_dtypes(exclude="number"):
