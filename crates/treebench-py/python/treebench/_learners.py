@@ -192,7 +192,7 @@ class Boost(BinaryTrees):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Distilled(BinaryTrees):
+class Distilled(BinaryTrees, Pruned):
     """The most accurate single tree of at most `max_size` conditions, by a teacher and a search."""
 
     max_size: int | None = 31
