@@ -67,7 +67,7 @@ def test_the_command_line_agrees_and_reads_the_folder(cli: Any, tmp_path: Path) 
 
 def test_defaults() -> None:
     assert compare(learners="majority", folds=2).scores["dataset"].nunique() == 17
-    assert compare("iris", folds=2).scores["learner"].nunique() == 8
+    assert compare("iris", folds=2).scores["learner"].nunique() == 9
 
 
 def test_tuning() -> None:
