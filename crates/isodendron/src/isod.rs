@@ -29,7 +29,8 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>> {
         // The format cannot say that there is no cap, so it gets one that never binds.
         max_targets: Some(learner_of(model)?.max_targets.unwrap_or(limits::CLASSES.most)),
         feature_names: (!model.schema().is_unnamed()).then_some(names),
-        biblioteca: env!("CARGO_PKG_VERSION"),
+        // The release of the original library whose format this is.
+        biblioteca: "0.1.0",
     };
     let json = serde_json::to_vec(&metadata).map_err(|cause| Error::model(cause.to_string()))?;
     Ok([MAGIC, &VERSION.to_le_bytes()[..], &(json.len() as u32).to_le_bytes(), &json, &blob].concat())

@@ -120,12 +120,19 @@ impl Learner for MultiwayId3 {
     }
 
     fn preset(preset: Preset) -> Self {
-        let (growth, criterion, unseen, max_depth) = match preset {
-            Preset::Default => (Growth::C45, Criterion::GainRatio, Unseen::Node, None),
-            Preset::Published => (Growth::Thesis, Criterion::Entropy, Unseen::Root, Some(50)),
+        let (growth, criterion, unseen) = match preset {
+            Preset::Default => (Growth::C45, Criterion::GainRatio, Unseen::Node),
+            Preset::Published => (Growth::Thesis, Criterion::Entropy, Unseen::Root),
         };
-        Self { common: CommonParams::new(preset), growth, mode: Mode::Classic, bins: 20, criterion, unseen }
-            .max_depth(max_depth)
+        let learner = Self {
+            common: CommonParams::new(preset),
+            growth,
+            mode: Mode::Classic,
+            bins: 20,
+            criterion,
+            unseen,
+        };
+        if preset == Preset::Published { learner.max_depth(50) } else { learner }
     }
 
     fn common(&self) -> &CommonParams {

@@ -100,7 +100,6 @@ class BoostRegressor(Boost, TreeRegressor, name="boost"):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-@dataclass(kw_only=True, eq=False, repr=False)
 class DistilledClassifier(Distilled, TreeClassifier, name="distilled"):
     pass
 

@@ -47,6 +47,19 @@ fn every_form_learns_and_a_targets_units_change_only_its_values() {
 }
 
 #[test]
+fn boosted_trees_are_shallow_unless_told_otherwise() {
+    let mut random = Seed::new(2);
+    let rows = Array2::from_shape_fn((600, 2), |_| random.uniform());
+    for name in SUPERVISED.iter().chain(&["isodendron"]) {
+        let targets = rows.column(0).iter().map(|x| (30.0 * x).sin()).collect();
+        assert!(
+            fit(&format!("{name}:rounds=2,subsample=0.9"), &rows, targets).unwrap().size().depth <= 6,
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn missing_values_join_the_side_that_suits_them() {
     let rows = array![[1.0], [2.0], [3.0], [4.0], [f64::NAN], [f64::NAN]];
     let found = predictions("cart:preset=published,max_depth=1", &rows, [0.0, 0.0, 10.0, 10.0, 1.0, 1.0]);
