@@ -1,5 +1,7 @@
 //! Seeded tables for the benchmarks.
 
+#![forbid(unsafe_code)]
+
 use treebench::tree_core::ndarray::Array2;
 use treebench::tree_core::{Dataset, Feature, Schema, Seed};
 

@@ -5,6 +5,8 @@
 //! assert_eq!(iris.csv.lines().count(), 151);
 //! ```
 
+#![forbid(unsafe_code)]
+
 /// One built-in data set.
 #[derive(Clone, Copy, Debug)]
 pub struct Bundled {

@@ -1,5 +1,7 @@
 //! Project tasks, run with `cargo xtask`: one module per task, each with `Args` and `run`.
 
+#![deny(unsafe_code)]
+
 mod c_library;
 mod command;
 mod fetch;

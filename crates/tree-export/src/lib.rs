@@ -12,6 +12,8 @@
 //! # Ok::<(), tree_core::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod answer;
 mod decode;
 mod draw;

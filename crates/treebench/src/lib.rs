@@ -2,6 +2,8 @@
 //!
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 
+#![deny(unsafe_code)]
+
 #[cfg_attr(not(feature = "openml"), path = "address_offline.rs")]
 mod address;
 mod assessment;

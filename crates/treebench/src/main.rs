@@ -1,5 +1,7 @@
 //! The `treebench` program.
 
+#![forbid(unsafe_code)]
+
 mod cli;
 
 use std::process::ExitCode;

@@ -87,7 +87,7 @@ impl Model {
         Ok(envelope::seal(&header, &body.map_err(|cause| Error::model(cause.to_string()))?))
     }
 
-    /// Reads a model. Only a learner with its own [kind of tree](Learner::tree_kind) has to be in `registry`. Every part
+    /// Reads a model. Only a learner with its own [kind of tree](crate::Learner::tree_kind) has to be in `registry`. Every part
     /// is checked, so no input can cause a crash, an endless walk or an allocation out of proportion to its length.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let (version, header, body) = envelope::open(bytes)?;
@@ -150,14 +150,14 @@ impl Model {
 }
 
 impl<L: Clone + std::fmt::Display> Classifier<L> {
-    /// Writes the model's file atomically. [`Learner::load`] reads it.
+    /// Writes the model's file atomically. [`Learner::load`](crate::Learner::load) reads it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.model().save(path)
     }
 }
 
 impl Regressor {
-    /// Writes the model's file atomically. [`Learner::load`] reads it.
+    /// Writes the model's file atomically. [`Learner::load`](crate::Learner::load) reads it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.model().save(path)
     }

@@ -65,7 +65,7 @@ pub trait Learner: Any + Debug + Send + Sync + boxed::Boxed {
     /// The common parameters, to be changed.
     fn common_mut(&mut self) -> &mut CommonParams;
 
-    /// Grows one tree. It must not read the parameters that are [applied afterwards](Parameter::is_after_growth), since
+    /// Grows one tree. It must not read the parameters that are [applied afterwards](crate::params::Parameter::is_after_growth), since
     /// the tree may serve other values of them; `limits` holds the loosest.
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown>;
 
