@@ -1,6 +1,6 @@
 //! The `treebench` program.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cli;
 
