@@ -23,7 +23,7 @@ pub(crate) struct Amount<'a> {
 impl<'a> Amount<'a> {
     /// Takes the unit off `text`, if what is left is a number.
     pub fn split(text: &'a str) -> Option<Self> {
-        let unsigned = number::in_brackets(text).or_else(|| text.strip_prefix(number::MINUS));
+        let unsigned = number::negated(text).or_else(|| text.strip_prefix(number::MINUS));
         let rest = unsigned.or_else(|| text.strip_prefix('+')).unwrap_or(text);
         let without = |unit: &'static str| {
             // `EUR1` is a code, and `EUR 1` is money.

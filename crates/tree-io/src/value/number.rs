@@ -16,7 +16,7 @@ pub(crate) fn parse(text: &str, decimal_comma: bool) -> Option<f64> {
     if let Some(number) = plain(text).filter(|_| !decimal_comma || !text.contains('.')) {
         return Some(number);
     }
-    let unsigned = text.strip_prefix(MINUS).or_else(|| in_brackets(text));
+    let unsigned = text.strip_prefix(MINUS).or_else(|| negated(text));
     let (sign, digits) = unsigned.map_or((1.0, text), |digits| (-1.0, digits));
     let (whole, fraction) = digits.split_once(if decimal_comma { ',' } else { '.' }).unwrap_or((digits, ""));
     let whole = whole.strip_prefix('+').unwrap_or(whole);
@@ -41,9 +41,10 @@ pub(crate) fn parse(text: &str, decimal_comma: bool) -> Option<f64> {
     fast_float2::parse::<f64, _>(&buffer[..length]).ok().map(|number| sign * number)
 }
 
-/// Accountants write a negative number in brackets.
-pub(super) fn in_brackets(text: &str) -> Option<&str> {
-    text.strip_prefix('(')?.strip_suffix(')')
+/// Accountants write a negative number in brackets, or with the minus last. Without a mark, `2-` may be a grade.
+pub(super) fn negated(text: &str) -> Option<&str> {
+    let trailing = text.strip_suffix('-').filter(|digits| digits.contains(['.', ',']));
+    trailing.or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
 }
 
 /// Whether `text` starts as `007` and `008.8` do, which marks a code.
@@ -74,4 +75,15 @@ pub(crate) fn is_quantity(text: &str) -> bool {
 /// Whether `text` is an integer that `number` only comes near.
 pub(crate) fn is_inexact(text: &str, number: f64) -> bool {
     number.abs() >= EXACT_BELOW && text.parse::<i128>().is_ok_and(|exact| exact != number as i128)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn a_minus_may_follow_an_amount() {
+        assert_eq!([parse("1,200.50-", false), parse("2,3-", true)], [Some(-1200.5), Some(-2.3)]);
+        assert_eq!(["2-", "-2.3-", "2.3--"].map(|text| parse(text, false)), [None; 3]);
+    }
 }
