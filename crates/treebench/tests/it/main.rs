@@ -8,6 +8,7 @@ mod evaluating;
 mod everyday;
 mod fit_predict;
 mod mangled;
+mod mangled_models;
 mod manual;
 mod memory;
 mod numeric_models;

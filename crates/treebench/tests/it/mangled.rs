@@ -3,16 +3,16 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tree_core::data::{Preprocessing, UNSEEN};
+use tree_core::model::ShapExplainer;
 use tree_core::train::FitOptions;
 use tree_core::{Dataset, Model, Seed};
-use tree_export::{Format, ShowOptions, show};
 use tree_io::{ReadOptions, Rows, Source};
 use treebench::registry;
 
 use crate::memory::capped;
 use crate::support::datasets;
 
-const CSV: &str = "size,tint,day,class\n1.5,red,2024-01-31,a\n2,\"blue, dark\",2024-02-01,a\n,red,2024-02-02,b\n\
+pub const CSV: &str = "size,tint,day,class\n1.5,red,2024-01-31,a\n2,\"blue, dark\",2024-02-01,a\n,red,2024-02-02,b\n\
     4,green,,b\n5,green,2024-03-04,c\n6,,2024-03-05,c\n7,red,2024-03-06,a\n8,green,2024-03-07,b\n";
 const PIECES: [&[u8]; 22] = [
     b"\"",
@@ -39,6 +39,9 @@ const PIECES: [&[u8]; 22] = [
     b"\xfd\xff\xff\xff\xff\xff\xff\xff\x0f",
 ];
 
+/// Written over the numbers of a binary file, where they fall right.
+const NUMBERS: [f64; 8] = [0.0, -1.0, 5e-324, 1e300, f64::MAX, f64::MIN, f64::INFINITY, f64::NAN];
+
 /// Scales the number of cases, for a longer search than the usual run.
 fn cases(usual: usize) -> usize {
     usual * std::env::var("TREEBENCH_MANGLE").map_or(1, |times| times.parse().unwrap())
@@ -46,7 +49,7 @@ fn cases(usual: usize) -> usize {
 
 /// Gives `check` seeded variations of `original`, each with a few edits. It returns whether one was accepted. Some must
 /// be and some not, or else the search never got past the first check.
-fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) -> bool + Sync) {
+pub fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) -> bool + Sync) {
     capped(|| {
         let mut outcomes = [0; 2];
         for case in 0..cases(count) {
@@ -54,11 +57,12 @@ fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) -> bool + Sync) {
             for _ in 0..=seed.below(3) {
                 let start = seed.below(bytes.len() + 1);
                 let from = seed.below(original.len());
-                let (removed, added) = match seed.below(6) {
+                let (removed, added) = match seed.below(7) {
                     0 => (seed.below(12), Vec::new()),
                     1 => (1, vec![seed.below(256) as u8]),
                     2 => (1, vec![seed.below(8) as u8]),
                     3 => (0, original[from..].iter().take(seed.below(30)).copied().collect()),
+                    4 => (8, NUMBERS[seed.below(NUMBERS.len())].to_le_bytes().to_vec()),
                     _ => (seed.below(2), PIECES[seed.below(PIECES.len())].to_vec()),
                 };
                 bytes.splice(start..bytes.len().min(start + removed), added);
@@ -71,89 +75,34 @@ fn mangle(original: &[u8], count: usize, check: impl Fn(&[u8]) -> bool + Sync) {
     });
 }
 
-fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
+pub fn read(bytes: &[u8]) -> tree_core::Result<Dataset> {
     Ok(tree_io::read(&Source::bytes("table", bytes.to_vec()), &ReadOptions::default())?.dataset)
 }
 
-fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
+pub fn fit(spec: &str, data: &Dataset) -> tree_core::Result<Model> {
     registry().parse(spec)?.train(
         &data.train_set()?,
         &FitOptions { preprocessing: Preprocessing::Adapt, ..FitOptions::default() },
     )
 }
 
-/// A small model's file for each learner in each form that it has.
-fn model_files() -> Vec<Vec<u8>> {
-    let (data, mut files) = (read(CSV.as_bytes()).unwrap(), Vec::new());
-    for name in registry().learners().iter().map(|learner| learner.name()) {
-        for form in ["preset=default", "preset=published", "trees=2,blend=0.1"] {
-            if form.starts_with("preset") || !["majority", "mean"].contains(&name) {
-                files.push(fit(&format!("{name}:{form}"), &data).unwrap().to_bytes().unwrap());
-            }
-        }
-    }
-    files
-}
-
-fn with_checksum(content: &[u8]) -> Vec<u8> {
-    [content, &crc32fast::hash(content).to_le_bytes()].concat()
-}
-
 /// Predicts awkward rows, and checks the answers.
-fn exercise(model: &Model) {
+pub fn exercise(model: &Model) {
     let cells = [0.0, 1.0, 2.0, 5.5, UNSEEN, f64::NAN, f64::INFINITY];
     let shape = (cells.len() * 2, model.schema().features.len());
     let rows = ndarray::Array2::from_shape_fn(shape, |(row, column)| cells[(row + row / 7 * column) % 7]);
-    let both = model.predict_both(rows.view()).unwrap();
-    assert!(both.classes.iter().all(|&class| (class as usize) < model.schema().classes.len()));
-    assert!(both.probabilities.iter().all(|share| (0.0..1.0 + 1e-6).contains(share)), "{both:?}");
+    if model.schema().is_regression() {
+        assert!(model.predict_values(rows.view()).unwrap().iter().all(|value| !value.is_nan()));
+    } else {
+        let both = model.predict_both(rows.view()).unwrap();
+        assert!(both.classes.iter().all(|&class| (class as usize) < model.schema().classes.len()));
+        assert!(both.probabilities.iter().all(|share| (0.0..1.0 + 1e-6).contains(share)), "{both:?}");
+    }
+    // This may refuse a model, but not panic.
+    let _ = ShapExplainer::new(model).and_then(|explainer| explainer.values(rows.view()));
     assert!(model.size().leaves > 0);
     assert_eq!(model.feature_importances().len(), shape.1);
     model.to_bytes().unwrap();
-}
-
-#[test]
-fn every_truncation_and_every_flipped_bit_of_a_model_is_rejected() {
-    for mut file in model_files() {
-        exercise(&Model::from_bytes(&file, registry()).unwrap());
-        for at in 0..file.len() {
-            assert!(Model::from_bytes(&file[..at], registry()).is_err());
-            for bit in 0..8 {
-                file[at] ^= 1 << bit;
-                assert!(Model::from_bytes(&file, registry()).is_err());
-                file[at] ^= 1 << bit;
-            }
-        }
-    }
-}
-
-#[test]
-fn a_model_from_a_newer_release_says_so() {
-    let mut file = model_files().remove(0);
-    file[8] += 1;
-    let error = Model::from_bytes(&with_checksum(&file[..file.len() - 4]), registry()).unwrap_err();
-    assert!(error.to_string().contains("newer release"), "{error}");
-}
-
-#[test]
-fn mangled_models_with_a_right_checksum_are_rejected_or_usable() {
-    for file in model_files() {
-        let length = u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
-        let (header, body) = file[20..file.len() - 4].split_at(length);
-        let check = |header: &[u8], body: &[u8]| {
-            let content = [&file[..12], &(header.len() as u64).to_le_bytes(), header, body].concat();
-            let Ok(model) = Model::from_bytes(&with_checksum(&content), registry()) else { return false };
-            exercise(&model);
-            // These may refuse a model, but not panic.
-            let row = vec![1.0; model.schema().features.len()];
-            let _ = tree_export::explain(&model, &row).map(|explanation| explanation.to_string());
-            let _ = [Format::Text, Format::Rules].map(|format| show(&model, format, &ShowOptions::default()));
-            let _ = tree_export::to_onnx(&model);
-            true
-        };
-        mangle(header, 200, |header| check(header, body));
-        mangle(body, 500, |body| check(header, body));
-    }
 }
 
 fn mangle_table(original: &[u8], count: usize) {

@@ -45,6 +45,8 @@ fn models_of_format_1_give_the_answers_they_gave() {
 fn models_of_format_2_give_the_answers_they_gave() {
     assert_eq!(
         check_models("models-2"),
-        ["asymtree", "cart", "hypothesis-tree", "isodendron", "mean", "multiway-id3"]
+        ["asymtree", "cart", "hypothesis-tree", "isodendron", "majority", "mean", "multiway-id3"]
     );
+    // An ordered column, a time, and the decimal mark and order of dates that the model remembers.
+    assert_eq!(check_models("models-2-columns"), ["cart"]);
 }
