@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -20,6 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import check_random_state
 
 from treebench import CartClassifier, compare
 
@@ -63,6 +64,20 @@ def test_the_command_line_agrees_and_reads_the_folder(cli: Any, tmp_path: Path) 
     assert len(result.pairs) > 0
     assert result.verdict.split()[0] in str(result)
     assert "&lt;svg" in result._repr_html_()
+
+
+class Heedless(DummyClassifier):  # type: ignore[misc]
+    """Draws from NumPy's own generator, whatever its seed."""
+
+    def predict(self, X: Any) -> Any:
+        return check_random_state(None).choice(self.classes_, len(X))
+
+
+def test_a_learner_that_ignores_its_seed_is_repeatable() -> None:
+    before = check_random_state(None).get_state()[1:3]
+    first, again, other = (compare("iris", Heedless(), seed=seed).predictions for seed in (1, 1, 2))
+    assert list(first["prediction"]) == list(again["prediction"]) != list(other["prediction"])
+    assert_equal(check_random_state(None).get_state()[1:3], before)
 
 
 def test_defaults() -> None:

@@ -1,9 +1,11 @@
 """Fits a scikit-learn-style estimator on one fold of a treebench study."""
 
+import random
 import re
 import sys
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -39,7 +41,7 @@ def answer(estimator: Any, job: Job) -> tuple[Table, dict[str, Any]]:
     """
     _seed(estimator, job.seed)
     libraries.limit_threads(estimator, job.threads)
-    with _thread_pools(job.threads):
+    with _thread_pools(job.threads), _shared_generators(job.seed):
         start = time.perf_counter()
         train, test, arguments, steps = _encode(estimator, job)
         if job.weights is not None:
@@ -72,6 +74,19 @@ def _seed(estimator: Any, seed: int) -> None:
         part = key.removesuffix("random_state")
         if part != key and value is None and parameters.get(part + "seed") is None:
             estimator.set_params(**{key: seed})
+
+
+@contextmanager
+def _shared_generators(seed: int) -> Iterator[None]:
+    """Seed Python's and NumPy's own generators for one fit. FIGS, for one, ignores its `random_state`."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 def _thread_pools(threads: int) -> AbstractContextManager[Any]:
