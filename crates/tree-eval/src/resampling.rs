@@ -3,10 +3,10 @@
 mod copies;
 mod folds;
 mod listed;
+mod related;
 mod scheme;
 mod splitters;
 
-pub(crate) use copies::copy_groups;
 pub(crate) use folds::time_ranks;
 pub use folds::{Folds, Split};
 pub use listed::TestRow;

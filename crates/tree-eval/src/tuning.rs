@@ -5,4 +5,4 @@ mod inner_folds;
 
 pub use grid::{Axes, Grid, Settings};
 pub(crate) use grid::{combinations, fit_options};
-pub use inner_folds::Tuning;
+pub use inner_folds::{Best, Tuning};

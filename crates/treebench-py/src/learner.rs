@@ -7,6 +7,7 @@ use tree_core::data::Preprocessing;
 use tree_core::params::{Setting, Spec};
 use tree_core::train::{FitOptions, ParameterInfo};
 use tree_eval::Tuning;
+use tree_eval::measures::Scoring;
 
 use crate::error::Result;
 use crate::hooks::{self, Hooks, Raised};
@@ -100,19 +101,24 @@ impl Learner {
     }
 }
 
-/// The best values of the parameters that `settings` leave open, by the first of `measures` or else the usual one.
+/// The best values of the parameters that `settings` leave open, by `measure` or else the usual one; and their score.
 #[pyfunction]
 pub fn tune(
     py: Python<'_>,
     name: String,
     settings: Vec<(String, String)>,
     table: Table<'_>,
-    measures: Vec<String>,
+    measure: Option<&str>,
+    positive: Option<&str>,
     n_jobs: Option<isize>,
-) -> Result<Vec<(String, String)>> {
-    let measures = measures.iter().map(|name| name.parse()).collect::<tree_core::Result<_>>()?;
-    let (tuning, table) = (Tuning { measures, ..Tuning::default() }, table.labelled());
+) -> Result<(Vec<(String, String)>, f64)> {
+    let measures = measure.iter().map(|name| name.parse()).collect::<tree_core::Result<_>>()?;
+    let table = table.labelled();
     threads::run(py, n_jobs, |cancel| {
-        Ok(treebench::tune(&Spec { name, settings }, &table.dataset()?, &tuning, cancel)?.chosen)
+        let data = table.dataset()?;
+        let scoring = Scoring::new(&data.schema().classes, positive, None)?;
+        let tuning = Tuning { measures, scoring, ..Tuning::default() };
+        let tuned = treebench::tune(&Spec { name, settings }, &data, &tuning, cancel)?;
+        Ok((tuned.chosen, tuned.score))
     })
 }

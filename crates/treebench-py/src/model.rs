@@ -11,6 +11,7 @@ use tree_core::data::ClassId;
 use tree_core::model::{Aggregate, ShapExplainer};
 use tree_core::ndarray::{Array2, Array3, Axis, s};
 use tree_core::tree::NodeId;
+use tree_eval::measures::Scoring;
 use tree_export::{ShowOptions, SqlOptions};
 use tree_io::{ModelReader, ReadOptions};
 
@@ -220,11 +221,12 @@ impl Model {
         py: Python<'_>,
         table: Table<'_>,
         positive: Option<&str>,
+        costs: Option<&str>,
         n_jobs: Option<isize>,
     ) -> Result<String> {
-        let table = table.labelled();
+        let (table, scoring) = (table.labelled(), Scoring::new(&self.0.schema().classes, positive, costs)?);
         let found = threads::run(py, n_jobs, |cancel| {
-            treebench::evaluate(&self.0, &table.dataset()?, positive, cancel)
+            treebench::evaluate(&self.0, &table.dataset()?, &scoring, cancel)
         })?;
         Ok(serde_json::to_string(&found)?)
     }

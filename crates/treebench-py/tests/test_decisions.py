@@ -14,7 +14,9 @@ from sklearn import metrics
 from sklearn.base import clone
 from sklearn.calibration import calibration_curve
 from sklearn.datasets import make_classification
+from sklearn.dummy import DummyClassifier
 from sklearn.inspection import permutation_importance
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import treebench
 
@@ -50,6 +52,24 @@ def test_tune_fits_what_it_names(kind: Any) -> None:
     assert model.spec_ == clone(model).set_params(**model.best_params_).fit(X, Y).spec_
     assert model.get_n_leaves() < model.fit(X, Y).get_n_leaves()
     assert not hasattr(model, "best_params_")
+    assert not hasattr(model, "best_score_")
+
+
+def test_the_tuned_score_is_that_of_cross_val_score() -> None:
+    model = treebench.CartClassifier().tune(X, Y, measure="precision", positive=0)
+    scorer = metrics.make_scorer(metrics.precision_score, pos_label=0)
+    folds = StratifiedKFold(shuffle=True, random_state=42)
+    scores = cross_val_score(clone(model).set_params(**model.best_params_), X, Y, scoring=scorer, cv=folds)
+    assert model.best_score_ == pytest.approx(scores.mean())
+
+
+def test_costs_price_any_model_and_any_estimator() -> None:
+    model, costs = treebench.CartClassifier(threshold=0.3).fit(X[TRAIN], Y[TRAIN]), {(1, 0): 4}
+    prices = metrics.confusion_matrix(Y[TEST], model.predict(X[TEST]), normalize="all") * [[0, 1], [4, 0]]
+    assert model.evaluate(X[TEST], Y[TEST], costs=costs)["measures"]["cost"] == pytest.approx(prices.sum())
+    always_0 = DummyClassifier(strategy="constant", constant=0)
+    study = treebench.compare((X[TRAIN], Y[TRAIN]), [model, always_0], test=(X[TEST], Y[TEST]), costs=costs)
+    assert_allclose(study.scores["cost"][:2], [prices.sum(), 4 * Y[TEST].mean()])
 
 
 @pytest.mark.parametrize("labels", [[0, 1], ["9", "10"], ["9", "10", "8"]], ids=str)

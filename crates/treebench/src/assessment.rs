@@ -11,7 +11,7 @@ use tree_core::data::{ClassId, Target};
 use tree_core::limits::Limit;
 use tree_core::model::{OperatingPoint, Prediction};
 use tree_core::{Cancel, Dataset, Error, Model, Result, Schema};
-use tree_eval::measures::{TrueLabels, score_values};
+use tree_eval::measures::{Scoring, TrueLabels, score_values};
 use tree_eval::{Measure, Scores};
 
 pub use calibration::CalibrationBin;
@@ -52,15 +52,10 @@ pub struct Confusion {
     pub rows: f64,
 }
 
-/// Scores `model` on `data`, whose columns and classes are matched by name. `positive` defaults to the class of the
-/// model's threshold, or else to the second of two.
-pub fn evaluate(
-    model: &Model,
-    data: &Dataset,
-    positive: Option<&str>,
-    cancel: &Cancel,
-) -> Result<Assessment> {
-    let (test, positive) = (in_models_terms(model, data)?, positive_class(model, positive)?);
+/// Scores `model` on `data`, whose columns and classes are matched by name. `scoring` goes by the model's classes; its
+/// positive class defaults to that of the model's threshold, or else to the second of two.
+pub fn evaluate(model: &Model, data: &Dataset, scoring: &Scoring, cancel: &Cancel) -> Result<Assessment> {
+    let (test, positive) = (in_models_terms(model, data)?, scoring.positive.or(usual_positive(model)));
     let classes = &test.schema().classes;
     let (measures, confusions, calibration) = match test.target() {
         Target::Numbers(actual) => {
@@ -70,9 +65,8 @@ pub fn evaluate(
         }
         Target::Classes(_) => {
             let prediction = predict(model, test.rows(), classes.len())?;
-            let actual = TrueLabels::of(&test).with_positive(positive);
-            let mut measures = actual.score(&prediction);
-            actual.score_cost(model, &prediction.classes, &mut measures);
+            let scoring = Scoring { positive, ..scoring.clone() };
+            let measures = TrueLabels::of(&test).with_scoring(&scoring).or_costs_of(model).score(&prediction);
             (measures, confusions(&test, &prediction), calibration::of_classes(&test, &prediction, positive))
         }
     };
@@ -126,18 +120,10 @@ fn in_models_terms(model: &Model, data: &Dataset) -> Result<Dataset> {
     Dataset::with_target(schema, rows, target, data.weights().map(<[f64]>::to_vec))
 }
 
-fn positive_class(model: &Model, name: Option<&str>) -> Result<Option<ClassId>> {
-    let classes = &model.schema().classes;
-    match (name, model.operating_point()) {
-        (Some(_), _) if classes.is_empty() => {
-            Err(Error::usage("the model predicts a number, which has no positive class"))
-        }
-        (Some(name), _) => match classes.iter().position(|class| class == name) {
-            Some(class) => Ok(Some(class as ClassId)),
-            None => Err(Error::usage(format!("the positive class {name:?} is none of {classes:?}"))),
-        },
-        (None, Some(&OperatingPoint::Threshold { class, .. })) => Ok(Some(class)),
-        (None, _) => Ok((classes.len() == 2).then_some(1)),
+fn usual_positive(model: &Model) -> Option<ClassId> {
+    match model.operating_point() {
+        Some(&OperatingPoint::Threshold { class, .. }) => Some(class),
+        _ => (model.schema().classes.len() == 2).then_some(1),
     }
 }
 

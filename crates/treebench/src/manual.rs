@@ -8,10 +8,14 @@ mod asymtree {}
 mod boosting {}
 #[doc = include_str!("../../../docs/cart.md")]
 mod cart {}
+#[doc = include_str!("../../../docs/deciding.md")]
+mod deciding {}
 #[doc = include_str!("../../../docs/hypothesis-tree.md")]
 mod hypothesis_tree {}
 #[doc = include_str!("../../../docs/isodendron.md")]
 mod isodendron {}
+#[doc = include_str!("../../../docs/models.md")]
+mod models {}
 #[doc = include_str!("../../../docs/multiway-id3.md")]
 mod multiway_id3 {}
 #[doc = include_str!("../../../docs/studies.md")]

@@ -60,6 +60,8 @@ pub struct Plan {
     pub sizes: Vec<usize>,
     /// The class that precision and recall are about; by default the second of two.
     pub positive: Option<String>,
+    /// What mistakes cost, such as `yes:5`, in every learner's measure `cost`.
+    pub costs: Option<String>,
     /// The interpreter of Python classes that name none.
     pub python: Option<String>,
     /// The learner that the report tests every other against, in place of all pairs.
@@ -124,7 +126,8 @@ impl Plan {
     }
 
     fn loader(&self) -> Loader {
-        Loader { task: self.task, resampling: self.resampling.clone(), positive: self.positive.clone() }
+        let (positive, costs) = (self.positive.clone(), self.costs.clone());
+        Loader { task: self.task, resampling: self.resampling.clone(), positive, costs }
     }
 
     /// The learners, each followed by its tuned form if it has one.
@@ -155,7 +158,7 @@ impl Plan {
         Ok(Expansion { tune: *tune, tuning, sizes, python: python.as_deref(), directory })
     }
 
-    /// Names the learners of `study` that this plan's tuning or sizes do not reach.
+    /// Names the learners of `study` that this plan's tuning or sizes do not reach, and warns of a cost without prices.
     pub fn notices(&self, study: &Study) -> Vec<String> {
         let learners: Vec<_> = study.entrants.iter().map(Entrant::info).collect();
         let has_tuned_form =
@@ -171,6 +174,10 @@ impl Plan {
         let notices = [
             untuned.map(|names| format!("left untuned, for want of a grid: {names}")),
             no_limit.map(|names| format!("run once, with no limit from --sizes: {names}")),
+            (self.measures.contains(&Measure::Cost) && self.costs.is_none()).then(|| {
+                "only learners with costs of their own have a cost; --costs prices all of them alike"
+                    .to_owned()
+            }),
         ];
         notices.into_iter().flatten().collect()
     }

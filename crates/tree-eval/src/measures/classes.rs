@@ -2,10 +2,11 @@
 
 use ndarray::{ArrayView1, ArrayView2};
 use tree_core::data::ClassId;
-use tree_core::model::{OperatingPoint, Prediction};
+use tree_core::model::{CostMatrix, OperatingPoint, Prediction};
 use tree_core::{Dataset, Model};
 
 use super::measure::{Measure, Scores};
+use super::scoring::Scoring;
 
 /// The labels and weights of some test rows.
 #[derive(Clone, Debug)]
@@ -17,6 +18,7 @@ pub struct TrueLabels<'a> {
     total: f64,
     /// The class that precision and recall are about. Without one, they are means over classes.
     positive: Option<usize>,
+    costs: Option<&'a CostMatrix>,
 }
 
 impl<'a> TrueLabels<'a> {
@@ -25,19 +27,29 @@ impl<'a> TrueLabels<'a> {
         let (labels, weights) = (test.labels(), test.weights());
         let n_classes = test.schema().classes.len();
         let positive = (n_classes == 2).then_some(1);
-        let mut actual = Self { labels, weights, support: vec![0.0; n_classes], total: 0.0, positive };
+        let mut actual =
+            Self { labels, weights, support: vec![0.0; n_classes], total: 0.0, positive, costs: None };
         for (row, &label) in labels.iter().enumerate() {
             actual.support[label as usize] += actual.weight(row);
         }
         Self { total: actual.support.iter().sum(), ..actual }
     }
 
-    /// Names the positive class. By default it is the second of two, and more classes have none.
-    pub fn with_positive(self, class: Option<ClassId>) -> Self {
-        Self { positive: class.map(|class| class as usize).or(self.positive), ..self }
+    /// Takes the positive class and the costs that `scoring` names.
+    pub fn with_scoring(self, scoring: &'a Scoring) -> Self {
+        let positive = scoring.positive.map(|class| class as usize).or(self.positive);
+        Self { positive, costs: scoring.costs.as_ref().or(self.costs), ..self }
     }
 
-    /// Every [measure of quality](Measure::is_quality) for classes, but the cost.
+    /// Takes the costs of `model`, unless some were named.
+    pub fn or_costs_of(self, model: &'a Model) -> Self {
+        match model.operating_point() {
+            Some(OperatingPoint::Costs(costs)) => Self { costs: self.costs.or(Some(costs)), ..self },
+            _ => self,
+        }
+    }
+
+    /// Every [measure of quality](Measure::is_quality) for classes; the cost only if there are costs.
     ///
     /// # Panics
     /// If `prediction` has other rows or classes.
@@ -48,13 +60,6 @@ impl<'a> TrueLabels<'a> {
         ranking.add(prediction.probabilities.view());
         ranking.finish(&mut scores);
         scores
-    }
-
-    /// Adds the mean cost of the `predicted` classes to `scores`, if `model` has costs.
-    pub fn score_cost(&self, model: &Model, predicted: &[ClassId], scores: &mut Scores) {
-        let Some(OperatingPoint::Costs(costs)) = model.operating_point() else { return };
-        let cost = |row: usize| self.weight(row) * costs.of(self.labels[row], predicted[row]);
-        scores.set(Measure::Cost, (0..predicted.len()).map(cost).sum::<f64>() / self.total);
     }
 
     /// How many classes have no row.
@@ -109,6 +114,10 @@ impl<'a> TrueLabels<'a> {
         };
         scores.set(Measure::Precision, precision);
         scores.set(Measure::Recall, recall);
+        if let Some(costs) = self.costs {
+            let cost = |row: usize| self.weight(row) * costs.of(self.labels[row], predicted[row]);
+            scores.set(Measure::Cost, (0..predicted.len()).map(cost).sum::<f64>() / self.total);
+        }
         scores
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use ndarray::{ArrayView2, Axis};
-use tree_core::data::{ClassId, Target};
+use tree_core::data::Target;
 use tree_core::model::Prediction;
 use tree_core::{Dataset, Error, Model, Result};
 
@@ -12,6 +12,7 @@ use super::classes::{Losses, TrueLabels};
 use super::measure::{Measure, Scores};
 use super::numbers::score_values;
 use super::predictions::{MOST_CLASSES_KEPT, Predictions};
+use super::scoring::Scoring;
 use super::size::measure_size;
 
 /// With many classes, the most probabilities that are held at once.
@@ -29,14 +30,14 @@ pub struct Evaluation {
 }
 
 /// Takes every measure of `model` on `test`, but the time of fitting. Columns are matched by name, and `test` must
-/// list the model's classes. For `positive`, see [`TrueLabels::with_positive`].
-pub fn evaluate(model: &Model, test: &Dataset, positive: Option<ClassId>) -> Result<Evaluation> {
+/// list the model's classes.
+pub fn evaluate(model: &Model, test: &Dataset, scoring: &Scoring) -> Result<Evaluation> {
     if test.schema().classes != model.schema().classes {
         return Err(Error::data("the rows have other classes than the model; read them with the model's"));
     }
     let rows = test.rows_for(model.schema())?;
     let rows = rows.as_standard_layout();
-    let (mut scores, predictions) = score_model(model, rows.view(), test, positive)?;
+    let (mut scores, predictions) = score_model(model, rows.view(), test, scoring)?;
     measure_size(model, rows.view(), &Measure::ALL, &mut scores)?;
     let encoding =
         model.encoder().into_iter().flat_map(|encoder| encoder.steps()).map(String::from).collect();
@@ -46,18 +47,17 @@ pub fn evaluate(model: &Model, test: &Dataset, positive: Option<ClassId>) -> Res
 /// Every measure of quality, the time that `predict` took, and what a record keeps of its predictions.
 pub(crate) fn score_classes(
     test: &Dataset,
-    positive: Option<ClassId>,
+    actual: &TrueLabels<'_>,
     predict: impl Fn(Range<usize>) -> Result<Prediction>,
 ) -> Result<(Scores, Predictions)> {
-    let (actual, n_rows, n_classes) =
-        (TrueLabels::of(test).with_positive(positive), test.n_rows(), test.schema().classes.len());
+    let (n_rows, n_classes) = (test.n_rows(), test.schema().classes.len());
     let keeps_all = n_classes <= MOST_CLASSES_KEPT;
     let block_rows = if keeps_all { n_rows } else { BLOCK_CELLS / n_classes };
     let blocks = || (0..n_rows).step_by(block_rows).map(|start| start..n_rows.min(start + block_rows));
     let mut kept = test_rows(test);
 
     // First pass: predict, sum the losses, and keep the predictions.
-    let (mut losses, mut seconds, mut only_block) = (Losses::new(&actual), 0.0, None);
+    let (mut losses, mut seconds, mut only_block) = (Losses::new(actual), 0.0, None);
     for block in blocks() {
         let start = Instant::now();
         let Prediction { classes, probabilities } = predict(block.clone())?;
@@ -98,13 +98,11 @@ pub(crate) fn score_model(
     model: &Model,
     rows: ArrayView2<'_, f64>,
     test: &Dataset,
-    positive: Option<ClassId>,
+    scoring: &Scoring,
 ) -> Result<(Scores, Predictions)> {
     if !test.schema().is_regression() {
         let predict = |block: Range<usize>| model.predict_both(rows.slice_axis(Axis(0), block.into()));
-        let (mut scores, predictions) = score_classes(test, positive, predict)?;
-        TrueLabels::of(test).score_cost(model, &predictions.predicted, &mut scores);
-        return Ok((scores, predictions));
+        return score_classes(test, &TrueLabels::of(test).with_scoring(scoring).or_costs_of(model), predict);
     }
     let start = Instant::now();
     let predicted = model.predict_values(rows)?;

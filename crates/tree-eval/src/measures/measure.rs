@@ -90,7 +90,7 @@ measures! {
         "The mean precision at each row of the positive class, going down from the most probable.";
     Precision "precision" "precision" HIGH 0.0, 1.0, "The share of the rows predicted positive that are so.";
     Recall "recall" "recall" HIGH 0.0, 1.0, "The share of the positive rows that are predicted so.";
-    Cost "cost" "mean cost" LOW 0.0, f64::INFINITY, "The mean cost of the predictions, for a model that has `costs`.";
+    Cost "cost" "mean cost" LOW 0.0, f64::INFINITY, "The mean cost of the predictions, where mistakes have been given costs.";
 }
 
 impl Measure {
@@ -121,7 +121,7 @@ impl Measure {
     }
 
     pub(crate) fn needs_probabilities(self) -> bool {
-        matches!(self, Self::Auc | Self::LogLoss | Self::Brier | Self::AveragePrecision | Self::Cost)
+        matches!(self, Self::Auc | Self::LogLoss | Self::Brier | Self::AveragePrecision)
     }
 
     /// The kind of task whose predictions it scores.

@@ -10,7 +10,8 @@ use tree_core::model::Prediction;
 use tree_core::{Cancel, Dataset, Error, Result, Schema};
 
 use crate::measures::{
-    Evaluation, Measure, Predictions, Scores, TaskKind, score_classes, score_numbers, true_values,
+    Evaluation, Measure, Predictions, Scores, Scoring, TaskKind, TrueLabels, score_classes, score_numbers,
+    true_values,
 };
 use tree_core::data::{Encoder, Encoding};
 
@@ -128,7 +129,7 @@ pub(crate) fn fit(
     settings: &[(String, String)],
     train: &Dataset,
     test: &Dataset,
-    positive: Option<ClassId>,
+    scoring: &Scoring,
     seed: u32,
     cancel: &Cancel,
 ) -> Result<Evaluation> {
@@ -152,7 +153,7 @@ pub(crate) fn fit(
     cancel.check()?;
     let (quality, predictions) = match schema.is_regression() {
         true => check_values(&values, test.n_rows()).map(|()| score_numbers(test, values, 0.0))?,
-        false => score_probabilities(probabilities.view(), classes, test, positive)?,
+        false => score_probabilities(probabilities.view(), classes, test, scoring)?,
     };
     let mut evaluation = Evaluation { scores: Scores::default(), predictions, encoding: details.encoding };
     evaluation.scores.set(Measure::FitSeconds, seconds);
@@ -167,7 +168,7 @@ fn score_probabilities(
     probabilities: ArrayView2<'_, f64>,
     classes: Option<Vec<ClassId>>,
     test: &Dataset,
-    positive: Option<ClassId>,
+    scoring: &Scoring,
 ) -> Result<(Scores, Predictions)> {
     let n_classes = test.schema().classes.len();
     check(probabilities, (test.n_rows(), n_classes))?;
@@ -175,7 +176,7 @@ fn score_probabilities(
     if classes.len() != test.n_rows() || classes.iter().any(|&class| class as usize >= n_classes) {
         return Err(Error::model("give one of the classes for each test row"));
     }
-    score_classes(test, positive, |block| {
+    score_classes(test, &TrueLabels::of(test).with_scoring(scoring), |block| {
         let probabilities = probabilities.slice_axis(Axis(0), block.clone().into()).to_owned();
         Ok(Prediction { classes: classes[block].to_vec(), probabilities })
     })

@@ -7,8 +7,11 @@ use tree_core::{Dataset, Seed};
 use super::folds::Folds;
 use super::splitters::UNTESTED;
 
+/// From this share of test rows with a copy in training, there is a notice.
+const NOTABLE_COPIES: f64 = 0.05;
+
 /// A group for each row, shared by exactly its copies. Groups are numbered as they first appear.
-pub(crate) fn copy_groups(data: &Dataset) -> Vec<u32> {
+pub(super) fn copy_groups(data: &Dataset) -> Vec<u32> {
     // Every missing value is the same, and so are the two zeros.
     let bits = |cell: f64| if cell.is_nan() { u64::MAX } else { (cell + 0.0).to_bits() };
     let mut groups = HashMap::with_capacity(data.n_rows());
@@ -21,8 +24,20 @@ pub(crate) fn copy_groups(data: &Dataset) -> Vec<u32> {
 }
 
 impl Folds {
+    /// A warning, if many test rows of `data` have a copy in training.
+    pub fn notice_of_copies(&self, data: &Dataset) -> Option<String> {
+        let share = self.copied_share(&copy_groups(data));
+        (share >= NOTABLE_COPIES).then(|| {
+        format!(
+            "{:.0}% of the test rows have a copy in training. If copies are one case entered more than once, the \
+                 scores are too good; --group-copies keeps them together",
+            100.0 * share
+        )
+    })
+    }
+
     /// The share of the first repeat's test rows that have a copy among their fold's training rows.
-    pub(crate) fn copied_share(&self, copies: &[u32]) -> f64 {
+    fn copied_share(&self, copies: &[u32]) -> f64 {
         let folds = &self.repeats[0];
         let time = |row: usize| self.times.as_ref().map_or(0, |times| times[row]);
         // Per fold, the time of its first test row. Per group: its first fold, whether it has others, its first time.

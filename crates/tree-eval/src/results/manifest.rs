@@ -3,10 +3,11 @@
 //! Format 2 only added optional fields to format 1, which is therefore read by the same types.
 
 use serde::{Deserialize, Serialize};
+use tree_core::Result;
 use tree_core::data::ClassId;
 
 use crate::digest::digest;
-use crate::measures::{Measure, TaskKind};
+use crate::measures::{Measure, Scoring, TaskKind};
 use crate::resampling::Resampling;
 
 /// The release that is running.
@@ -83,6 +84,8 @@ pub struct DatasetInfo {
     pub class_counts: Vec<usize>,
     /// The class that precision and recall are about, if one was named.
     pub positive: Option<ClassId>,
+    /// The costs that price every learner's mistakes, spelled as the parameter `costs` is.
+    pub costs: Option<String>,
     /// Where its folds come from, in words, if not from the study's resampling.
     pub own_folds: Option<String>,
     /// The number of repeats.
@@ -97,7 +100,16 @@ impl DatasetInfo {
     /// The [`Record::key`](crate::Record::key) of `learner`'s results on this data set.
     pub fn key(&self, learner: &LearnerInfo) -> String {
         let positive = self.positive.map(|class| class.to_string());
-        digest([&self.data_hash, &self.folds_hash, &learner.hash].into_iter().chain(&positive))
+        digest(
+            [&self.data_hash, &self.folds_hash, &learner.hash]
+                .into_iter()
+                .chain(&positive)
+                .chain(&self.costs),
+        )
+    }
+
+    pub(crate) fn scoring(&self) -> Result<Scoring> {
+        Ok(Scoring { positive: self.positive, ..Scoring::new(&self.classes, None, self.costs.as_deref())? })
     }
 
     /// Whether its label is a class or a number.

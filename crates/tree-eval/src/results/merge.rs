@@ -136,6 +136,9 @@ impl Manifest {
                 Some(other) if other.positive != own.positive => {
                     return Some(format!("the positive class of {:?} differs", own.name));
                 }
+                Some(other) if other.costs != own.costs => {
+                    return Some(format!("the costs on {:?} differ", own.name));
+                }
                 _ => {}
             }
         }

@@ -3,13 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use tree_core::data::ClassId;
 use tree_core::train::growth_groups;
 use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
 use super::entrant::{Candidates, Entrant};
 use super::task::Task;
-use crate::measures::{Evaluation, Measure, TrueLabels, evaluate};
+use crate::measures::{Evaluation, Measure, Scoring, TrueLabels, evaluate};
 use crate::outside::{self, Outside};
 use crate::resampling::Split;
 use crate::results::{Record, Status};
@@ -41,6 +40,7 @@ pub(super) struct Fold<'a> {
     fold: usize,
     train: Dataset,
     test: Dataset,
+    scoring: Scoring,
 }
 
 /// What tuning chose, and how long it took.
@@ -49,7 +49,8 @@ type Choice = (Settings, Duration);
 impl<'a> Fold<'a> {
     pub fn new(task: &'a Task, repeat: usize, fold: usize) -> Result<Self> {
         let (data, split) = (task.load()?, task.folds.split(repeat, fold));
-        Ok(Self { task, repeat, fold, train: data.select(&split.train), test: data.select(&split.test) })
+        let (train, test) = (data.select(&split.train), data.select(&split.test));
+        Ok(Self { task, repeat, fold, train, test, scoring: task.info.scoring()? })
     }
 
     /// The record of each of `entrants`, which are one, or several that [share fits](Entrant::shares_fits_with).
@@ -100,12 +101,8 @@ impl<'a> Fold<'a> {
         }
     }
 
-    fn positive(&self) -> Option<ClassId> {
-        self.task.info.positive
-    }
-
     fn tuning(&self, entrant: &Entrant) -> Option<Tuning> {
-        entrant.tuning.clone().map(|tuning| Tuning { positive: self.positive(), ..tuning })
+        entrant.tuning.clone().map(|tuning| Tuning { scoring: self.scoring.clone(), ..tuning })
     }
 
     fn run_ours(&self, entrants: &[&Entrant], cancel: &Cancel) -> Result<Vec<Record>> {
@@ -127,7 +124,7 @@ impl<'a> Fold<'a> {
         let scores = grid.inner_scores(&self.train, None, &tuning, self.task.seed, cancel)?;
         let best = ranges
             .into_iter()
-            .map(|own| Ok(grid.learners()[tuning.best(&self.train, &scores, own)?].clone()));
+            .map(|own| Ok(grid.learners()[tuning.best(&self.train, &scores, own)?.position].clone()));
         let (chosen, elapsed) = (best.collect::<Result<Vec<_>>>()?, start.elapsed());
         let evaluations = self.fit_ours(&chosen, cancel)?;
         let record = |(at, evaluation): (usize, Evaluation)| {
@@ -166,7 +163,7 @@ impl<'a> Fold<'a> {
 
     fn evaluate(&self, model: &Model, fit_time: Duration, cancel: &Cancel) -> Result<Evaluation> {
         cancel.check()?;
-        let mut evaluation = evaluate(model, &self.test, self.positive())?;
+        let mut evaluation = evaluate(model, &self.test, &self.scoring)?;
         evaluation.scores.set(Measure::FitSeconds, fit_time.as_secs_f64());
         Ok(evaluation)
     }
@@ -180,7 +177,7 @@ impl<'a> Fold<'a> {
     ) -> Result<Record> {
         let (train, seed) = (&self.train, self.task.seed);
         let fit = |settings: &Settings, train: &Dataset, test: &Dataset| {
-            outside::fit(learner, settings, train, test, self.positive(), seed, cancel)
+            outside::fit(learner, settings, train, test, &self.scoring, seed, cancel)
         };
         let Some(tuning) = self.tuning(entrant) else {
             return fit(&grid[0], train, &self.test).map(Record::from);
@@ -192,7 +189,7 @@ impl<'a> Fold<'a> {
         };
         // One at a time, as each fit is told that it may use all of this pool's threads.
         let scores: Vec<_> = tuning.splits(train, None, seed)?.iter().map(score).collect::<Result<_>>()?;
-        let choice = (grid[tuning.best(train, &scores, 0..grid.len())?].clone(), start.elapsed());
+        let choice = (grid[tuning.best(train, &scores, 0..grid.len())?.position].clone(), start.elapsed());
         Ok(tuned_record(fit(&choice.0, train, &self.test)?, choice))
     }
 }

@@ -3,21 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use ndarray::Axis;
 use sha2::{Digest, Sha256};
-use tree_core::data::{ClassId, Target};
+use tree_core::data::Target;
 use tree_core::file::atomic;
-use tree_core::params::suggestion;
-use tree_core::{Dataset, Error, Feature, Result, Schema};
+use tree_core::{Dataset, Error, Feature, Result};
 use tree_io::escape_formula;
 
 use super::storage::{DataCache, Storage};
 use crate::digest::digest;
-use crate::resampling::{Folds, Resampling, UNTESTED, copy_groups};
+use crate::measures::Scoring;
+use crate::resampling::{Folds, Resampling, UNTESTED};
 use crate::results::{DatasetInfo, table};
-
-/// From this share of test rows with a copy in training, a task has a notice.
-const NOTABLE_COPIES: f64 = 0.05;
 
 /// A named data set, divided once for all learners.
 #[derive(Clone)]
@@ -67,21 +63,13 @@ impl Task {
 
     fn divide(
         name: &str,
-        mut data: Dataset,
+        data: Dataset,
         groups: Option<Vec<u32>>,
         resampling: &Resampling,
         given: Option<Folds>,
     ) -> Result<Self> {
         // Tie each row to its time or its group, and drop those that have no weight.
-        resampling.check()?;
-        if let Some(column) = &resampling.time {
-            data = with_time_column(&data, column)?;
-        }
-        if let Some(groups) = groups.or_else(|| resampling.group_copies.then(|| copy_groups(&data))) {
-            data = data.with_groups(groups)?;
-        } else if resampling.group.is_some() && data.groups().is_none() {
-            return Err(Error::data("grouped folds need one group per row"));
-        }
+        let mut data = resampling.relate_rows(data, groups)?;
         let kept: Vec<usize> =
             (0..data.n_rows()).filter(|&row| data.weights().is_none_or(|own| own[row] > 0.0)).collect();
         if kept.len() < data.n_rows() {
@@ -95,7 +83,8 @@ impl Task {
         let mut class_counts = vec![0; schema.classes.len()];
         data.labels().iter().for_each(|&label| class_counts[label as usize] += 1);
         let assignments = folds.assignments().iter().map(|own| hash(own.iter().map(|&fold| fold.into())));
-        let notices = [rare_classes(&schema.classes, &class_counts, folds.n_folds()), copies(&data, &folds)];
+        let notices =
+            [rare_classes(&schema.classes, &class_counts, folds.n_folds()), folds.notice_of_copies(&data)];
         let info = DatasetInfo {
             name: name.to_owned(),
             data_hash: hash_data(&data),
@@ -106,6 +95,7 @@ impl Task {
             classes: schema.classes.clone(),
             class_counts,
             positive: None,
+            costs: None,
             own_folds: None,
             repeats: folds.n_repeats(),
             folds: folds.n_folds(),
@@ -115,15 +105,14 @@ impl Task {
         Ok(Self { info, storage: Storage::Held(Arc::new(data)), folds, row_numbers, seed: resampling.seed })
     }
 
-    /// Names the class that precision and recall are about. A numeric label has none, and is left as it is.
-    pub fn with_positive(mut self, class: &str) -> Result<Self> {
-        let DatasetInfo { name, classes, positive, .. } = &mut self.info;
-        *positive = classes.iter().position(|own| own == class).map(|at| at as ClassId);
-        if positive.is_none() && !classes.is_empty() {
-            let some = &classes[..classes.len().min(20)];
-            return Err(Error::usage(format!(
-                "{name} has no class {class:?} to be the positive one; it has {some:?}"
-            )));
+    /// Names the positive class, and the costs that price every learner's mistakes; see [`Scoring::new`]. A numeric label
+    /// has neither, and is left as it is.
+    pub fn with_scoring(mut self, positive: Option<&str>, costs: Option<&str>) -> Result<Self> {
+        let info = &mut self.info;
+        if !info.classes.is_empty() {
+            let scoring =
+                Scoring::new(&info.classes, positive, costs).map_err(|error| error.at(&info.name))?;
+            (info.positive, info.costs) = (scoring.positive, costs.map(str::to_owned));
         }
         Ok(self)
     }
@@ -172,39 +161,6 @@ impl Task {
     pub fn folds(&self) -> &Folds {
         &self.folds
     }
-}
-
-/// `data` with the feature `name` taken out, to be each row's time.
-fn with_time_column(data: &Dataset, name: &str) -> Result<Dataset> {
-    let mut features = data.schema().features.clone();
-    let exact = features.iter().position(|own| own.name == name);
-    let at = exact
-        .or_else(|| features.iter().position(|own| own.name.eq_ignore_ascii_case(name)))
-        .ok_or_else(|| {
-            let hint = suggestion(name, features.iter().map(|own| &*own.name));
-            Error::usage(format!("the time must be one of the features, and none is named {name:?}{hint}"))
-        })?;
-    if features.remove(at).is_categorical() {
-        return Err(Error::data(format!(
-            "column {name:?} holds text, which has no order; give times as numbers or dates"
-        )));
-    }
-    let others: Vec<usize> = (0..=features.len()).filter(|&column| column != at).collect();
-    let (schema, rows) = (Schema { features, ..data.schema().clone() }, data.rows().select(Axis(1), &others));
-    Dataset::with_target(schema, rows, data.target().clone(), data.weights().map(<[f64]>::to_vec))?
-        .with_row_numbers((0..data.n_rows()).map(|row| data.row_number(row)).collect())?
-        .with_times(data.rows().column(at).to_vec())
-}
-
-fn copies(data: &Dataset, folds: &Folds) -> Option<String> {
-    let share = folds.copied_share(&copy_groups(data));
-    (share >= NOTABLE_COPIES).then(|| {
-        format!(
-            "{:.0}% of the test rows have a copy in training. If copies are one case entered more than once, the \
-             scores are too good; --group-copies keeps them together",
-            100.0 * share
-        )
-    })
 }
 
 fn rare_classes(classes: &[String], counts: &[usize], n_folds: usize) -> Option<String> {

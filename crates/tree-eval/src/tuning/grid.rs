@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use tree_core::data::{ClassId, Preprocessing, TrainSet};
+use tree_core::data::{Preprocessing, TrainSet};
 use tree_core::train::{FitOptions, GrowthGroup, growth_groups};
 use tree_core::{Cancel, Dataset, Error, Learner, Model, Result};
 
-use super::inner_folds::Tuning;
+use super::inner_folds::{Best, Tuning};
 use crate::limits;
-use crate::measures::{Measure, Scores, TaskKind, TrueLabels, measure_size, score_model};
+use crate::measures::{Measure, Scores, Scoring, TaskKind, TrueLabels, measure_size, score_model};
 
 /// The values to try, per parameter.
 pub type Axes = Vec<(String, Vec<String>)>;
@@ -90,26 +90,26 @@ impl Grid {
         wanted: &[Measure],
         cancel: &Cancel,
     ) -> Result<Vec<Scores>> {
-        self.scores_about(None, train, test, wanted, cancel)
+        self.scores_under(&Scoring::default(), train, test, wanted, cancel)
     }
 
-    /// [`scores`](Self::scores), with a `positive` class.
-    fn scores_about(
+    /// [`scores`](Self::scores), with a positive class or costs.
+    fn scores_under(
         &self,
-        positive: Option<ClassId>,
+        scoring: &Scoring,
         train: &TrainSet,
         test: &Dataset,
         wanted: &[Measure],
         cancel: &Cancel,
     ) -> Result<Vec<Scores>> {
-        let (rows, actual) = (test.rows_for(train.schema())?, TrueLabels::of(test).with_positive(positive));
+        let (rows, actual) = (test.rows_for(train.schema())?, TrueLabels::of(test).with_scoring(scoring));
         let rows = rows.as_standard_layout();
         let score = |model: Model| {
             cancel.check()?;
             let needs_probabilities = wanted.iter().any(|measure| measure.needs_probabilities());
             let mut scores = match needs_probabilities || test.schema().is_regression() {
-                true => score_model(&model, rows.view(), test, positive)?.0,
-                false => actual.score_classes(&model.predict(rows.view())?),
+                true => score_model(&model, rows.view(), test, scoring)?.0,
+                false => actual.clone().or_costs_of(&model).score_classes(&model.predict(rows.view())?),
             };
             measure_size(&model, rows.view(), wanted, &mut scores).map(|()| scores)
         };
@@ -137,6 +137,18 @@ impl Grid {
         seed: u32,
         cancel: &Cancel,
     ) -> Result<usize> {
+        Ok(self.best(train, groups, tuning, seed, cancel)?.position)
+    }
+
+    /// [`choose`](Self::choose), with the score that won.
+    pub fn best(
+        &self,
+        train: &Dataset,
+        groups: Option<&[u32]>,
+        tuning: &Tuning,
+        seed: u32,
+        cancel: &Cancel,
+    ) -> Result<Best> {
         tuning.best(train, &self.inner_scores(train, groups, tuning, seed, cancel)?, 0..self.learners.len())
     }
 
@@ -155,8 +167,8 @@ impl Grid {
         }
         let wanted = [tuning.measure(TaskKind::of(&train.schema().classes)), Measure::Nodes];
         tuning.score_folds(train, groups, seed, |split| {
-            self.scores_about(
-                tuning.positive,
+            self.scores_under(
+                &tuning.scoring,
                 &ranked.subset(&split.train)?,
                 &train.select(&split.test),
                 &wanted,

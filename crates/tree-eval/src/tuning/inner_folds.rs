@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer};
-use tree_core::data::ClassId;
 use tree_core::{Dataset, Error, Result, Seed};
 
-use crate::measures::{Measure, Scores, TaskKind};
+use crate::measures::{Measure, Scores, Scoring, TaskKind};
 use crate::resampling::{Folds, Resampling, Split, count_distinct, time_ranks};
 
 /// Mean scores this close, for their size, are equal: their sums differ only by rounding.
@@ -25,9 +24,20 @@ pub struct Tuning {
     pub measures: Vec<Measure>,
     /// The most settings that are tried. A larger grid is sampled.
     pub max_settings: Option<usize>,
-    /// The class that precision and recall are about; see [`TrueLabels`](crate::measures::TrueLabels).
+    /// The positive class and the costs, for the measures that need them.
     #[serde(skip)]
-    pub positive: Option<ClassId>,
+    pub scoring: Scoring,
+}
+
+/// The setting that tuning chose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Best {
+    /// Its position among those that were tried.
+    pub position: usize,
+    /// The measure that chose it.
+    pub measure: Measure,
+    /// Its mean over the inner folds. As the best of many it is a little too good.
+    pub score: f64,
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<Measure>, D::Error> {
@@ -38,7 +48,7 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Resul
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { folds: 5, measures: Vec::new(), max_settings: None, positive: None }
+        Self { folds: 5, measures: Vec::new(), max_settings: None, scoring: Scoring::default() }
     }
 }
 
@@ -81,7 +91,7 @@ impl Tuning {
         score: impl Fn(&Split) -> Result<Vec<Scores>> + Sync,
     ) -> Result<usize> {
         let scores = self.score_folds(train, groups, seed, score)?;
-        self.best(train, &scores, 0..scores[0].len())
+        Ok(self.best(train, &scores, 0..scores[0].len())?.position)
     }
 
     /// The inner folds of `train`.
@@ -118,11 +128,16 @@ impl Tuning {
         train: &Dataset,
         scores: &[Vec<Scores>],
         positions: Range<usize>,
-    ) -> Result<usize> {
+    ) -> Result<Best> {
         let task = TaskKind::of(&train.schema().classes);
         let mut measure = self.measure(task);
         // A measure that is undefined on a fold is so for every setting.
         if scores.iter().all(|fold| fold[0].get(measure).is_none()) {
+            if measure == Measure::Cost {
+                return Err(Error::usage(
+                    "tuning by cost needs the costs of mistakes; give costs, such as yes:5",
+                ));
+            }
             if task == TaskKind::Classification {
                 return Err(Error::data(format!(
                     "{measure} is undefined on every inner fold; tune by accuracy"
@@ -131,7 +146,8 @@ impl Tuning {
             measure = Measure::Rmse;
         }
         let mean = |at: usize, measure| {
-            scores.iter().filter_map(|fold| fold[at].get(measure)).sum::<f64>() / scores.len() as f64
+            let defined = || scores.iter().filter_map(|fold| fold[at].get(measure));
+            defined().sum::<f64>() / defined().count().max(1) as f64
         };
         let merit =
             |at: usize| if measure.higher_is_better() { mean(at, measure) } else { -mean(at, measure) };
@@ -139,6 +155,7 @@ impl Tuning {
         let slack = TIE * if measure.has_units() { best.abs() } else { 1.0 };
         let tied = positions.clone().filter(|&at| merit(at) >= best - slack);
         let smallest = tied.min_by(|&a, &b| mean(a, Measure::Nodes).total_cmp(&mean(b, Measure::Nodes)));
-        Ok(smallest.unwrap_or(positions.start))
+        let position = smallest.unwrap_or(positions.start);
+        Ok(Best { position, measure, score: mean(position, measure) })
     }
 }

@@ -2,7 +2,7 @@ use ndarray::Array2;
 use serde::Deserialize;
 use tree_core::model::Prediction;
 use tree_core::tree::most_probable;
-use tree_eval::measures::{TaskKind, TrueLabels};
+use tree_eval::measures::{Scoring, TaskKind, TrueLabels};
 use tree_eval::{Measure, Scores};
 
 use crate::{cases, labelled};
@@ -21,7 +21,7 @@ fn every_measure_of_quality_agrees_with_scikit_learn() {
         let (votes, n_classes) = (&case.votes, case.votes[0].len());
         let share = |(row, class): (usize, usize)| votes[row][class] / votes[row].iter().sum::<f64>();
         let scores = TrueLabels::of(&labelled(&case.labels, n_classes, case.weights.clone()))
-            .with_positive(case.positive)
+            .with_scoring(&Scoring { positive: case.positive, costs: None })
             .score(&Prediction {
                 classes: votes.iter().map(|row| most_probable(row)).collect(),
                 probabilities: Array2::from_shape_fn((votes.len(), n_classes), share),

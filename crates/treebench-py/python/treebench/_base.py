@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _settings
 from ._cells import FLOATS, Cells, Rows, as_rows, read_for, read_for_training, warn
 from ._frames import Naming, is_frame, labels_of_columns, names_of, naming_of
-from ._names import LABEL_TYPE, labels_of
+from ._names import LABEL_TYPE, labels_of, spell
 from ._native import Columns, Learner, Model, tune
 from ._table import FilePath, Table
 
@@ -96,19 +96,26 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Fit on an array or a frame. NaN and None are missing values, and columns of text are categories."""
         return self._fit(X, y, sample_weight)
 
-    def tune(self, X: Any, y: Any, sample_weight: Any = None, *, measure: str | None = None) -> Self:
+    def tune(
+        self, X: Any, y: Any, sample_weight: Any = None, *, measure: str | None = None, positive: Any = None
+    ) -> Self:
         """Like `fit`, but first chooses the arguments that were left out, by 5-fold cross-validation.
 
-        They are in `best_params_` afterwards. `measure` is accuracy or R² unless it names another.
+        They are in `best_params_` afterwards, and their mean score is `best_score_`. `measure` is accuracy
+        or R² unless it names another, and `positive` is the class that precision and recall are about.
         """
-        return self._fit(X, y, sample_weight, tuned_by=[measure] if measure else [])
+        return self._fit(X, y, sample_weight, tuned_by=(measure, positive))
 
-    def evaluate(self, X: Any, y: Any, sample_weight: Any = None, *, positive: Any = None) -> dict[str, Any]:
+    def evaluate(
+        self, X: Any, y: Any, sample_weight: Any = None, *, positive: Any = None, costs: Any = None
+    ) -> dict[str, Any]:
         """Measures, confusions, calibration and permutation importance, as in `treebench evaluate`."""
         table, _ = self._table(
             self._cells(X), Columns.of_model(self._model), y, sample_weight, is_first=False
         )
-        found: dict[str, Any] = json.loads(self._model.evaluate(table, self._positive(positive), self.n_jobs))
+        prices = None if costs is None else _settings.text(costs)
+        text = self._model.evaluate(table, self._positive(positive), prices, self.n_jobs)
+        found: dict[str, Any] = json.loads(text)
         return found
 
     def shap_values(self, X: Any) -> NDArray[np.float64]:
@@ -251,21 +258,28 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return self._learner().spec
 
     def _fit(
-        self, X: Any, y: Any, weights: Any, declared: Any = None, tuned_by: list[str] | None = None
+        self,
+        X: Any,
+        y: Any,
+        weights: Any,
+        declared: Any = None,
+        tuned_by: tuple[str | None, Any] | None = None,
     ) -> Self:
         rows, keep = as_rows(X), [self.keep] if isinstance(self.keep, str) else list(self.keep or ())
         cells, columns = read_for_training(rows, keep, self.n_jobs)
         table, classes = self._table(cells, columns, y, weights, declared, is_first=True)
         settings, chosen = self._texts(classes), None
         if tuned_by is not None:
-            chosen = tune(self._name, settings, table, tuned_by, self.n_jobs)
+            measure, positive = tuned_by
+            name = None if positive is None else spell(positive)
+            chosen, score = tune(self._name, settings, table, measure, name, self.n_jobs)
         model = self._grow(Learner(self._name, settings + (chosen or [])), table)
         self._adopt(model, dict(zip(table.classes, classes, strict=True)), classes.dtype, naming_of(rows))
         if self._naming == "text" and len(names := names_of(rows)) == self.n_features_in_:
             # The model's own names are trimmed.
             self.feature_names_in_ = np.array(names, dtype=object)
         if chosen is not None:
-            self.best_params_ = _settings.as_arguments(chosen)
+            self.best_params_, self.best_score_ = _settings.as_arguments(chosen), score
         return self
 
     def _grow(self, learner: Learner, table: Table, hooks: Hooks = (None, None)) -> Model:
@@ -288,6 +302,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self._model = model.with_metadata({_NAMING: naming})
         self._naming, self.n_features_in_, self.n_outputs_ = naming, len(model.names), 1
         self.__dict__.pop("best_params_", None)
+        self.__dict__.pop("best_score_", None)
         is_plain = naming != "text" and self._model.takes_plain_numbers
         self._plain_shape = (self.n_features_in_,) if is_plain else None
         self.__dict__.pop("feature_names_in_", None)

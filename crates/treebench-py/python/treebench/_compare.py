@@ -20,6 +20,7 @@ from ._frames import Frame, column_of, frame_of, is_frame, labels_of_columns, na
 from ._names import spell
 from ._native import Study, Task
 from ._outsider import Outsider
+from ._settings import text
 from ._table import FilePath
 
 _log = logging.getLogger("treebench")
@@ -49,6 +50,7 @@ def compare(
     sizes: Sequence[int] | None = None,
     control: str | None = None,
     positive: Any = None,
+    costs: str | Mapping[Any, float] | None = None,
     fit_timeout: float | None = None,
     title: str | None = None,
     alpha: float | None = None,
@@ -95,6 +97,7 @@ def compare(
     settings |= _given(
         task=task, sizes=sizes, control=control, positive=None if positive is None else spell(positive)
     )
+    settings |= _given(costs=None if costs is None else text(costs))
     settings |= {"resampling": resampling, "python": sys.executable}
     plan = _json(settings)
     if isinstance(learners, Mapping) and learners.keys() & {"grid", "size", "parameters"}:

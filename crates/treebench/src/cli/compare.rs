@@ -10,6 +10,7 @@ use treebench::{DataEntry, Plan};
 
 use super::data_options::DataOptions;
 use super::output;
+use super::related_rows::RelatedRows;
 use super::report_options::ReportOptions;
 
 /// Cross-validate learners on data sets, and say which differences are real
@@ -43,6 +44,9 @@ pub struct Args {
     /// The class that precision and recall are about [default: the second of two]
     #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
     positive: Option<String>,
+    /// What mistakes cost in every learner's measure `cost`, as yes:5 or yes>no:5;no>yes:2; others cost 1
+    #[arg(long, value_name = "CLASS:COST;...", allow_hyphen_values = true)]
+    costs: Option<String>,
     /// The measures to show; the first decides the verdict and tuning [default: accuracy,auc or r2,rmse,mae]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     measure: Vec<Measure>,
@@ -82,18 +86,11 @@ struct ResamplingOptions {
     /// Test on this share of the rows, in place of folds
     #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
     holdout: Option<f64>,
-    /// Keep rows with the same value in this column on one side of every split
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
-    /// Keep rows with the same features on one side of every split
-    #[arg(long)]
-    group_copies: bool,
-    /// Test on later rows by this column of numbers or dates, and train only on earlier ones
-    #[arg(long, value_name = "COLUMN")]
-    time: Option<String>,
     /// Take the folds from a file like the folds.csv that --out writes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repeats", "holdout"])]
     folds_file: Option<PathBuf>,
+    #[command(flatten)]
+    related: RelatedRows,
 }
 
 impl ResamplingOptions {
@@ -101,16 +98,14 @@ impl ResamplingOptions {
         // A way of dividing that is chosen here replaces the study's.
         let is_chosen = self.folds.is_some() || self.holdout.is_some() || self.folds_file.is_some();
         let way = if is_chosen { Resampling::default() } else { study.clone() };
-        Resampling {
+        self.related.over(Resampling {
             folds: self.folds.unwrap_or(way.folds),
             repeats: self.repeats.unwrap_or(if self.folds_file.is_some() { 1 } else { study.repeats }),
             seed: self.seed.unwrap_or(study.seed),
             holdout: self.holdout.or(way.holdout),
-            group: self.group.or(study.group),
-            group_copies: self.group_copies || study.group_copies,
-            time: self.time.or(study.time),
             file: self.folds_file.or(way.file),
-        }
+            ..study
+        })
     }
 }
 
@@ -146,6 +141,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     plan.fit_timeout = args.fit_timeout.or(plan.fit_timeout);
     plan.tuning.max_settings = args.max_settings.or(plan.tuning.max_settings);
     plan.positive = args.positive.or(plan.positive);
+    plan.costs = args.costs.or(plan.costs);
     if !args.sizes.is_empty() {
         plan.sizes = args.sizes;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use tree_core::{Cancel, Model};
-use tree_eval::Measure;
+use tree_eval::measures::{Measure, Scoring};
 use treebench::Assessment;
 
 use super::data_options::DataOptions;
@@ -26,6 +26,9 @@ pub struct Args {
     /// The class that precision, recall and calibration are about [default: the threshold's, or the second of two]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
+    /// What mistakes cost in the measure `cost`, as yes:5 or yes>no:5;no>yes:2 [default: the model's own costs]
+    #[arg(long, value_name = "CLASS:COST;...", allow_hyphen_values = true)]
+    costs: Option<String>,
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -35,11 +38,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let model = treebench::load_model(&args.model)?;
+    let scoring = Scoring::new(&model.schema().classes, args.positive.as_deref(), args.costs.as_deref())?;
     let data = treebench::locate(&args.data, &args.options.read_options())?;
     let loaded = output::during("reading", || tree_io::read_labelled(&data.source, &model, &data.options))?;
     data.notices.iter().chain(&loaded.notices).for_each(output::notice);
     let found = output::during("evaluating", || {
-        treebench::evaluate(&model, &loaded.dataset, args.positive.as_deref(), &Cancel::default())
+        treebench::evaluate(&model, &loaded.dataset, &scoring, &Cancel::default())
     })?;
     if let [first, ..] = &found.unknown_classes[..] {
         let count = found.unknown_classes.len();

@@ -8,13 +8,15 @@ use serde_json::json;
 use tree_core::data::{Encoder, Preprocessing, Target, TrainSet};
 use tree_core::train::FitOptions;
 use tree_core::{Cancel, Dataset, Error, Model, Result};
-use tree_eval::measures::{TaskKind, score_values};
-use tree_eval::{Measure, Scores, Tuning};
+use tree_eval::measures::{Scoring, score_values};
+use tree_eval::resampling::Folds;
+use tree_eval::{Measure, Resampling, Scores, Tuning};
 use treebench::Tuned;
 
 use super::data_options::DataOptions;
 use super::model_file;
 use super::output::{self, Format, readable};
+use super::related_rows::RelatedRows;
 
 const IMPORTANCES_SHOWN: usize = 10;
 const IMPORTANCES_TITLE: &str =
@@ -44,9 +46,14 @@ pub struct Args {
     /// What tuning chooses by [default: accuracy, or r2]
     #[arg(long, value_name = "NAME", requires = "tune")]
     measure: Option<Measure>,
+    /// The class that tuning's precision and recall are about [default: the threshold's, or the second of two]
+    #[arg(long, value_name = "CLASS", requires = "tune", allow_hyphen_values = true)]
+    positive: Option<String>,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten, next_help_heading = "Related rows, in tuning and in the learner's own validation")]
+    related: RelatedRows,
     #[command(flatten)]
     options: DataOptions,
 }
@@ -55,13 +62,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut learner = treebench::registry().parse(&args.learner)?;
     check_destination(&args.out, &args.data)?;
     model_file::check_replaceable(&args.out, args.overwrite)?;
-    let options = args.options.read_options();
+    let resampling = args.related.over(Resampling::default());
+    let options = resampling.read_options(args.options.read_options());
     let loaded = output::during("reading", || treebench::load(&args.data, &options))?;
     loaded.notices.iter().for_each(output::notice);
-    let (name, data) = (loaded.name, loaded.dataset);
+    let (name, data) = (loaded.name, resampling.relate_rows(loaded.dataset, loaded.groups)?);
     let (n_rows, shape) = (data.n_rows(), output::shape(&data));
     let tuned = args.tune.then(|| tune(&args, &data)).transpose()?;
-    learner = tuned.as_ref().map_or(learner, |(tuned, _)| tuned.learner.clone());
+    learner = tuned.as_ref().map_or(learner, |tuned| tuned.learner.clone());
 
     let how = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..FitOptions::default() };
     let start = Instant::now();
@@ -93,13 +101,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "trees": model.trees().len(), "nodes": size.nodes, "leaves": size.leaves, "depth": size.depth,
             "train_accuracy": scores.get(Measure::Accuracy), "oob_accuracy": model.out_of_bag_accuracy(),
             "train_r2": scores.get(Measure::R2), "train_rmse": scores.get(Measure::Rmse), "oob_r2": model.out_of_bag_r2(),
-            "tuned": tuned.map(|(tuned, _)| serde_json::Value::from_iter(tuned.chosen)),
+            "tuned": tuned.as_ref().map(|tuned| serde_json::Value::from_iter(tuned.chosen.clone())),
+            "tuning": tuned.map(|own| json!({"measure": own.measure, "score": own.score, "settings": own.n_tried})),
             "fit_seconds": fit_seconds, "importances": serde_json::Value::from_iter(importances),
         }));
     }
     let lines = [
         ("learner", Some(learner.spec().to_string())),
-        ("tuned", tuned.map(|(tuned, measure)| choice(&tuned, measure))),
+        ("tuned", tuned.as_ref().map(choice)),
+        ("cross-validated", tuned.map(|own| format!("{} {}", own.measure.title(), readable(own.score)))),
         ("data", Some(format!("{name}: {shape}"))),
         ("encoding", Some(encoding.join(", ")).filter(|steps| !steps.is_empty())),
         ("size", Some(format!("nodes {}, leaves {}, depth {}", size.nodes, size.leaves, size.depth))),
@@ -123,18 +133,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The best settings, and the measure that chose them.
-fn tune(args: &Args, data: &Dataset) -> Result<(Tuned, Measure)> {
-    let tuning = Tuning { measures: args.measure.into_iter().collect(), ..Tuning::default() };
-    let tuned = output::during("tuning", || {
-        treebench::tune(&args.learner.parse()?, data, &tuning, &Cancel::default())
-    })?;
-    Ok((tuned, tuning.measure(TaskKind::of(&data.schema().classes))))
+fn tune(args: &Args, data: &Dataset) -> Result<Tuned> {
+    // Tuning has its own answer to a table that is too small for these folds.
+    let folds = Folds::of(data, &Resampling::default()).ok();
+    folds.and_then(|folds| folds.notice_of_copies(data)).into_iter().for_each(output::notice);
+    let scoring = Scoring::new(&data.schema().classes, args.positive.as_deref(), None)?;
+    let tuning = Tuning { measures: args.measure.into_iter().collect(), scoring, ..Tuning::default() };
+    output::during("tuning", || treebench::tune(&args.learner.parse()?, data, &tuning, &Cancel::default()))
 }
 
-fn choice(tuned: &Tuned, measure: Measure) -> String {
+fn choice(tuned: &Tuned) -> String {
     let settings: Vec<_> = tuned.chosen.iter().map(|(key, value)| format!("{key}={value}")).collect();
-    format!("{}: the best {} of {} settings", settings.join(","), measure.title(), tuned.n_tried)
+    format!("{}: the best of {} settings", settings.join(","), tuned.n_tried)
 }
 
 /// Refuses, before any work, a destination that is the data itself or that cannot be written.

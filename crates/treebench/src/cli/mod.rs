@@ -15,6 +15,7 @@ mod learners;
 mod model_file;
 pub mod output;
 mod predict;
+mod related_rows;
 mod report;
 mod report_options;
 mod show;

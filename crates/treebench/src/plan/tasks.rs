@@ -22,6 +22,7 @@ pub(super) struct Loader {
     pub task: Option<TaskKind>,
     pub resampling: Resampling,
     pub positive: Option<String>,
+    pub costs: Option<String>,
 }
 
 impl Loader {
@@ -104,11 +105,8 @@ impl Loader {
     }
 
     fn options(&self, entry: &DataEntry) -> ReadOptions {
-        let mut options = entry.read.clone();
-        (options.group, options.task) = (self.resampling.group.clone(), options.task.or(self.task));
-        // A running number makes a good time, and would be left out as an id.
-        options.keep.extend(self.resampling.time.clone());
-        options
+        self.resampling
+            .read_options(ReadOptions { task: entry.read.task.or(self.task), ..entry.read.clone() })
     }
 
     fn divide(
@@ -138,7 +136,7 @@ impl Loader {
             None => Task::new(name, dataset, groups, resampling)?,
         };
         task.info().notices.iter().for_each(|text| notice(format!("{name}: {text}")));
-        self.positive.iter().try_fold(task, |task, class| task.with_positive(class))
+        task.with_scoring(self.positive.as_deref(), self.costs.as_deref())
     }
 }
 

@@ -360,6 +360,32 @@ fn precision_and_recall_are_about_the_positive_class() {
 }
 
 #[test]
+fn a_studys_costs_price_every_learner_alike() {
+    let folder = Folder::new();
+    let study = |more: &'static str| -> Vec<&str> {
+        let start =
+            "compare titanic --learner cart --learner cart:costs=1:2 --measure cost --folds 2 --out out";
+        start.split(' ').chain(more.split_whitespace()).collect()
+    };
+    folder.ok(&study("--costs 1:5 --tune --max-settings 3"));
+    let (scores, predictions) = (table(&folder, "out/scores.csv"), table(&folder, "out/predictions.csv"));
+    assert_eq!(scores.len(), 10);
+    for fit in scores {
+        let own =
+            predictions.iter().filter(|row| ["learner", "fold"].iter().all(|&key| row[key] == fit[key]));
+        let prices = own.map(|row| match (&*row["truth"], &*row["prediction"]) {
+            ("1", "0") => 5.0,
+            (truth, predicted) => f64::from(truth != predicted),
+        });
+        let number = |key: &str| fit[key].parse::<f64>().unwrap();
+        assert!((prices.sum::<f64>() / number("test_rows") - number("cost")).abs() < 1e-12, "{fit:?}");
+    }
+    folder.fails(&study("--costs 1:6 --tune --max-settings 3"), 1, "the costs on");
+    folder.fails(&study("--costs yes:6"), 2, "the classes are");
+    assert!(folder.ok(&study("--overwrite")).stderr.contains("--costs prices all"));
+}
+
+#[test]
 fn a_test_file_is_read_as_the_training_file_was() {
     let folder = Folder::new();
     let rows: String =
@@ -421,9 +447,9 @@ fn files_of_one_name_in_different_folders_share_a_study() {
     folder.fails(&["compare", "a/x/train.csv", "./a/x/train.csv"], 2, "occurs twice");
 }
 
-#[test]
-fn a_folder_of_the_second_format_opens_whole() {
-    let fixture = format!("{}/tests/fixtures/results-2", env!("CARGO_MANIFEST_DIR"));
+/// Opens a saved folder, and checks that the tables written anew in `out` hold all that its own do.
+fn reopened(name: &str) -> (Results, Folder) {
+    let fixture = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
     let (results, folder) = (Results::load(&[&fixture]).unwrap(), Folder::new());
     folder.ok(&["report", &fixture, "--out", "out"]);
     for file in ["scores.csv", "predictions.csv"] {
@@ -434,6 +460,22 @@ fn a_folder_of_the_second_format_opens_whole() {
             then.iter().zip(&now).all(|(then, now)| then.iter().all(|(column, cell)| now[column] == *cell))
         );
     }
+    (results, folder)
+}
+
+#[test]
+fn a_folder_with_times_costs_and_outside_learners_opens_whole() {
+    let (results, _) = reopened("results-2-costs");
+    let (manifest, by_file) = (&results.manifest, &results.manifest.datasets[1]);
+    assert_eq!((results.missing(), manifest.resampling.time.as_deref()), (0, Some("day")));
+    assert_eq!(by_file.costs.as_deref(), Some("high:3;low>high:2"));
+    assert_eq!(by_file.own_folds.as_deref(), Some("the test rows of late.csv"));
+    assert!(results.cell("by time", "broken")[0].status.failure().is_some());
+}
+
+#[test]
+fn a_folder_of_the_second_format_opens_whole() {
+    let (results, folder) = reopened("results-2");
     let manifest = &results.manifest;
     assert_eq!(
         (results.missing(), manifest.control.as_deref(), manifest.datasets[0].positive),

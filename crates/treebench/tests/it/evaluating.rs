@@ -23,7 +23,9 @@ fn classes_are_matched_by_name_and_new_ones_are_mistakes() {
     assert_eq!(found["confusions"][1], json!({"actual": "b", "predicted": "c", "rows": 1.0}));
     assert_eq!(found["calibration"][1], json!({"rows": 4.0, "predicted": 1.0, "observed": 0.75}));
     assert_eq!(parsed(&folder, &["evaluate", "m", "new.csv", "--positive", "b"])["measures"]["recall"], 0.5);
-    folder.fails(&["evaluate", "m", "new.csv", "--positive", "z"], 2, "none of");
+    folder.fails(&["evaluate", "m", "new.csv", "--positive", "z"], 2, "no class \"z\"");
+    let priced = parsed(&folder, &["evaluate", "m", "new.csv", "--costs", "b>c:7"]);
+    assert_eq!(priced["measures"]["cost"], (7.0 + 1.0) / 4.0);
     folder.fails(&["evaluate", "m", "other.csv"], 1, "knows none");
 }
 
@@ -81,4 +83,43 @@ fn tuning_saves_the_model_of_the_settings_that_it_names() {
         2,
         "not a measure for",
     );
+}
+
+#[test]
+fn tuning_gives_the_score_that_a_study_gives_its_choice() {
+    let folder = Folder::new();
+    let by_recall = ["--measure", "recall", "--positive", "0"];
+    for (data, options) in [("titanic", &by_recall[..]), ("yacht", &["--measure", "rmse"])] {
+        let call = [&["fit", data, "--learner", "cart:seed=42", "--tune", "--out", "m"], options].concat();
+        let tuned = parsed(&folder, &call);
+        let setting = |(key, value): (&String, &Value)| format!(",{key}={}", value.as_str().unwrap());
+        let chosen: String = tuned["tuned"].as_object().unwrap().iter().map(setting).collect();
+        let study = ["compare", data, "--learner", &format!("cart:seed=42{chosen}"), "--format", "csv"];
+        let means = folder.ok(&[&study, options].concat()).stdout;
+        let mean: f64 =
+            csv::Reader::from_reader(means.as_bytes()).records().next().unwrap().unwrap()[5].parse().unwrap();
+        assert!((tuned["tuning"]["score"].as_f64().unwrap() - mean).abs() < 1e-9, "{tuned} {means}");
+        assert!(folder.ok(&call).stdout.contains("cross-validated"));
+    }
+    folder.fails(
+        &["fit", "iris", "--learner", "cart", "--tune", "--measure", "cost", "--out", "m"],
+        2,
+        "give costs",
+    );
+}
+
+#[test]
+fn tuning_warns_of_copies_and_can_keep_them_together() {
+    let (folder, mut random) = (Folder::new(), Seed::new(3));
+    let person = |at: usize| format!("p{at},{},{}\n", random.uniform(), random.below(2)).repeat(4);
+    folder.write("rows.csv", "person,x,y\n".to_owned() + &(0..150).map(person).collect::<String>());
+    let tuned = |options: &str| {
+        let call = format!("fit rows.csv --learner cart --tune --out m --format json {options}");
+        let run = folder.ok(&call.split(' ').collect::<Vec<_>>());
+        let summary: Value = serde_json::from_str(&run.stdout).unwrap();
+        (summary["tuning"]["score"].as_f64().unwrap() > 0.8, run.stderr.contains("--group-copies"))
+    };
+    assert_eq!(tuned("--ignore person"), (true, true));
+    assert_eq!(tuned("--ignore person --group-copies"), (false, false));
+    assert_eq!(tuned("--group person"), (false, false));
 }

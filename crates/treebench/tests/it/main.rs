@@ -7,6 +7,7 @@ mod distilled;
 mod evaluating;
 mod everyday;
 mod fit_predict;
+mod later_data;
 mod mangled;
 mod mangled_models;
 mod manual;

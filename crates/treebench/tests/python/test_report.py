@@ -118,3 +118,7 @@ def test_latex_compiles_and_fits_the_page(report: Path) -> None:
     log = run(report, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
     assert "Float too large" not in log
     assert "Overfull" not in log
+    if shutil.which("pdffonts"):
+        fonts = run(report, "pdffonts", "paper.pdf").splitlines()[2:]
+        assert any("Arimo" in font for font in fonts)
+        assert all(font.split()[-5] == "yes" for font in fonts), "a font is not embedded"
