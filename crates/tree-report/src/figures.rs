@@ -47,8 +47,10 @@ pub(crate) fn tradeoffs(part: &Part<'_>) -> Vec<Figure> {
         let caption =
             part.named(&format!("Mean {title} and median {cost} on {}.{left_out}", part.data_in_words()));
         let figure = Tradeoff {
+            title: part.named(&format!("{} against {cost} on {}", capitalised(&title), part.data_in_words())),
             series,
             baseline: part.scores.baseline,
+            control: part.scores.control,
             score_title: capitalised(&title),
             cost_title: &(capitalised(cost) + unit),
             ticks: Vec::new(),
@@ -69,14 +71,18 @@ pub(crate) fn size_curves(sizes: &Sizes<'_>, task_name: &str) -> Option<Figure> 
     let (series, left_out) = drawable(sizes.main(), curves.enumerate(), "size");
     series.first()?;
     let data = if sizes.n_sets > 3 { count(sizes.n_sets, "data set") } else { sizes.main().data_in_words() };
+    let has_no_limit = series.iter().any(|own| !sizes.curves[own.style].has_budget);
+    let unlimited = if has_no_limit { " A learner without one stands at its median size." } else { "" };
     let figure = Tradeoff {
+        title: format!("{} against the limit on size, on {data}", capitalised(&sizes.score_title)),
         series,
         baseline: sizes.main().scores.baseline,
+        control: sizes.main().scores.control,
         score_title: capitalised(&sizes.score_title),
         cost_title: "Limit on size, in conditions",
         ticks: limits,
         caption: format!(
-            "Mean {} on {data} at each limit on size. A learner without one stands at its median size.{}{left_out}",
+            "Mean {} on {data} at each limit on size.{unlimited}{}{left_out}",
             sizes.score_title,
             sizes.excess()
         ),

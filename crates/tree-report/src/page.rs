@@ -4,7 +4,7 @@ use askama::Template;
 use rayon::prelude::*;
 use tree_core::Result;
 use tree_core::data::ClassId;
-use tree_eval::results::DatasetInfo;
+use tree_eval::results::{DatasetInfo, LearnerInfo};
 use tree_eval::{Record, Results};
 
 use crate::analysis::Analysis;
@@ -93,6 +93,15 @@ impl<'a> Page<'a> {
         })
     }
 
+    /// Each learner once, at its largest size.
+    fn largest_learners(&self) -> impl Iterator<Item = &LearnerInfo> {
+        let learners = self.results.map_or(&[][..], |results| &results.manifest.learners);
+        let limit = |learner: &LearnerInfo| learner.budget.as_ref().map(|budget| budget.max_size);
+        learners.iter().filter(move |own| {
+            learners.iter().all(|other| other.family() != own.family() || limit(other) <= limit(own))
+        })
+    }
+
     pub fn figures(&self) -> Vec<&Figure> {
         let sizes = self.sizes.iter().flat_map(|(figure, _)| figure);
         let chapters = self.chapters.iter().flat_map(|own| own.critical.iter().chain(&own.tradeoffs));
@@ -109,6 +118,10 @@ impl<'a> Chapter<'a> {
             tuning: part.tuning_table(),
             tradeoffs: figures::tradeoffs(part),
         }
+    }
+
+    fn tradeoffs_heading(&self) -> &str {
+        if self.part.max_size().is_some() { "Time" } else { "Size and time" }
     }
 
     fn heading(&self) -> String {

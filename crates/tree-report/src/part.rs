@@ -99,7 +99,7 @@ impl<'a> Part<'a> {
                 ways.push(way);
             }
         }
-        format!(" by {}", list(&ways))
+        format!(" by {}", ways.join(", or by "))
     }
 
     /// The data sets that were ranked, in a few words.

@@ -5,6 +5,7 @@ mod bars;
 mod canvas;
 mod critical;
 mod dataset;
+mod font;
 mod pdf;
 mod svg;
 mod tradeoff;

@@ -1,8 +1,10 @@
 //! The methods paragraph, and the notes that go with the tables.
 
+use std::collections::BTreeMap;
+
 use tree_eval::measures::TaskKind;
-use tree_eval::results::{LearnerInfo, Manifest};
-use tree_eval::{Record, Results};
+use tree_eval::results::Manifest;
+use tree_eval::{Entrant, Record, Results};
 
 use crate::analysis::PairTest;
 use crate::division::Division;
@@ -129,28 +131,14 @@ fn protocol(division: &Division, by_resampling: &str) -> Vec<String> {
         "Scores are means over the test folds,{by_resampling}. All learners had the same folds, and \
          everything fitted saw training rows only."
     )];
-    let tuning = |learner: &LearnerInfo| {
-        let tuning = learner.tuning.as_ref()?;
-        let keys: Vec<&String> = tuning.grid.iter().map(|(key, _)| key).collect();
-        Some(format!(
-            "For {}, {} of {} were tried within each training set, and chosen by {} on {} inner folds.",
-            learner.family(),
-            count(tuning.settings, "setting"),
-            list(&keys),
-            tuning
-                .regression_measure
-                .filter(|_| division.task == TaskKind::Regression)
-                .unwrap_or(tuning.measure)
-                .title(),
-            tuning.folds
-        ))
-    };
     if division.max_size.is_some() {
         sentences.push(
             "Learners were run and tested apart at each limit on the number of conditions in a model.".into(),
         );
     }
-    sentences.extend(manifest.learners.iter().filter_map(tuning));
+    sentences.extend(tuning(division));
+    let costs = manifest.datasets.iter().find_map(|set| set.costs.as_ref());
+    sentences.extend(costs.map(|costs| format!("Mistakes were priced at {costs}, and others at 1.")));
     sentences.extend(manifest.fit_timeout.map(|limit| format!("Fits were stopped after {limit} s.")));
     sentences.push(format!(
         "The study ran with treebench {version} on {} ({}), with {} per fit.",
@@ -159,4 +147,24 @@ fn protocol(division: &Division, by_resampling: &str) -> Vec<String> {
         count(machine.threads_per_fit, "thread")
     ));
     sentences
+}
+
+/// A sentence for each way in which settings were chosen, with the learners that were tuned so.
+fn tuning(division: &Division) -> impl Iterator<Item = String> {
+    let mut ways: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for learner in &division.manifest.learners {
+        let Some(tuning) = &learner.tuning else { continue };
+        let measure = tuning.regression_measure.filter(|_| division.task == TaskKind::Regression);
+        let keys: Vec<&String> = tuning.grid.iter().map(|(key, _)| key).collect();
+        let name = learner.family().strip_suffix(Entrant::TUNED).unwrap_or(learner.family());
+        let tried = format!("{name}, {} of {}", count(tuning.settings, "setting"), list(&keys));
+        ways.entry((measure.unwrap_or(tuning.measure), tuning.folds)).or_default().push(tried);
+    }
+    ways.into_iter().map(|((measure, folds), tried)| {
+        format!(
+            "Within each training set, tuning chose by {} on {folds} inner folds among these: for {}.",
+            measure.title(),
+            tried.join("; for ")
+        )
+    })
 }

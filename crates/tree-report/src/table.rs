@@ -51,6 +51,10 @@ impl Entry {
         Self { lines: wrap(&self.text, width), ..self.clone() }
     }
 
+    fn longest_word(&self) -> usize {
+        words(&self.text).map(|word| display_width(word.trim_end())).max().unwrap_or(1)
+    }
+
     fn width(&self) -> usize {
         self.lines.iter().map(|line| display_width(line)).max().unwrap_or(0)
     }
@@ -113,11 +117,8 @@ impl Table {
             let header = [self.header[0].clone()].into_iter().chain((1..self.header.len()).map(heading));
             Self { header: header.collect(), ..self.clone() }
         };
-        let longest_word = |at: usize| {
-            words(self.header[at].text()).map(|word| display_width(word.trim_end())).max().unwrap_or(1)
-        };
         let wrapped = [width, 24, 12, 4]
-            .map(|most| with_header(&|at| self.header[at].wrapped(most.max(longest_word(at)))));
+            .map(|most| with_header(&|at| self.header[at].wrapped(most.max(self.header[at].longest_word()))));
         let fits = |table: &Self, name: usize| {
             name + table.data_width() <= width && table.header.iter().all(|heading| heading.lines.len() <= 3)
         };
@@ -137,7 +138,7 @@ impl Table {
     pub fn fitted(&self, width: usize) -> Vec<Self> {
         let wrap_words = |(at, entry): (usize, &Entry)| match at == 0 || self.is_numeric(at) {
             true => entry.clone(),
-            false => entry.wrapped(width / 4),
+            false => entry.wrapped(entry.longest_word().clamp(width / 4, width / 3)),
         };
         let table =
             self.map_rows(|row| row.iter().enumerate().map(wrap_words).collect()).with_narrow_headings(width);

@@ -211,7 +211,7 @@ impl Part<'_> {
         Table {
             caption: self.named(&format!(
                 "What tuning earned and chose: {title} without and with it, the mean gain in {gain}, and the {unit} \
-                 on which it won, tied and lost."
+                 on which it won, tied and lost. In brackets are the fits that made the choice."
             )),
             header: Entry::row("learner", headings.map(Entry::new)),
             body: (0..scores.learners.len()).filter_map(row).collect(),
@@ -229,7 +229,7 @@ impl Part<'_> {
             *counts.entry(chosen).or_default() += 1;
         }
         let (chosen, count) = counts.iter().max_by_key(|(_, count)| **count)?;
-        Some(format!("{chosen} ({count} of {})", counts.values().sum::<usize>()))
+        Some(format!("{chosen} ({count}/{})", counts.values().sum::<usize>()))
     }
 
     pub(crate) fn pairs_table(&self, style: Style) -> Table {

@@ -8,6 +8,8 @@ use crate::division::divisions;
 use crate::score_table::{Cell, ScoreTable};
 use crate::text::{count, list, number, p_value};
 
+const ALL_OTHERS: &str = "all the others";
+
 impl Analysis {
     /// Compares the learners over data sets or, if there is only one, over its folds.
     pub fn new(scores: &ScoreTable, options: Options) -> Result<Self> {
@@ -180,7 +182,7 @@ fn against_rivals(analysis: &Analysis, learner: &str, test: &str) -> Vec<String>
         .collect::<Vec<_>>()[..]
     {
         [] => None,
-        all if all.len() > 2 && all.len() + 1 == contenders.len() => Some("all the others".into()),
+        all if all.len() > 2 && all.len() + 1 == contenders.len() => Some(ALL_OTHERS.into()),
         all if all.len() > 2 && all.len() == pairs.len() && test.is_empty() => Some("the rest".into()),
         names => Some(list(names)),
     };
@@ -205,6 +207,7 @@ fn against_rivals(analysis: &Analysis, learner: &str, test: &str) -> Vec<String>
             )
         }),
         rivals(&|pair| pair.winner.is_none() && !same(pair) && !level(pair)).map(|names| {
+            let names = if names == ALL_OTHERS { "any of the others" } else { &names };
             format!(
                 "There is too little data to tell {learner} from {names}. That does not make them \
                  equal; more {remedy} may settle it."

@@ -138,6 +138,11 @@ impl Canvas {
         self.0.push(Shape::Line { points: points.to_vec(), colour: colour(series), width: 1.5, is_dashed });
     }
 
+    /// A curve that stands out among the others.
+    pub fn bold_curve(&mut self, points: &[Position], series: usize) {
+        self.line(points, colour(series), 4.0);
+    }
+
     pub fn dots(&mut self, points: impl Iterator<Item = Position>, colour: Colour, width: f64) {
         self.0.push(Shape::Dots { points: points.collect(), colour, width });
     }

@@ -16,9 +16,12 @@ pub struct Series<'a> {
 }
 
 pub struct Tradeoff<'a> {
+    pub title: String,
     pub series: Vec<Series<'a>>,
     /// The style of the baseline.
     pub baseline: Option<usize>,
+    /// The style of the control, whose curve is bold.
+    pub control: Option<usize>,
     pub score_title: String,
     pub cost_title: &'a str,
     /// The costs to mark on the axis, if not round ones.
@@ -41,7 +44,7 @@ impl Tradeoff<'_> {
             self.series.iter().map(|own| own.points.iter().map(|at| at.1).collect()).collect();
         let by_style: Vec<_> =
             self.series.iter().zip(&values).map(|(own, values)| (own.style, &values[..])).collect();
-        let scores = Scale::of_scores(&by_style, self.baseline, 6);
+        let scores = Scale::of_scores(&by_style, self.baseline, if self.ticks.is_empty() { 6 } else { 10 });
         let is_drawn = |own: &Series<'_>| scores.covers(own.last().1);
         let drawn = || self.series.iter().filter(|own| is_drawn(own));
         let costs = Scale::logarithmic(drawn().flat_map(|own| &own.points).map(|at| at.0));
@@ -75,8 +78,10 @@ impl Tradeoff<'_> {
                     own.points.iter().map(|at| clear_place(place(at), &markers, panel)).collect();
                 let end = points[points.len() - 1];
                 canvas.line(&[end, (panel.x(1.0) + 4.0, y), (column - 16.0, centre)], colour(own.style), 0.4);
-                if points.len() > 1 {
-                    canvas.curve(&points, own.style);
+                match points.len() {
+                    1 => {}
+                    _ if self.control == Some(own.style) => canvas.bold_curve(&points, own.style),
+                    _ => canvas.curve(&points, own.style),
                 }
                 canvas.marker((column - 10.0, centre), own.style);
                 markers.extend(points.into_iter().map(|point| (point, own.style)));
@@ -86,7 +91,7 @@ impl Tradeoff<'_> {
 
         let caption = format!("{} Markers that would overlap are moved sideways.", self.caption);
         let corner = canvas.paragraph((right.max(column + Label::widest(&labels)), bottom), &caption);
-        canvas.finish(&format!("{} against {}", self.score_title, self.cost_title.to_lowercase()), corner)
+        canvas.finish(&self.title, corner)
     }
 }
 

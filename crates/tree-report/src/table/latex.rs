@@ -13,7 +13,7 @@ pub fn table(table: &Table) -> String {
     for block in &(Table { may_use_letters: false, ..table.clone() }).fitted(WIDTH) {
         let pages = pages(block);
         for (page, body) in pages.iter().enumerate() {
-            let caption = if floats.is_empty() { &table.caption } else { "Continued." };
+            let caption = floats.is_empty().then_some(&*table.caption);
             let footer = if page + 1 == pages.len() { &block.footer[..] } else { &[] };
             floats.push(float(block, caption, [std::slice::from_ref(&block.header), body, footer]));
         }
@@ -38,15 +38,17 @@ fn pages(table: &Table) -> Vec<&[Vec<Entry>]> {
     table.body.chunk_by(shares_page).collect()
 }
 
+/// Without a `caption` it continues the table before, and keeps its number.
 /// The box lets a table of unusually wide letters reach into both margins, and not off the page.
-fn float(table: &Table, caption: &str, parts: [&[Vec<Entry>]; 3]) -> String {
+fn float(table: &Table, caption: Option<&str>, parts: [&[Vec<Entry>]; 3]) -> String {
     let columns: String = (0..table.header.len()).map(|column| side(table, column)).collect();
     let parts: Vec<String> =
         parts.iter().filter(|part| !part.is_empty()).map(|part| rows(table, part)).collect();
-    let (caption, body) = (breakable(caption), parts.join("\\midrule\n"));
+    let number = if caption.is_some() { "" } else { r"\addtocounter{table}{-1}" };
+    let (caption, body) = (breakable(caption.unwrap_or("Continued.")), parts.join("\\midrule\n"));
     format!(
         r"\begin{{table}}[htbp]
-\sloppy\caption{{{caption}}}
+{number}\sloppy\caption{{{caption}}}
 \smallskip\footnotesize\setlength{{\tabcolsep}}{{3pt}}\raggedright
 \makebox[\linewidth]{{\begin{{tabular}}{{@{{}}{columns}@{{}}}}
 \toprule
@@ -82,7 +84,7 @@ fn side(table: &Table, column: usize) -> char {
 
 fn rows(table: &Table, rows: &[Vec<Entry>]) -> String {
     let cell = |(column, entry): (usize, &Entry)| {
-        let lines: Vec<String> = entry.lines.iter().map(|line| escaped(line)).collect();
+        let lines: Vec<String> = entry.lines.iter().map(|line| with_minus_signs(&escaped(line))).collect();
         let side = side(table, column);
         match &lines[..] {
             [line] if entry.strong => format!("\\textbf{{{line}}}"),
@@ -93,6 +95,15 @@ fn rows(table: &Table, rows: &[Vec<Entry>]) -> String {
     rows.iter()
         .map(|row| row.iter().enumerate().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n")
         .collect()
+}
+
+/// Sets the hyphen of each negative number in a cell as a minus sign.
+fn with_minus_signs(cell: &str) -> String {
+    let signed = |word: &str| match word.strip_prefix('-') {
+        Some(number) if number.starts_with(|c: char| c.is_ascii_digit()) => format!("$-${number}"),
+        _ => word.to_owned(),
+    };
+    cell.split(' ').map(signed).collect::<Vec<_>>().join(" ")
 }
 
 /// Escaped text in which a long spec can break after its commas.
