@@ -47,8 +47,7 @@ impl Learner for Cart {
     }
 
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
-        let search = self.rules.search(&self.common);
-        self.rules.grow(sample, limits, workspace, |node, scratch| search.on_node(node, scratch))
+        self.rules.grow_by_gain(sample, limits, workspace, self.rules.search(&self.common))
     }
 
     fn parameters(&mut self) -> Parameters<'_> {

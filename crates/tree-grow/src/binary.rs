@@ -115,10 +115,19 @@ impl BinaryRules {
         workspace: &mut Workspace,
         choose: impl Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync,
     ) -> Result<Grown> {
-        let mut limits = limits.clone();
-        // Best first, sparing a node that pruning will close would give its leaves to others.
-        limits.pruning.take_if(|_| self.max_leaf_nodes.is_some());
-        grow(sample, &limits, &Binary { rules: self, choose }, workspace).map(Grown::from)
+        Binary { rules: self, choose, splits_by_gain: false }.grow(sample, limits, workspace)
+    }
+
+    /// The same where the split of greatest gain is wanted.
+    pub fn grow_by_gain(
+        &self,
+        sample: &Sample<'_>,
+        limits: &GrowthLimits,
+        workspace: &mut Workspace,
+        search: GainSearch,
+    ) -> Result<Grown> {
+        let choose = |node: &Node<'_>, scratch: &mut Scratch| search.on_node(node, scratch);
+        Binary { rules: self, choose, splits_by_gain: true }.grow(sample, limits, workspace)
     }
 
     /// For [`Learner::step_grower`], where the split of greatest gain is wanted.
@@ -170,13 +179,26 @@ impl GainSearch {
     /// On any column.
     pub fn on_node(self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
         let offer = |feature, floor, scratch: &mut Scratch| self.on_feature(node, feature, floor, scratch);
-        node.rows.search(scratch, node.tie(), node.impurity(), offer)
+        match node.rows.orders.is_empty() {
+            true => node.rows.search(scratch, node.tie(), node.impurity(), offer),
+            false => node.best_in_orders(scratch, &offer),
+        }
     }
 }
 
 struct Binary<'a, F> {
     rules: &'a BinaryRules,
     choose: F,
+    splits_by_gain: bool,
+}
+
+impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Binary<'_, F> {
+    fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
+        let mut limits = limits.clone();
+        // Best first, sparing a node that pruning will close would give its leaves to others.
+        limits.pruning.take_if(|_| self.max_leaves().is_some());
+        grow(sample, &limits, self, workspace).map(Grown::from)
+    }
 }
 
 impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Splitter for Binary<'_, F> {
@@ -198,6 +220,10 @@ impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Splitter for Bi
 
     fn max_leaves(&self) -> Option<usize> {
         self.rules.max_leaf_nodes
+    }
+
+    fn splits_by_gain(&self) -> bool {
+        self.splits_by_gain
     }
 }
 

@@ -4,6 +4,7 @@ mod cuts;
 mod runs;
 pub(crate) mod sort;
 
+use crate::Candidate;
 pub use cuts::Cuts;
 pub use runs::Runs;
 
@@ -17,6 +18,17 @@ pub struct Scratch {
     pub(crate) runs: Runs,
     pub(crate) totals: Vec<(u32, i64)>,
     pub(crate) features: Vec<usize>,
+    pub(crate) excesses: Vec<[f64; 2]>,
+    pub(crate) screen: ScreenBuffers,
+    pub(crate) rough_gains: Vec<f32>,
+    pub(crate) leaders: Vec<(usize, Candidate)>,
+}
+
+/// Each row's weight and excess in 32 bits.
+#[derive(Debug, Default)]
+pub(crate) struct ScreenBuffers {
+    pub weights: Vec<i32>,
+    pub excesses: Vec<i32>,
 }
 
 /// For histograms over one column's codes.

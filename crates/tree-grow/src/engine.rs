@@ -2,6 +2,7 @@
 
 mod best_first;
 mod depth_first;
+mod division;
 mod expand;
 mod partition;
 mod splitter;

@@ -8,7 +8,7 @@
 //! Weights and sums are in [fixed point](tree_core::data::Sample::weights), so they are exact, and neither threads nor
 //! row order can change a tree.
 //!
-//! Each module uses only those before it: `buffers`, `split`, `node`, `search`, `engine`, `binary`, `teacher`.
+//! Each module uses only those before it: `split`, `buffers`, `node`, `search`, `engine`, `binary`, `teacher`.
 //! `newton` stands apart: it grows CART's boosted trees, on bins.
 
 #![forbid(unsafe_code)]

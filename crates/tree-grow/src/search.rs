@@ -8,4 +8,6 @@ mod pair_gains;
 mod pairs;
 mod runs;
 mod scan;
+mod screen;
 mod subset;
+mod walk;

@@ -9,6 +9,8 @@ use crate::with_codes;
 const MOST_HASHED_VALUES: usize = 4096;
 /// Past this many rows a sort leaves the cache, and ranking in parts wins.
 const MOST_SORTED_ROWS: usize = 1 << 17;
+/// Adding this leaves a small number's nearest integer in the low bits, and vectorises where a cast does not.
+const INTEGER_BITS: f64 = (1u64 << 52) as f64;
 
 /// Buffers kept from column to column, since fresh pages cost as much as the sort does.
 #[derive(Default)]
@@ -27,7 +29,7 @@ struct SortScratch {
 }
 
 pub(crate) fn rank<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column {
-    rank_by_hashing(cells).unwrap_or_else(|| match cells.len() {
+    rank_small_integers(cells).or_else(|| rank_by_hashing(cells)).unwrap_or_else(|| match cells.len() {
         ..MOST_SORTED_ROWS => rank_by_sorting(cells, &mut scratch.sort),
         _ => rank_in_parts(cells, scratch),
     })
@@ -50,6 +52,32 @@ impl Column {
 #[inline]
 fn number(cell: impl Value) -> f64 {
     cell.into() + 0.0
+}
+
+/// Counts and scores are whole numbers from 0 to 255, which are their own codes until the unused ones are dropped.
+fn rank_small_integers<T: Value>(cells: &[T]) -> Option<Column> {
+    let (mut codes, mut is_used, mut bytes) = (Vec::new(), [false; 256], [0; 256]);
+    for part in cells.chunks(bytes.len()) {
+        to_bytes(part, &mut bytes).then_some(())?;
+        bytes[..part.len()].iter().for_each(|&byte| is_used[usize::from(byte)] = true);
+        codes.reserve_exact(cells.len() - codes.len());
+        codes.extend_from_slice(&bytes[..part.len()]);
+    }
+    let (mut values, mut ranks) = (Vec::new(), [0; 256]);
+    for byte in (0..=u8::MAX).filter(|&byte| is_used[usize::from(byte)]) {
+        ranks[usize::from(byte)] = values.len() as u8;
+        values.push(f64::from(byte));
+    }
+    if values.last() != Some(&(values.len() as f64 - 1.0)) {
+        codes.iter_mut().for_each(|code| *code = ranks[usize::from(*code)]);
+    }
+    // The code of a missing value must fit a byte too.
+    (values.len() < 256).then_some(Column {
+        values,
+        codes: Codes::U8(codes),
+        has_missing: false,
+        is_binned: false,
+    })
 }
 
 /// Ranks in one pass if there are few distinct values, and gives up as soon as there are not.
@@ -155,13 +183,21 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut SortScratch) -> Column {
 crate::vectorized! {
     fn pack_keys<T: Value>(cells: &[T], scale: Scale, entries: &mut [u64]) {
         let Scale { origin, keys_per_unit, missing_key } = scale;
-        /// Adding this leaves a small number's nearest integer in the low bits, and vectorises where a cast does not.
-        const INTEGER_BITS: f64 = (1u64 << 52) as f64;
         for (row, (entry, &cell)) in entries.iter_mut().zip(cells).enumerate() {
             let key = ((cell.into() / 8.0 - origin) * keys_per_unit).clamp(0.0, f64::from(missing_key) - 1.0);
             let key = if key.is_nan() { f64::from(missing_key) } else { key };
             *entry = (key + INTEGER_BITS).to_bits() << 32 | row as u64;
         }
+    }
+
+    /// Returns whether every cell equals its byte.
+    fn to_bytes<T: Value>(cells: &[T], bytes: &mut [u8]) -> bool {
+        let mut are_equal = true;
+        for (byte, &cell) in bytes.iter_mut().zip(cells) {
+            *byte = (cell.into() + INTEGER_BITS).to_bits() as u8;
+            are_equal &= f64::from(*byte) == cell.into();
+        }
+        are_equal
     }
 
     fn count_changes(values: &[f64]) -> usize {
@@ -244,15 +280,17 @@ mod tests {
     #[test]
     fn ranks_equal_those_of_a_plain_sort() {
         let odd = [f64::NAN, -0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, 5e-324];
+        let mut n_small = 0;
         for case in 0..300 {
             let mut random = Seed::new(case);
             let spread = [1, 3, 40, 100_000][random.below(4)];
             let scale = [1.0, 1e-320, 1e300][random.below(3)];
+            let offset = [0.0, 20.0, -20.0][random.below(3)];
             let odd_share = [0, 1, 9][random.below(3)];
             let cells: Vec<f64> = (0..=random.below(3000))
                 .map(|_| match random.below(10) < odd_share {
                     true => odd[random.below(odd.len())],
-                    false => (random.below(spread) as f64 - 20.0) * scale,
+                    false => (random.below(spread) as f64 - offset) * scale,
                 })
                 .collect();
             let mut expected: Vec<f64> = cells.iter().copied().filter(|cell| !cell.is_nan()).collect();
@@ -261,6 +299,7 @@ mod tests {
             let scratch = &mut RankScratch::default();
             for column in rank_by_hashing(&cells)
                 .into_iter()
+                .chain(rank_small_integers(&cells).inspect(|_| n_small += 1))
                 .chain([rank_by_sorting(&cells, &mut scratch.sort), rank_in_parts(&cells, scratch)])
             {
                 assert_eq!(column.values, expected, "case {case}");
@@ -273,5 +312,6 @@ mod tests {
                 }
             }
         }
+        assert!(n_small > 5);
     }
 }

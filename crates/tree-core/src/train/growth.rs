@@ -37,6 +37,9 @@ impl GrowthLimits {
         let (growth, n_rows) = (&common.growth, sample.n_counted_rows());
         // The least limits never bind, however light the rows.
         let above = |least: f64, rows: f64| if rows > least { rows } else { 0.0 };
+        let features_per_split = growth.max_features.of(sample.columns().n_features());
+        let draws =
+            features_per_split < sample.columns().n_features() && common.preset == crate::Preset::Default;
         Self {
             // No path is longer than the tree has conditions.
             max_depth: growth
@@ -49,12 +52,8 @@ impl GrowthLimits {
             min_leaf_rows: above(1.0, growth.min_samples_leaf.of(n_rows)),
             min_leaf_weight: ((growth.min_weight_fraction_leaf * sample.total_weight() as f64).ceil() as i64)
                 .max(1),
-            features_per_split: growth.max_features.of(sample.columns().n_features()),
-            always_tried: if common.preset == crate::Preset::Default {
-                thinly_spread(sample)
-            } else {
-                Vec::new()
-            },
+            features_per_split,
+            always_tried: if draws { thinly_spread(sample) } else { Vec::new() },
             pruning: None,
             concurrent_trees: 1,
         }

@@ -34,6 +34,7 @@ pub struct Moments {
 impl Moments {
     /// Of numbers with fixed-point weights. The sums are integers, so the order of the numbers changes nothing, and
     /// they start from the least number, so a large offset costs no precision.
+    #[inline]
     pub fn of(numbers: impl Iterator<Item = (f64, i64)> + Clone, quantum: f64) -> Self {
         const ONE: f64 = (1u64 << 62) as f64;
         let widen = |(low, high, total): (f64, f64, i64), (number, weight): (f64, i64)| {
@@ -203,6 +204,11 @@ pub struct ClassCounts {
 }
 
 impl ClassCounts {
+    /// No nodes yet, and room for so many with so many counts in all.
+    pub fn with_capacity(n_nodes: usize, n_counts: usize) -> Self {
+        Self { ends: Vec::with_capacity(n_nodes), counts: Vec::with_capacity(n_counts) }
+    }
+
     /// Adds the next node.
     pub fn push(&mut self, counts: impl IntoIterator<Item = Count>) {
         self.counts.extend(counts);

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use tree_core::Result;
-use tree_core::tree::Test;
 
 use super::Splitter;
+use super::division::Division;
 use super::expand::{Expander, Pending, WorkerBuffers};
 use super::subtree::{Address, Subtree};
 use crate::Scratch;
@@ -15,7 +15,7 @@ use crate::Scratch;
 struct Leaf<'a, P> {
     node: Pending<'a, P>,
     at: u32,
-    split: Option<(Test, Vec<Pending<'a, P>>)>,
+    split: Option<(Division, Vec<Pending<'a, P>>)>,
 }
 
 pub(super) fn grow<S: Splitter>(
@@ -50,12 +50,12 @@ pub(super) fn grow<S: Splitter>(
             }
             let Some((_, _, best)) = queue.pop() else { return Ok(()) };
             let leaf = &mut leaves[best];
-            if let Some((test, children)) =
+            if let Some((division, children)) =
                 leaf.split.take_if(|(_, children)| n_leaves + children.len() <= max_leaves + 1)
             {
                 n_leaves = n_leaves + children.len() - 1;
                 leaf.node.rows.start = children.last().map_or(leaf.node.rows.start, |child| child.rows.end);
-                new.extend((subtree.split(leaf.at, test)..).map(Some).zip(children));
+                new.extend((subtree.split(leaf.at, division)..).map(Some).zip(children));
             }
         }
     })?;
@@ -75,17 +75,18 @@ fn examine<'a, S: Splitter>(
     (buffers, scratch): (&mut WorkerBuffers, &mut Scratch),
 ) -> Result<(Leaf<'a, S::Path>, f64)> {
     let (range, mut children) = (node.rows.clone(), Vec::new());
-    let (at, may_split) = expander.open(&node, &rows[range.clone()], subtree, buffers);
+    let (at, may_split) = expander.open(&mut node, &rows[range.clone()], subtree, buffers);
     let cost = expander.cost(subtree, at, buffers);
-    let test = match may_split && has_room {
+    let division = match may_split && has_room {
         true => expander.split(&mut node, &mut rows[range], (buffers, scratch), &mut children)?,
         false => None,
     };
     let mut trial = Subtree::default();
-    let child_cost = |child: &Pending<'a, S::Path>| {
-        let (at, _) = expander.open(child, &rows[child.rows.clone()], &mut trial, buffers);
+    let child_cost = |child: &mut Pending<'a, S::Path>| {
+        let rows = &rows[child.rows.clone()];
+        let (at, _) = expander.open(child, rows, &mut trial, buffers);
         expander.cost(&trial, at, buffers)
     };
-    let gain = cost - children.iter().map(child_cost).sum::<f64>();
-    Ok((Leaf { node, at, split: test.map(|test| (test, children)) }, gain))
+    let gain = cost - children.iter_mut().map(child_cost).sum::<f64>();
+    Ok((Leaf { node, at, split: division.map(|division| (division, children)) }, gain))
 }

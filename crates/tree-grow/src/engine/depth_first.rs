@@ -67,20 +67,20 @@ impl<'a, S: Splitter> Tasks<'_, 'a, S> {
         let (mut stack, mut children) = (vec![(None, root)], Vec::new());
         while let Some((link, mut node)) = stack.pop() {
             let rows = &mut all_rows[node.rows.clone()];
-            let (at, may_split) = expander.open(&node, rows, &mut subtree, buffers);
+            let (at, may_split) = expander.open(&mut node, rows, &mut subtree, buffers);
             if let Some(link) = link {
                 subtree.links[link] = Address { subtree: number, node: at };
             }
-            let test = if may_split {
+            let division = if may_split {
                 expander.split(&mut node, rows, (buffers, scratch), &mut children)?
             } else {
                 None
             };
             let first_kept = children.last().map_or(node.rows.start, |child| child.rows.end);
             expander.stop(&node.frame, &all_rows[first_kept..node.rows.end], &mut subtree, at);
-            let Some(test) = test else { continue };
+            let Some(division) = division else { continue };
 
-            let first_link = subtree.split(at, test);
+            let first_link = subtree.split(at, division);
             for (branch, mut child) in children.drain(..).enumerate().rev() {
                 // The largest child stays with this task, so that a chain of splits is one loop.
                 let is_task = 2 * child.rows.len() <= node.rows.len()

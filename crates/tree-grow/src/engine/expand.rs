@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tree_core::tree::{Stats, Test};
+use tree_core::tree::Stats;
 use tree_core::{Result, Seed};
 
 use super::Splitter;
+use super::division::Division;
 use super::partition::Partition;
 use super::subtree::Subtree;
 use crate::Scratch;
-use crate::node::{Context, Frame, Gathered, Node, NodeRows};
+use crate::node::{Context, Frame, Gathered, Node, NodeRows, OrderDealer, Orders};
 
 /// A node that has rows, and nothing else yet.
 pub(super) struct Pending<'a, P> {
@@ -22,6 +23,7 @@ pub(super) struct Pending<'a, P> {
     path: P,
     /// Empty unless they came from the parent's.
     histograms: Vec<i64>,
+    orders: Orders,
 }
 
 impl<'a, P: Default> Pending<'a, P> {
@@ -34,6 +36,7 @@ impl<'a, P: Default> Pending<'a, P> {
             seed: sample.seed(),
             path: P::default(),
             histograms: Vec::new(),
+            orders: Orders::default(),
         }
     }
 }
@@ -43,6 +46,7 @@ impl<'a, P: Default> Pending<'a, P> {
 pub(super) struct WorkerBuffers {
     gathered: Gathered,
     partition: Partition,
+    dealer: OrderDealer,
 }
 
 pub(super) struct Expander<'a, S> {
@@ -56,7 +60,7 @@ impl<'a, S: Splitter> Expander<'a, S> {
     /// Records `node` as a leaf of `subtree`, and returns its position there and whether it may be split.
     pub fn open(
         &self,
-        node: &Pending<'a, S::Path>,
+        node: &mut Pending<'a, S::Path>,
         rows: &[u32],
         subtree: &mut Subtree,
         buffers: &mut WorkerBuffers,
@@ -69,6 +73,9 @@ impl<'a, S: Splitter> Expander<'a, S> {
             || !context.limits.may_split(node.depth, gathered.counted_rows)
             || context.limits.pruning.is_some_and(|pruning| pruning.is_sure_to_close(stats))
             || !counts.is_empty() && self.splitter.stop(counts);
+        if is_leaf {
+            buffers.dealer.take_back(&mut node.orders);
+        }
         (at, !is_leaf)
     }
 
@@ -93,31 +100,50 @@ impl<'a, S: Splitter> Expander<'a, S> {
         rows: &mut [u32],
         (buffers, scratch): (&mut WorkerBuffers, &mut Scratch),
         children: &mut Vec<Pending<'a, S::Path>>,
-    ) -> Result<Option<Test>> {
+    ) -> Result<Option<Division>> {
         let Context { sample, limits, layout, .. } = self.context;
-        sample.cancel().check()?;
-        // A copy pays only if several levels will read it.
-        if node.depth + 2 < limits.max_depth
-            && node.frame.is_too_sparse_for(rows.len(), limits.features_per_split)
-        {
-            node.frame = Arc::new(node.frame.compact(rows, self.records_rows));
+        let is_ordered = self.splitter.splits_by_gain() && rows.len() <= self.context.ordering.most_rows;
+        if node.orders.all().is_empty() {
+            sample.cancel().check()?;
+            // A copy pays only if several levels will read it.
+            let has_levels = node.depth + 2 < limits.max_depth;
+            if has_levels && node.frame.is_too_sparse_for(rows.len(), limits.features_per_split) {
+                node.frame = Arc::new(node.frame.compact(rows, self.records_rows));
+            }
+            if is_ordered && has_levels {
+                node.histograms = Vec::new();
+                let rows = NodeRows::new(self.context, &node.frame, rows, &buffers.gathered, node.seed, &[]);
+                node.orders = buffers.dealer.sort(&rows, scratch);
+            } else if node.histograms.is_empty() {
+                node.histograms = layout.build(&node.frame, rows);
+            }
         }
-        if node.histograms.is_empty() {
-            node.histograms = layout.build(&node.frame, rows);
-        }
-        let Some(test) = self.choose_test(node, rows, buffers, scratch) else { return Ok(None) };
+        let Some(division) = self.choose_division(node, rows, buffers, scratch) else {
+            buffers.dealer.take_back(&mut node.orders);
+            return Ok(None);
+        };
         let partition = &mut buffers.partition;
-        partition.arrange(rows, &test, self.splitter.row_order());
+        partition.arrange(rows, &division, self.splitter.row_order());
 
-        let mut histograms = match partition.ends[..] {
-            [middle, end] if node.depth + 1 < limits.max_depth && end == rows.len() => layout.of_children(
-                std::mem::take(&mut node.histograms),
-                &node.frame,
-                rows.split_at(middle).into(),
-            ),
-            _ => Default::default(),
+        let (mut histograms, mut orders) = <([Vec<i64>; 2], [Orders; 2])>::default();
+        if let [middle, end] = partition.ends[..]
+            && node.depth + 1 < limits.max_depth
+            && end == rows.len()
+            && end > 2
+        {
+            if !node.orders.all().is_empty() {
+                orders = buffers.dealer.deal(
+                    std::mem::take(&mut node.orders),
+                    partition.branches(end),
+                    self.context.ordering.features.len(),
+                );
+            } else {
+                let parent = std::mem::take(&mut node.histograms);
+                histograms = layout.of_children(parent, &node.frame, rows.split_at(middle).into());
+            }
         }
-        .into_iter();
+        buffers.dealer.take_back(&mut node.orders);
+        let (mut histograms, mut orders) = (histograms.into_iter(), orders.into_iter());
         let mut start = node.rows.start;
         children.extend(partition.ends.iter().enumerate().map(|(branch, end)| Pending {
             frame: Arc::clone(&node.frame),
@@ -126,28 +152,30 @@ impl<'a, S: Splitter> Expander<'a, S> {
             seed: node.seed.child(branch),
             path: node.path.clone(),
             histograms: histograms.next().unwrap_or_default(),
+            orders: orders.next().unwrap_or_default(),
         }));
-        Ok(Some(test))
+        Ok(Some(division))
     }
 
     /// Asks the splitter, and leaves each row's branch in the partition.
-    fn choose_test(
+    fn choose_division(
         &self,
         pending: &mut Pending<'a, S::Path>,
         rows: &[u32],
-        WorkerBuffers { gathered, partition }: &mut WorkerBuffers,
+        WorkerBuffers { gathered, partition, .. }: &mut WorkerBuffers,
         scratch: &mut Scratch,
-    ) -> Option<Test> {
-        let Pending { frame, seed, path, histograms, .. } = pending;
+    ) -> Option<Division> {
+        let Pending { frame, seed, path, histograms, orders, .. } = pending;
         gathered.prepare_search();
-        let mut node =
-            Node::new(NodeRows::new(self.context, frame, rows, gathered, *seed, histograms), gathered);
+        let mut rows = NodeRows::new(self.context, frame, rows, gathered, *seed, histograms);
+        rows.orders = orders.all();
+        let mut node = Node::new(rows, gathered);
         // Rules see only weights. Where rows are counted otherwise, a branch with too few raises the least weight.
         let first_path = node.rows.sizes.map(|_| path.clone());
         loop {
-            let test = partition.assign(&node.rows, self.splitter.split(&node, path, scratch)?, scratch);
-            let Some(too_light) = partition.weight_of_small_branch(&node.rows, &test) else {
-                return Some(test);
+            let division = partition.assign(&node.rows, self.splitter.split(&node, path, scratch)?, scratch);
+            let Some(too_light) = partition.weight_of_small_branch(&node.rows, &division) else {
+                return Some(division);
             };
             let least = node.rows.least_leaf();
             node = node.with_least_leaf((too_light + 1).max(least + least / 4 + 1));

@@ -1,10 +1,10 @@
 //! Moving a node's rows to its children.
 
-use tree_core::data::cut_between;
 use tree_core::internal::histogram::accumulate;
 use tree_core::internal::radix::group_by_key;
 use tree_core::tree::{Condition, Test};
 
+use super::division::Division;
 use crate::buffers::slots;
 use crate::{MissingSide, NodeRows, RowOrder, Scratch, Split};
 
@@ -17,13 +17,13 @@ pub(super) struct Partition {
 }
 
 impl Partition {
-    /// Decides each row's branch, and returns the test that will do the same at prediction.
-    pub fn assign(&mut self, node: &NodeRows<'_>, split: Split, scratch: &mut Scratch) -> Test {
+    /// Decides each row's branch.
+    pub fn assign(&mut self, node: &NodeRows<'_>, split: Split, scratch: &mut Scratch) -> Division {
         let test = match split {
             Split::Test(test) => test,
             Split::AtMost { feature, code, missing_side } => {
                 match self.assign_cut(node, feature, code, missing_side) {
-                    Some(condition) => return Test::If(condition),
+                    Some(cut) => return cut,
                     None => Test::If(Condition::is_missing(feature)),
                 }
             }
@@ -48,7 +48,7 @@ impl Partition {
             }
         }
         drop(features);
-        test
+        Division::Test(Box::new(test))
     }
 
     /// `None` if the cut parts missing values from all values.
@@ -58,7 +58,7 @@ impl Partition {
         feature: usize,
         code: u32,
         missing_side: MissingSide,
-    ) -> Option<Condition> {
+    ) -> Option<Division> {
         let (column, codes) = (node.column(feature), node.gather(feature, &mut self.branches));
         let missing = column.missing_code();
         let (next, greatest, right_weight) =
@@ -68,26 +68,38 @@ impl Partition {
         } else {
             2 * right_weight < node.weight()
         };
-        let threshold = || cut_between(column.value_of(code), column.value_of(next));
-        (next < missing).then(|| Condition::at_most(feature, threshold(), missing_goes_left))
+        (next < missing).then_some(Division::Cut {
+            feature: feature as u32,
+            codes: [code, next],
+            missing_goes_left,
+        })
     }
 
     /// The weight of a branch with too few rows, where rows are not counted by their weight.
-    pub fn weight_of_small_branch(&self, node: &NodeRows<'_>, test: &Test) -> Option<i64> {
+    pub fn weight_of_small_branch(&self, node: &NodeRows<'_>, division: &Division) -> Option<i64> {
         let (sizes, least) = node.sizes?;
-        let mut totals = vec![[0; 2]; test.n_branches() + 1];
+        let mut totals = vec![[0; 2]; division.n_branches() + 1];
         accumulate(&mut totals, &self.branches[..sizes.len()], |row, branch| {
             (branch as usize, [sizes[row], node.weights()[row]])
         });
-        totals[..test.n_branches()].iter().filter(|[size, _]| *size < least).map(|[_, weight]| *weight).min()
+        totals[..division.n_branches()]
+            .iter()
+            .filter(|[size, _]| *size < least)
+            .map(|[_, weight]| *weight)
+            .min()
+    }
+
+    /// The branch of each of the node's `n_rows`.
+    pub fn branches(&self, n_rows: usize) -> &[u32] {
+        &self.branches[..n_rows]
     }
 
     /// Groups `rows` by their branches.
-    pub fn arrange(&mut self, rows: &mut [u32], test: &Test, order: RowOrder) {
+    pub fn arrange(&mut self, rows: &mut [u32], division: &Division, order: RowOrder) {
         let branches = &self.branches[..rows.len()];
-        if let Test::Multiway(_) = test {
+        if division.is_multiway() {
             // The rows that have no branch come last.
-            group_by_key(rows, branches, test.n_branches() + 1, &mut self.spare, &mut self.ends);
+            group_by_key(rows, branches, division.n_branches() + 1, &mut self.spare, &mut self.ends);
             self.ends.pop();
             return;
         }

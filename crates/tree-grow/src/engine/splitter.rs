@@ -23,6 +23,12 @@ pub trait Splitter: Sync {
         None
     }
 
+    /// Whether every split is found by [`GainSearch::on_node`](crate::GainSearch::on_node), for which small nodes then keep
+    /// their rows sorted.
+    fn splits_by_gain(&self) -> bool {
+        false
+    }
+
     /// The order of rows within children, for tie rules that depend on it.
     fn row_order(&self) -> RowOrder {
         RowOrder::Stable

@@ -1,10 +1,10 @@
 //! Subtrees as tasks record them, and their assembly into one breadth-first tree.
 
-use std::ops::Range;
-
 use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
-use tree_core::tree::{ClassCounts, Count, NodeId, NodeStats, RowsByNode, Splits, Test, UnprunedTree};
+use tree_core::tree::{ClassCounts, Count, NodeId, NodeStats, RowsByNode, Splits, UnprunedTree};
+
+use super::division::Division;
 
 /// A node's record: its subtree, and its position there.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,10 +14,11 @@ pub(super) struct Address {
 }
 
 struct Record {
-    counts: Range<usize>,
+    /// Its counts start where those of the record before it end.
+    counts_end: usize,
     counted_rows: f64,
-    test: Option<Test>,
-    first_link: usize,
+    division: Option<Division>,
+    first_link: u32,
     /// Its place in the whole tree, once that is known.
     id: NodeId,
 }
@@ -35,13 +36,14 @@ pub(super) struct Subtree {
 
 impl Subtree {
     /// Records a leaf, and returns its position and class counts.
+    #[inline]
     pub fn add(&mut self, counts: impl Iterator<Item = Count>, counted_rows: f64) -> (u32, &[Count]) {
         let start = self.counts.len();
         self.counts.extend(counts);
         self.records.push(Record {
-            counts: start..self.counts.len(),
+            counts_end: self.counts.len(),
             counted_rows,
-            test: None,
+            division: None,
             first_link: 0,
             id: 0,
         });
@@ -49,16 +51,16 @@ impl Subtree {
     }
 
     pub fn counts(&self, node: u32) -> &[Count] {
-        &self.counts[self.records[node as usize].counts.clone()]
+        let start = node.checked_sub(1).map_or(0, |before| self.records[before as usize].counts_end);
+        &self.counts[start..self.records[node as usize].counts_end]
     }
 
     /// Turns a leaf into a split, and returns the first of the links to its children.
-    pub fn split(&mut self, node: u32, test: Test) -> usize {
-        let record = &mut self.records[node as usize];
-        record.first_link = self.links.len();
-        self.links.resize(self.links.len() + test.n_branches(), Address::default());
-        record.test = Some(test);
-        record.first_link
+    pub fn split(&mut self, node: u32, division: Division) -> usize {
+        let (record, first_link) = (&mut self.records[node as usize], self.links.len());
+        self.links.resize(first_link + division.n_branches(), Address::default());
+        (record.first_link, record.division) = (first_link as u32, Some(division));
+        first_link
     }
 }
 
@@ -70,25 +72,39 @@ pub(super) fn assemble(
     leaf_of_row: &mut Vec<NodeId>,
 ) -> UnprunedTree {
     let n_nodes = subtrees.iter().map(|subtree| subtree.records.len()).sum();
-    let (mut splits, mut all_counts) = (Splits::default(), ClassCounts::default());
     let (mut queue, mut counted_rows) = (Vec::with_capacity(n_nodes), Vec::with_capacity(n_nodes));
+    let mut divisions = Vec::with_capacity(n_nodes);
     queue.push(Address::default());
     while let Some(&Address { subtree, node }) = queue.get(counted_rows.len()) {
-        let Subtree { records, counts, links, .. } = &mut subtrees[subtree as usize];
+        let Subtree { records, links, .. } = &mut subtrees[subtree as usize];
         let record = &mut records[node as usize];
         record.id = counted_rows.len() as NodeId;
-        queue.extend(&links[record.first_link..][..record.test.as_ref().map_or(0, Test::n_branches)]);
-        splits.push(record.test.take());
-        all_counts.push(counts[record.counts.clone()].iter().copied());
+        let n_children = record.division.as_ref().map_or(0, Division::n_branches);
+        links[record.first_link as usize..][..n_children].iter().for_each(|&child| queue.push(child));
+        divisions.push(record.division.take());
         counted_rows.push(record.counted_rows);
     }
+    let splits: Splits = divisions.into_iter().map(|division| Some(division?.into_test(sample))).collect();
     for Subtree { records, stops, .. } in subtrees.iter().filter(|subtree| !subtree.stops.is_empty()) {
         leaf_of_row.resize(sample.columns().n_rows(), 0);
         stops.iter().for_each(|&(row, node)| leaf_of_row[row as usize] = records[node as usize].id);
     }
     let stats = match sample.response() {
-        Response::Classes { .. } => NodeStats::Classes(all_counts),
-        Response::Numbers(_) => RowsByNode::group(n_nodes, sample.rows(), leaf_of_row).stats(&splits, sample),
+        Response::Classes { .. } => {
+            let mut counts = ClassCounts::with_capacity(
+                n_nodes,
+                subtrees.iter().map(|subtree| subtree.counts.len()).sum(),
+            );
+            queue
+                .iter()
+                .for_each(|at| counts.push(subtrees[at.subtree as usize].counts(at.node).iter().copied()));
+            NodeStats::Classes(counts)
+        }
+        Response::Numbers(_) => {
+            // Freed first, so that the statistics can take their memory.
+            drop((subtrees, queue));
+            RowsByNode::group(n_nodes, sample.rows(), leaf_of_row).stats(&splits, sample)
+        }
     };
     UnprunedTree { splits, stats, counted_rows, criterion }
 }

@@ -9,7 +9,7 @@ use tree_core::tree::{Condition, Count, NodeId, Router, Stats, Test, UnprunedTre
 use tree_core::{Criterion, Dataset, Feature, Preset, Schema, Seed};
 
 use super::grow_in;
-use crate::node::{Context, Layout, Strategy};
+use crate::node::{Context, Layout, MOST_ORDERED, Strategy};
 use crate::{GainSearch, Node, Scratch, Split, Splitter};
 
 struct BestGain {
@@ -31,6 +31,10 @@ impl Splitter for BestGain {
     fn max_leaves(&self) -> Option<usize> {
         self.max_leaves
     }
+
+    fn splits_by_gain(&self) -> bool {
+        true
+    }
 }
 
 /// How a test has the engine find cuts.
@@ -40,6 +44,8 @@ enum Way {
     Forced(Strategy),
     /// Every column's histogram is kept, and subtracted.
     Subtraction,
+    /// The rows are sorted once, at the root.
+    Orders,
 }
 
 struct Case {
@@ -99,10 +105,15 @@ impl Case {
             (GrowthLimits::new(&common, &sample), Pool::default(), Vec::new());
         let mut context = Context::new(&sample, &limits, self.criterion, &scratch);
         let layout = |most_slots| Layout::new(&sample, context.scale, most_slots, false);
+        let can_walk =
+            !context.ordering.features.is_empty() && (self.min_leaf == 1 || sample.sizes().is_none());
         match way {
             Way::Chosen => {}
-            Way::Forced(strategy) => (context.layout, context.forced) = (layout(0), Some(strategy)),
-            Way::Subtraction => context.layout = layout(usize::MAX),
+            Way::Forced(strategy) => {
+                (context.layout, context.forced, context.ordering.most_rows) = (layout(0), Some(strategy), 0)
+            }
+            Way::Subtraction => (context.layout, context.ordering.most_rows) = (layout(usize::MAX), 0),
+            Way::Orders => context.ordering.most_rows = if can_walk { MOST_ORDERED } else { 0 },
         }
         let splitter = BestGain { criterion: self.criterion, max_leaves };
         (grow_in(&context, &splitter, &Pool::default(), Some(&mut leaves)).unwrap(), leaves)
@@ -231,7 +242,7 @@ fn every_strategy_grows_the_same_tree() {
     for seed in 0..54 {
         let case = Case::random(seed, 1500, seed % 7 == 6);
         let sorted = tests_of(&case.grow(Way::Forced(Strategy::Sort), None).0);
-        for way in forced.into_iter().chain([Way::Chosen, Way::Subtraction]) {
+        for way in forced.into_iter().chain([Way::Chosen, Way::Subtraction, Way::Orders]) {
             assert_eq!(tests_of(&case.grow(way, None).0), sorted, "seed {seed}, {way:?}");
         }
     }

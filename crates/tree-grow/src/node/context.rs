@@ -7,6 +7,7 @@ use tree_core::train::GrowthLimits;
 
 use super::histograms::Layout;
 use super::impurity::Impurity;
+use super::orders::Ordering;
 use super::scale::TargetScale;
 use crate::Scratch;
 
@@ -36,6 +37,7 @@ pub(crate) struct Context<'a> {
     pub is_parallel: bool,
     pub layout: Layout,
     pub scratch: &'a Pool<Scratch>,
+    pub ordering: Ordering,
     /// The strategy to take wherever it applies.
     #[cfg(test)]
     pub forced: Option<Strategy>,
@@ -58,6 +60,7 @@ impl<'a> Context<'a> {
         // Keeping histograms pays only if every node reads every column, and has many more rows than they have slots.
         let most_slots = if limits.features_per_split == n_features { n_rows / 16 } else { 0 };
         Self {
+            ordering: Ordering::new(sample, limits, criterion),
             sample,
             limits,
             impurity: Impurity::new(criterion, sample),

@@ -21,6 +21,12 @@ pub(crate) trait Terms: Copy {
     /// Impurity times weight for `weight` whose terms add up to `sum`; 0 for no weight.
     fn cost(self, weight: f64, sum: f64) -> f64;
 
+    /// Whether two sides, of positive weights, cost no more than `most` together.
+    #[inline(always)]
+    fn costs_at_most(self, [left, right]: [f64; 2], sums: [f64; 2], most: f64) -> bool {
+        sums[0] * right + sums[1] * left >= (left + right - most) * left * right
+    }
+
     fn sum(self, counts: &[i64]) -> Self::Sum {
         counts.iter().fold(Self::Sum::default(), |sum, &weight| sum + self.term(weight))
     }
@@ -111,6 +117,11 @@ impl Terms for &Logs {
     #[inline(always)]
     fn cost(self, weight: f64, sum: f64) -> f64 {
         (self.term(weight as i64) as f64 - sum) * self.quantum
+    }
+
+    #[inline(always)]
+    fn costs_at_most(self, [left, right]: [f64; 2], sums: [f64; 2], most: f64) -> bool {
+        self.cost(left, sums[0]) + self.cost(right, sums[1]) <= most
     }
 }
 

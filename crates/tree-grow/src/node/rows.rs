@@ -6,6 +6,7 @@ use tree_core::{Seed, with_codes};
 
 use super::context::Context;
 use super::frame::{Frame, FrameResponse};
+use super::orders::{MISSING_RANK, rank};
 use super::response::Gathered;
 use crate::buffers::sort::{Extent, key, position};
 use crate::buffers::{Scratch, slots, zeros};
@@ -24,6 +25,8 @@ pub struct NodeRows<'a> {
     /// Each row's size and the least of a branch, if `min_samples_leaf` binds and does not count weight.
     pub(crate) sizes: Option<(&'a [i64], i64)>,
     pub(super) histograms: &'a [i64],
+    /// Empty if the node keeps none.
+    pub(crate) orders: &'a [u32],
 }
 
 impl<'a> NodeRows<'a> {
@@ -40,7 +43,19 @@ impl<'a> NodeRows<'a> {
         let sizes = (least_size > 0 && frame.sizes.is_some()).then(|| (gathered.sizes(), least_size));
         let least_leaf = context.limits.min_leaf_weight.max(if sizes.is_some() { 0 } else { least_size });
         let (weights, weight, counted_rows) = (gathered.weights(), gathered.weight, gathered.counted_rows);
-        Self { context, frame, rows, seed, weights, weight, counted_rows, least_leaf, sizes, histograms }
+        Self {
+            context,
+            frame,
+            rows,
+            seed,
+            weights,
+            weight,
+            counted_rows,
+            least_leaf,
+            sizes,
+            histograms,
+            orders: &[],
+        }
     }
 
     /// Each row's fixed-point weight, in the node's order of rows.
@@ -91,6 +106,7 @@ impl<'a> NodeRows<'a> {
             weight: weights.iter().sum(),
             sizes: None,
             histograms: &[],
+            orders: &[],
             ..*self
         };
         self.rows.chunks(len).zip(self.weights.chunks(len)).map(part)
@@ -106,6 +122,13 @@ impl<'a> NodeRows<'a> {
     pub(crate) fn histogram(&self, feature: usize) -> Option<std::slice::ChunksExact<'a, i64>> {
         let layout = &self.context.layout;
         Some(layout.of_column(self.histograms, feature, self.rows.len())?.chunks_exact(layout.slots_per_code))
+    }
+
+    /// In a node that keeps its orders: that of a numeric column with no missing value here, and whatever follows it.
+    #[inline(always)]
+    pub(crate) fn order(&self, feature: usize) -> Option<&'a [u32]> {
+        let order = &self.orders[self.context.ordering.places[feature]? * self.rows.len()..];
+        (rank(order[self.rows.len() - 1]) != MISSING_RANK).then_some(order)
     }
 
     pub(crate) fn gather<'s>(&self, feature: usize, buffer: &'s mut Vec<u32>) -> &'s mut [u32] {

@@ -15,7 +15,7 @@ pub(crate) fn to_float(integer: i64) -> f64 {
 
 /// The integer nearest to a float within 2^51 of zero.
 #[inline(always)]
-pub(super) fn to_integer(number: f64) -> i64 {
+pub(crate) fn to_integer(number: f64) -> i64 {
     (number + INTEGER_BITS).to_bits().wrapping_sub(INTEGER_BITS.to_bits()).cast_signed()
 }
 

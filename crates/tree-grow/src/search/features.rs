@@ -19,18 +19,32 @@ impl NodeRows<'_> {
         ceiling: f64,
         offer: impl Fn(usize, f64, &mut Scratch) -> Offer + Sync,
     ) -> Option<Candidate> {
-        let mut leaders = Leaders { best: f64::NEG_INFINITY, tie, close: Vec::new() };
+        if !self.shares_out(self.context.limits.features_per_split) {
+            return self.search_in_turn(scratch, tie, ceiling, offer);
+        }
+        let shared = Mutex::new(Leaders::new(tie, Vec::new()));
+        let leaders = || shared.lock().expect("nothing panics while holding the lock");
+        self.draw_features(scratch, |features, drawn, _| {
+            let ask = |(at, &feature): (usize, &usize)| {
+                let floor = leaders().floor();
+                let offered = self.context.scratch.lend(|scratch| offer(feature, floor, scratch));
+                usize::from(leaders().consider(drawn + at, offered))
+            };
+            features.par_iter().with_max_len(1).enumerate().map(ask).sum()
+        });
+        leaders().take_first()
+    }
+
+    /// The same on this thread alone.
+    fn search_in_turn(
+        &self,
+        scratch: &mut Scratch,
+        tie: f64,
+        ceiling: f64,
+        offer: impl Fn(usize, f64, &mut Scratch) -> Offer,
+    ) -> Option<Candidate> {
+        let mut leaders = Leaders::new(tie, std::mem::take(&mut scratch.leaders));
         self.draw_features(scratch, |features, drawn, scratch| {
-            if self.context.is_parallel && features.len() * self.rows.len() >= PARALLEL_CELLS {
-                let shared = Mutex::new(&mut leaders);
-                let leaders = || shared.lock().expect("nothing panics while holding the lock");
-                let ask = |(at, &feature): (usize, &usize)| {
-                    let floor = leaders().floor();
-                    let offered = self.context.scratch.lend(|scratch| offer(feature, floor, scratch));
-                    usize::from(leaders().consider(drawn + at, offered))
-                };
-                return features.par_iter().with_max_len(1).enumerate().map(ask).sum();
-            }
             let mut usable = 0;
             for (&feature, turn) in features.iter().zip(drawn..) {
                 usable += usize::from(leaders.consider(turn, offer(feature, leaders.floor(), scratch)));
@@ -40,7 +54,14 @@ impl NodeRows<'_> {
             }
             usable
         });
-        leaders.close.into_iter().min_by_key(|(turn, _)| *turn).map(|(_, candidate)| candidate)
+        let first = leaders.take_first();
+        scratch.leaders = leaders.close;
+        first
+    }
+
+    /// Whether so many of this node's features are worth sharing among threads.
+    fn shares_out(&self, n_features: usize) -> bool {
+        self.context.is_parallel && n_features * self.rows.len() >= PARALLEL_CELLS
     }
 
     /// What `describe` says of each feature, in the order drawn, for rules that must see them all before choosing.
@@ -53,7 +74,7 @@ impl NodeRows<'_> {
         let mut found = Vec::with_capacity(self.context.limits.features_per_split);
         self.draw_features(scratch, |features, _, scratch| {
             let before = found.len();
-            if self.context.is_parallel && features.len() * self.rows.len() >= PARALLEL_CELLS {
+            if self.shares_out(features.len()) {
                 let ask = |&feature: &usize| self.context.scratch.lend(|scratch| describe(feature, scratch));
                 found.par_extend(features.par_iter().with_max_len(1).filter_map(ask));
             } else {
@@ -102,6 +123,16 @@ struct Leaders {
 }
 
 impl Leaders {
+    /// `close` is an empty buffer.
+    fn new(tie: f64, close: Vec<(usize, Candidate)>) -> Self {
+        Self { best: f64::NEG_INFINITY, tie, close }
+    }
+
+    #[inline]
+    fn take_first(&mut self) -> Option<Candidate> {
+        self.close.drain(..).min_by_key(|(turn, _)| *turn).map(|(_, candidate)| candidate)
+    }
+
     /// It leaves room for a tie between features, and then for one between a feature's cuts.
     fn floor(&self) -> f64 {
         self.best - 3.0 * self.tie
