@@ -7,6 +7,7 @@ mod blocks;
 mod gain;
 mod grower;
 mod masks;
+mod records;
 mod search;
 
 pub(crate) use grower::{NewtonGrower, NewtonRules};

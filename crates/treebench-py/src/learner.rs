@@ -71,8 +71,10 @@ impl Learner {
             };
             // Making the set checks the table's shape, which looking for suspects relies on.
             let (set, conventions) = (table.train_set(&*learner)?, &table.columns.conventions);
-            let model = learner.train(&set, &options)?;
-            Ok((Model::from(conventions.attach(model)), table.suspects()))
+            let suspects = table.suspects();
+            // The set has its own copy of the labels and weights.
+            drop(table);
+            Ok((Model::from(conventions.attach(learner.train(&set, &options)?)), suspects))
         });
         raised.get().map_or(model, |exception| Err(exception.clone_ref(py).into()))
     }

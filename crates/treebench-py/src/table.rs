@@ -70,7 +70,7 @@ pub struct Table<'py> {
 
 #[derive(FromPyObject)]
 enum Labels<'py> {
-    Positions(PyReadonlyArray1<'py, isize>),
+    Positions(PyReadonlyArray1<'py, u32>),
     Numbers(PyReadonlyArray1<'py, f64>),
 }
 

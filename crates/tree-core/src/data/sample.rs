@@ -1,6 +1,6 @@
 //! What one tree is grown from.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::weights::FixedPoint;
 
@@ -39,8 +39,10 @@ pub struct Sample<'a> {
 #[derive(Clone, Debug)]
 struct Weighting {
     /// The rows of positive weight.
-    rows: Vec<u32>,
+    rows: OnceLock<Vec<u32>>,
+    /// No values if all are 1. Boosting needs no list of those, so `ones` is made on demand.
     weights: FixedPoint,
+    ones: OnceLock<Vec<i64>>,
     total: i64,
     /// The weights before class weights, if there are any.
     unweighted: Option<FixedPoint>,
@@ -58,16 +60,14 @@ impl Weighting {
     /// Fills in what follows from the weights and sizes.
     fn completed(mut self) -> Self {
         let weights = &self.weights.values;
-        self.rows = vec![0; weights.len()];
-        let mut listed = 0;
-        for (row, &weight) in weights.iter().enumerate() {
-            self.rows[listed] = row as u32;
-            listed += usize::from(weight > 0);
-        }
-        self.rows.truncate(listed);
-        self.total = weights.iter().sum();
-        let total_of = |sizes: &Vec<i64>| self.rows.iter().map(|&row| sizes[row as usize]).sum();
+        (self.rows, self.ones, self.total) = (OnceLock::new(), OnceLock::new(), weights.iter().sum());
+        let total_of = |sizes: &Vec<i64>| {
+            sizes.iter().zip(weights).map(|(size, &weight)| size * i64::from(weight > 0)).sum()
+        };
         self.total_size = self.sizes.as_ref().map_or(self.total, total_of);
+        if self.total == weights.len() as i64 && !weights.contains(&0) {
+            self.weights.values = Vec::new();
+        }
         self
     }
 }
@@ -126,7 +126,8 @@ impl<'a> Sample<'a> {
             }
         };
         let weighting = Weighting {
-            rows: Vec::new(),
+            rows: OnceLock::new(),
+            ones: OnceLock::new(),
             weights,
             total: 0,
             unweighted,
@@ -138,7 +139,7 @@ impl<'a> Sample<'a> {
             is_relative,
         };
         let weighting = Arc::new(weighting.completed());
-        if weighting.rows.is_empty() {
+        if weighting.total == 0 {
             return Err(Error::usage(
                 "class_weight gives every row weight 0; give a class a positive weight",
             ));
@@ -151,8 +152,9 @@ impl<'a> Sample<'a> {
         let old = &*self.weighting;
         let changed = |own: &FixedPoint| FixedPoint { values: change(&own.values), ..*own };
         let weighting = Weighting {
-            rows: Vec::new(),
-            weights: changed(&old.weights),
+            rows: OnceLock::new(),
+            ones: OnceLock::new(),
+            weights: FixedPoint { values: change(self.weights()), ..old.weights },
             unweighted: old.unweighted.as_ref().map(changed),
             sizes: old.sizes.as_deref().map(&change),
             class_factors: old.class_factors.clone(),
@@ -170,11 +172,13 @@ impl<'a> Sample<'a> {
 
     /// The rows of both samples, which are parts of the same one.
     pub(crate) fn joined(&self, other: &Self) -> Self {
-        let (mut both, other) = (Weighting::clone(&self.weighting), &*other.weighting);
+        let mut both = Weighting::clone(&self.weighting);
+        both.weights.values =
+            self.weights().iter().zip(other.weights()).map(|(own, more)| own + more).collect();
+        let other = &*other.weighting;
         let add = |own: &mut Vec<i64>, more: &Vec<i64>| {
             own.iter_mut().zip(more).for_each(|(own, more)| *own += more)
         };
-        add(&mut both.weights.values, &other.weights.values);
         both.unweighted
             .iter_mut()
             .zip(&other.unweighted)
@@ -211,7 +215,8 @@ impl<'a> Sample<'a> {
             if old.is_relative { (None, old.row_size) } else { (old.sizes.clone(), weights.quantum.recip()) };
         let class_factors = old.class_factors.clone();
         let weighting = Weighting {
-            rows: Vec::new(),
+            rows: OnceLock::new(),
+            ones: OnceLock::new(),
             weights,
             unweighted: None,
             sizes,
@@ -259,12 +264,35 @@ impl<'a> Sample<'a> {
 
     /// The rows that have a positive weight, ascending.
     pub fn rows(&self) -> &[u32] {
-        &self.weighting.rows
+        self.weighting.rows.get_or_init(|| {
+            let (mut rows, mut listed) = (vec![0; self.columns.n_rows()], 0);
+            for (row, &weight) in self.weights().iter().enumerate() {
+                rows[listed] = row as u32;
+                listed += usize::from(weight > 0);
+            }
+            rows.truncate(listed);
+            rows
+        })
     }
 
     /// The fixed-point weight of each row of the columns, class weights included.
+    #[inline]
     pub fn weights(&self) -> &[i64] {
-        &self.weighting.weights.values
+        self.listed_weights()
+            .unwrap_or_else(|| self.weighting.ones.get_or_init(|| vec![1; self.columns.n_rows()]))
+    }
+
+    /// The same, unless all are 1.
+    #[inline]
+    pub(crate) fn listed_weights(&self) -> Option<&[i64]> {
+        Some(&self.weighting.weights.values[..]).filter(|weights| !weights.is_empty())
+    }
+
+    /// The [`rows`](Self::rows), each with its weight.
+    pub fn weighted_rows(&self) -> impl Iterator<Item = (usize, i64)> + Clone {
+        let weights = self.listed_weights();
+        let weighted = move |row: usize| (row, weights.map_or(1, |weights| weights[row]));
+        (0..self.columns.n_rows()).map(weighted).filter(|&(_, weight)| weight > 0)
     }
 
     /// The sum of the [`weights`](Self::weights).

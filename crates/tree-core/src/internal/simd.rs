@@ -8,12 +8,12 @@
 macro_rules! vectorized {
     ($(
         $(#[$meta:meta])*
-        fn $name:ident $([$simd:ident])? $(<$generic:ident: $bound:path>)? ($($argument:ident: $type:ty),* $(,)?)
+        $visibility:vis fn $name:ident $([$simd:ident])? $(<$generic:ident: $bound:path>)? ($($argument:ident: $type:ty),* $(,)?)
         $(-> $result:ty)? $body:block
     )*) => {$(
         $(#[$meta])*
         #[inline]
-        fn $name $(<$generic: $bound>)? ($($argument: $type),*) $(-> $result)? {
+        $visibility fn $name $(<$generic: $bound>)? ($($argument: $type),*) $(-> $result)? {
             #[inline(always)]
             fn kernel<S: $crate::internal::fearless_simd::Simd, $($generic: $bound)?>(_token: S, $($argument: $type),*) $(-> $result)? {
                 $(let $simd = _token;)?

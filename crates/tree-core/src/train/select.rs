@@ -46,8 +46,7 @@ impl Scales {
         let (is_regression, error) = match sample.response() {
             Response::Classes { .. } => (false, 1.0),
             Response::Numbers(numbers) => {
-                let weighted =
-                    sample.rows().iter().map(|&row| (numbers[row as usize], sample.weights()[row as usize]));
+                let weighted = sample.weighted_rows().map(|(row, weight)| (numbers[row], weight));
                 (true, Stats::Moments(Moments::of(weighted, sample.quantum())).error_scale())
             }
         };

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use tree_core::data::{Codes, Columns};
 use tree_core::internal::bytewise::prefetch;
 
@@ -148,13 +149,13 @@ impl Block {
             }
         }
         let mut cells = vec![0; columns.n_rows() * width];
-        for (tile, start) in cells.chunks_mut(TILE * width).zip((0..).step_by(TILE)) {
+        cells.par_chunks_mut(TILE * width).enumerate().with_min_len(16).for_each(|(at, tile)| {
             for (byte, codes, part) in &parts {
                 tile.chunks_exact_mut(width)
-                    .zip(&codes[start..])
+                    .zip(&codes[at * TILE..])
                     .for_each(|(row, &code)| row[*byte] += part[usize::from(code)]);
             }
-        }
+        });
         Self { bytes: bytes.to_vec(), width, cells }
     }
 

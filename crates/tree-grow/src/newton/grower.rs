@@ -1,25 +1,26 @@
 //! The loop over the nodes of one boosted tree.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 use tree_core::data::{Codes, Sample};
 use tree_core::internal::Pool;
 use tree_core::internal::bytewise::WORD;
 use tree_core::params::Trend;
 use tree_core::train::{BoostedTree, Round, StepGrower, StepNode};
-use tree_core::tree::{Condition, NodeId, Test};
+use tree_core::tree::{Condition, Test};
 use tree_core::{Result, Seed};
 
 use super::blocks::{Bins, Blocks, LANES, RowSet, Sums};
 use super::gain::Scorer;
-use super::masks::{self, number_rows};
+use super::masks;
+use super::records::Records;
 use super::search::{Choice, Entry, Search};
 
 /// A smaller tree is not worth waking another thread.
 const PARALLEL_CELLS: usize = 1 << 18;
 /// The words of a mask that one task works on: enough to pay for adding up the tasks' histograms.
 const TASK_WORDS: usize = 256;
-/// The most nodes that are split side by side. It bounds the memory for their histograms.
-const MOST_AT_ONCE: usize = 32;
 /// Smaller gains are rounding errors.
 const LEAST_GAIN: f64 = 1e-12;
 
@@ -65,15 +66,11 @@ struct Open {
     total: i64,
     /// The least and the greatest value that monotone constraints allow.
     bounds: [f64; 2],
-    /// Its best split with the gain, and the running sums that it was found in.
-    split: Option<(Choice, f64, Vec<Sums>)>,
+    split: Option<FoundSplit>,
 }
 
-/// A node in the order of growth.
-struct Record {
-    node: StepNode,
-    split: Option<(Test, usize)>,
-}
+/// A node's best split with the gain, and the running sums that it was found in.
+type FoundSplit = (Choice, f64, Vec<Sums>);
 
 impl NewtonGrower {
     pub fn new(sample: &Sample<'_>, rules: NewtonRules) -> Self {
@@ -103,45 +100,18 @@ impl StepGrower for NewtonGrower {
         let chance_gain = if self.rules.discounts_chance { round.gradients.dispersion } else { 0.0 };
         let growth = Growth { grower: self, round, task_words, chance_gain };
 
-        let (root, mut leaves) = (growth.root(), Leaves::new(leaf_of_row, columns.n_rows()));
-        let (mut records, mut open) = (vec![growth.record(&root)], vec![root]);
-        let (mut room, at_once) =
-            (self.rules.max_leaves.unwrap_or(usize::MAX) - 1, if is_parallel { MOST_AT_ONCE } else { 1 });
-        while !open.is_empty() {
-            round.sample.cancel().check()?;
-            open.extract_if(.., |node| node.split.is_none() || room == 0)
-                .for_each(|leaf| leaves.add(leaf, self));
-            // Under a limit on leaves, the greatest gain goes first, and the earliest node on a tie.
-            let gain = |at: &usize| open[*at].split.as_ref().map_or(0.0, |split| split.1);
-            let batch = match self
-                .rules
-                .max_leaves
-                .and_then(|_| (0..open.len()).rev().max_by(|a, b| gain(a).total_cmp(&gain(b))))
-            {
-                Some(best) => vec![open.remove(best)],
-                None => open.split_off(open.len().saturating_sub(at_once)),
-            };
-            room -= batch.len();
-            // With other nodes to keep the threads busy, each does its own work in one piece.
-            let own = Growth {
-                task_words: if batch.len() >= 2 * threads { n_words } else { task_words },
-                ..growth
-            };
-            let splits: Vec<_> =
-                batch.into_par_iter().with_max_len(1).map(|node| own.split(node, room > 0)).collect();
-            for (parent, test, gain, children) in splits {
-                (records[parent].split, records[parent].node.gain) = (Some((test, records.len())), gain);
-                for child in children {
-                    records.push(growth.record(&child));
-                    open.push(Open { record: records.len() - 1, ..child });
-                }
-            }
+        let root = growth.root();
+        let tree = Mutex::new(Records::new(growth.record(&root), leaf_of_row, columns.n_rows(), &self.masks));
+        match self.rules.max_leaves {
+            Some(max_leaves) => growth.best_first(root, max_leaves, &tree),
+            None if is_parallel => rayon::scope(|scope| growth.depth_first(root, &tree, Some(scope))),
+            None => growth.depth_first(root, &tree, None),
         }
-        Ok(in_breadth_first_order(records, leaves.finish(self, task_words)))
+        round.sample.cancel().check()?;
+        Ok(tree.into_inner().unwrap_or_else(PoisonError::into_inner).finish(task_words))
     }
 }
 
-#[derive(Clone, Copy)]
 struct Growth<'a> {
     grower: &'a NewtonGrower,
     round: &'a Round<'a>,
@@ -150,10 +120,53 @@ struct Growth<'a> {
 }
 
 impl Growth<'_> {
+    /// With a `scope`, subtrees grow side by side.
+    fn depth_first<'s>(&'s self, root: Open, tree: &'s Mutex<Records<'_>>, scope: Option<&rayon::Scope<'s>>) {
+        let mut stack = vec![root];
+        while let Some(node) = stack.pop() {
+            let Some([first, second]) = self.split_or_close(node, usize::MAX, tree) else { continue };
+            match scope.filter(|_| first.split.is_some() && second.split.is_some()) {
+                Some(scope) => scope.spawn(move |scope| self.depth_first(second, tree, Some(scope))),
+                None => stack.push(second),
+            }
+            stack.push(first);
+        }
+    }
+
+    /// The greatest gain goes first, and the earliest node on a tie.
+    fn best_first(&self, root: Open, max_leaves: usize, tree: &Mutex<Records<'_>>) {
+        let (mut open, mut room) = (vec![root], max_leaves - 1);
+        let gain = |node: &Open| node.split.as_ref().map_or(f64::INFINITY, |split| split.1);
+        while let Some(best) =
+            (0..open.len()).rev().max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])))
+        {
+            if let Some(children) = self.split_or_close(open.remove(best), room, tree) {
+                open.extend(children);
+                room -= 1;
+            }
+        }
+    }
+
+    /// Records a node as a leaf or, if it has a split and there is `room` for more, returns its children.
+    fn split_or_close(&self, mut node: Open, room: usize, tree: &Mutex<Records<'_>>) -> Option<[Open; 2]> {
+        let tree = || tree.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(split) = node.split.take_if(|_| room > 0 && self.round.sample.cancel().check().is_ok())
+        else {
+            node.split.into_iter().for_each(|(_, _, sums)| self.grower.sums.put(sums));
+            tree().add_leaf(node.record, node.mask);
+            return None;
+        };
+        let (record, gain) = (node.record, split.1);
+        let (test, mut children) = self.split(node, split, room > 1);
+        let first = tree().add_split(record, test, gain, children.each_ref().map(|child| self.record(child)));
+        (children[0].record, children[1].record) = (first, first + 1);
+        Some(children)
+    }
+
     fn root(&self) -> Open {
         let (mut mask, in_sample) = (self.grower.masks.take(), self.round.in_sample);
         mask.clone_from(&self.grower.all_rows);
-        let n_sampled = masks::count(&mask, in_sample);
+        let n_sampled = masks::count_both(&mask, in_sample);
         let sums = self.running_sums(&mask, n_sampled);
         let total = match self.grower.blocks.len {
             0 => masks::list(&mask, in_sample, 0, &mut Vec::new())
@@ -173,28 +186,20 @@ impl Growth<'_> {
         self.round.gradients.newton_step(total, self.round.shape).0.clamp(low, high)
     }
 
-    fn record(&self, node: &Open) -> Record {
-        Record {
-            node: StepNode {
-                value: self.value(node.total, node.bounds),
-                gain: 0.0,
-                cover: node.n_sampled as f64,
-            },
-            split: None,
-        }
+    fn record(&self, node: &Open) -> StepNode {
+        StepNode { value: self.value(node.total, node.bounds), gain: 0.0, cover: node.n_sampled as f64 }
     }
 
-    /// Makes a node's split. Returns its record, its test and gain, and its children, searched if `has_room`.
-    fn split(&self, mut node: Open, has_room: bool) -> (usize, Test, f64, [Open; 2]) {
-        let (Choice { condition, second_branch, first }, gain, sums) =
-            node.split.take().expect("leaves are set aside");
+    /// Makes a node's split. Returns its test and its children, searched if `has_room`.
+    fn split(&self, mut node: Open, (choice, _, sums): FoundSplit, has_room: bool) -> (Test, [Open; 2]) {
+        let Choice { condition, second_branch, first } = choice;
         let (codes, mut second) =
             (self.round.sample.column(condition.feature).codes(), self.grower.masks.take());
         second.resize(node.mask.len(), 0);
-        let parts =
-            node.mask.par_chunks_mut(self.task_words).zip(second.par_chunks_mut(self.task_words)).enumerate();
+        let task_words = self.task_words;
+        let parts = node.mask.par_chunks_mut(task_words).zip(second.par_chunks_mut(task_words)).enumerate();
         let divide = |(at, (first, second))| {
-            second_branch.divide(codes, at * self.task_words, first, second, self.round.in_sample)
+            second_branch.divide(codes, at * task_words, first, second, self.round.in_sample)
         };
         let n_second: usize = parts.map(divide).sum();
 
@@ -226,7 +231,7 @@ impl Growth<'_> {
             true => self.search_children(&mut children, sums),
             false => self.grower.sums.put(sums),
         }
-        (node.record, Test::If(condition), gain, children)
+        (Test::If(condition), children)
     }
 
     fn search_children(&self, [first, second]: &mut [Open; 2], mut sums: Vec<Sums>) {
@@ -266,7 +271,8 @@ impl Growth<'_> {
                     true => RowSet::Run(start * WORD..n_rows.min((start + mask.len()) * WORD)),
                     false => RowSet::Listed(masks::list(mask, &in_sample[start..], start, rows)),
                 };
-                let amounts = [&gradients.packed[..], sample.sizes().unwrap_or(sample.weights())];
+                let sizes = self.counts_sizes().then(|| sample.sizes().unwrap_or(sample.weights()));
+                let amounts = [&gradients.packed[..]].into_iter().chain(sizes);
                 for (sums, amounts) in sums.chunks_mut(blocks.len.max(1)).zip(amounts) {
                     blocks.sum(rows.clone(), amounts, bins, sums);
                 }
@@ -329,70 +335,4 @@ tree_core::vectorized! {
             *sum += (more ^ flip) - flip;
         }
     }
-}
-
-/// The finished leaves, and each row's place among them.
-struct Leaves<'a> {
-    of_row: &'a mut Codes,
-    n_rows: usize,
-    records: Vec<usize>,
-    /// The rows of the last leaves, which are not numbered yet.
-    masks: Vec<Vec<u64>>,
-}
-
-impl<'a> Leaves<'a> {
-    fn new(of_row: &'a mut Codes, n_rows: usize) -> Self {
-        Self { of_row, n_rows, records: Vec::new(), masks: Vec::new() }
-    }
-
-    fn add(&mut self, leaf: Open, grower: &NewtonGrower) {
-        leaf.split.into_iter().for_each(|(_, _, sums)| grower.sums.put(sums));
-        self.records.push(leaf.record);
-        self.masks.push(leaf.mask);
-        // Past 256 leaves a byte cannot number them, and their masks would take too much room.
-        if self.records.len() > 256 {
-            if self.records.len() == 257 {
-                *self.of_row = Codes::U32(vec![0; self.n_rows]);
-            }
-            let Codes::U32(numbers) = self.of_row else { return };
-            for (number, mask) in (self.records.len() - self.masks.len()..).zip(self.masks.drain(..)) {
-                grower.scratch.lend(|scratch| {
-                    masks::list(&mask, &mask, 0, &mut scratch.rows)
-                        .iter()
-                        .for_each(|&row| numbers[row as usize] = number as u32)
-                });
-                grower.masks.put(mask);
-            }
-        }
-    }
-
-    /// Numbers the remaining rows, and returns the leaves' records.
-    fn finish(self, grower: &NewtonGrower, task_words: usize) -> Vec<usize> {
-        if !self.masks.is_empty() {
-            let mut numbers =
-                if let Codes::U8(numbers) = self.of_row { std::mem::take(numbers) } else { Vec::new() };
-            numbers.resize(self.n_rows.next_multiple_of(WORD), 0);
-            let masks: Vec<&[u64]> = self.masks.iter().map(Vec::as_slice).collect();
-            let parts = numbers.as_chunks_mut().0.par_chunks_mut(task_words).enumerate();
-            parts.for_each(|(at, numbers)| number_rows(&masks, at * task_words, numbers));
-            *self.of_row = Codes::U8(numbers);
-        }
-        self.masks.into_iter().for_each(|mask| grower.masks.put(mask));
-        self.records
-    }
-}
-
-/// The order depends on the tree alone, and not on how many nodes were split at once.
-fn in_breadth_first_order(mut records: Vec<Record>, leaves: Vec<usize>) -> BoostedTree {
-    let (mut tree, mut queue, mut ids) = (BoostedTree::default(), vec![0], vec![0; records.len()]);
-    tree.nodes.reserve_exact(records.len());
-    while let Some(&record) = queue.get(tree.nodes.len()) {
-        let (test, first_child) = records[record].split.take().unzip();
-        queue.extend(first_child.into_iter().flat_map(|first| [first, first + 1]));
-        ids[record] = tree.nodes.len() as NodeId;
-        tree.nodes.push(records[record].node);
-        tree.splits.push(test);
-    }
-    tree.leaves = leaves.into_iter().map(|record| ids[record]).collect();
-    tree
 }

@@ -50,20 +50,20 @@ impl SecondBranch {
             }
             first[at] &= !second[at];
         }
-        count(second, &in_sample[start..])
+        count_both(second, &in_sample[start..])
     }
 }
 
 /// The rows in both masks, ascending. The masks start at the word `start`.
 pub(super) fn list<'b>(mask: &[u64], in_sample: &[u64], start: usize, buffer: &'b mut Vec<u32>) -> &'b [u32] {
-    let rows = slots(buffer, (mask.len() + 1) * WORD);
+    let rows = slots(buffer, count_both(mask, in_sample) + WORD);
     let len = list_rows(mask, in_sample, (start * WORD) as u32, rows);
     &rows[..len]
 }
 
 tree_core::vectorized! {
     /// The number of rows in both masks.
-    fn count_both(mask: &[u64], other: &[u64]) -> usize {
+    pub(super) fn count_both(mask: &[u64], other: &[u64]) -> usize {
         mask.iter().zip(other).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as usize
     }
 
@@ -94,17 +94,17 @@ tree_core::vectorized! {
         len
     }
 
-    fn number_words[simd](masks: &[&[u64]], start: usize, numbers: &mut [[u8; WORD]]) {
+    /// Gives each row the position of its mask among up to 256 that divide all rows. `numbers` start at the word `start`.
+    pub(super) fn number_rows[simd](masks: &[&[u64]], start: usize, numbers: &mut [[u8; WORD]]) {
         /// As many words as stay in registers while every mask is applied.
         const GROUP: usize = 8;
         for (group, start) in numbers.chunks_mut(GROUP).zip((start..).step_by(GROUP)) {
             let mut own = [u8x64::splat(simd, 0); GROUP];
             for (mask, number) in masks.iter().zip(0..=u8::MAX).skip(1) {
-                let mut words = [0; GROUP];
-                match mask[start..].first_chunk::<GROUP>() {
-                    Some(whole) => words = *whole,
-                    None => words[..group.len()].copy_from_slice(&mask[start..][..group.len()]),
-                }
+                let words = match mask[start..].first_chunk::<GROUP>() {
+                    Some(whole) => *whole,
+                    None => std::array::from_fn(|at| mask.get(start + at).copied().unwrap_or(0)),
+                };
                 for (own, bits) in own.iter_mut().zip(words) {
                     *own = mask8x64::from_bitmask(simd, bits).select(u8x64::splat(simd, number), *own);
                 }
@@ -114,14 +114,4 @@ tree_core::vectorized! {
             }
         }
     }
-}
-
-/// The number of rows in both masks.
-pub(super) fn count(mask: &[u64], other: &[u64]) -> usize {
-    count_both(mask, other)
-}
-
-/// Gives each row the position of its mask among up to 256 that divide all rows. `numbers` start at the word `start`.
-pub(super) fn number_rows(masks: &[&[u64]], start: usize, numbers: &mut [[u8; WORD]]) {
-    number_words(masks, start, numbers);
 }

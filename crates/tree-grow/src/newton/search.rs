@@ -45,8 +45,8 @@ pub(super) struct Search<'a> {
 /// The best cut so far.
 #[derive(Clone, Copy)]
 enum Best {
-    /// In running sums: the column, which of its sums were tried, and what was added for missing values.
-    Summed { feature: usize, tried: (usize, usize), lane: Option<usize>, missing_first: bool },
+    /// In running sums: the column, and the bin if that was drawn and not searched for.
+    Summed { feature: usize, bin: Option<usize>, missing_first: bool },
     /// In a list: the column, and how many entries go first.
     Listed { feature: usize, len: usize, missing_first: bool },
 }
@@ -74,8 +74,8 @@ impl Search<'_> {
             }
         }
         Some(match best? {
-            Best::Summed { feature, tried, lane, missing_first } => {
-                self.summed_choice(feature, tried, lane, missing_first, best_score)
+            Best::Summed { feature, bin, missing_first } => {
+                self.summed_choice(feature, bin, missing_first, best_score)
             }
             Best::Listed { feature, len, missing_first } => {
                 let missing = self.list(feature, entries);
@@ -111,51 +111,31 @@ impl Search<'_> {
     fn scan_sums(&self, feature: usize, place: Place, random: &mut Seed, mut offer: impl FnMut(f32, Best)) {
         let (scorer, missing, cuts) =
             (self.scorer_for(feature), self.missing_in(feature, place), self.round.shape.cuts);
-        let start = if cuts == CutChoice::All { 0 } else { random.below(place.depth) };
-        let tried = (start, if cuts == CutChoice::All { place.depth } else { start + 1 });
-        let sums = &self.sums[place.range()][tried.0..tried.1];
+        let sums = &self.sums[place.range()];
+        let step = (cuts == CutChoice::Random).then(|| random.below(place.depth));
         for missing_first in [false, true].into_iter().take(1 + usize::from(missing != 0)) {
             let added = if missing_first { missing } else { 0 };
-            if cuts != CutChoice::Random {
+            let Some(step) = step else {
                 offer(
                     greatest_score(&scorer, sums, added),
-                    Best::Summed { feature, tried, lane: None, missing_first },
+                    Best::Summed { feature, bin: None, missing_first },
                 );
                 continue;
-            }
-            let (scores, allowed) = scores_of(&scorer, &sums[0], added);
+            };
+            let (scores, allowed) = scores_of(&scorer, &sums[step], added);
             let skipped = random.below(allowed.count_ones() as usize);
             let lane = (0..skipped).fold(allowed, |bits, _| bits & (bits - 1)).trailing_zeros() as usize;
             if let Some(&score) = scores.get(lane) {
-                offer(score, Best::Summed { feature, tried, lane: Some(lane), missing_first });
+                offer(score, Best::Summed { feature, bin: Some(lane * place.depth + step), missing_first });
             }
         }
     }
 
-    fn summed_choice(
-        &self,
-        feature: usize,
-        tried: (usize, usize),
-        lane: Option<usize>,
-        missing_first: bool,
-        score: f32,
-    ) -> Choice {
+    fn summed_choice(&self, feature: usize, bin: Option<usize>, missing_first: bool, score: f32) -> Choice {
         let place = self.blocks.places[feature].expect("the column was scanned there");
         let (sums, missing) = (&self.sums[place.range()], self.missing_in(feature, place));
         let added = if missing_first { missing } else { 0 };
-        let bin = match lane {
-            Some(lane) => lane * place.depth + tried.0,
-            None => {
-                tried.0
-                    + first_with_score(
-                        &self.scorer_for(feature),
-                        &sums[tried.0..tried.1],
-                        added,
-                        score,
-                        place.depth,
-                    )
-            }
-        };
+        let bin = bin.unwrap_or_else(|| first_with_score(&self.scorer_for(feature), sums, added, score));
         // The empty bins on either side of the cut.
         let (sum, n_values) =
             (|bin: usize| sums.as_flattened()[place.position(bin)], self.column(feature).values().len());
@@ -321,11 +301,11 @@ tree_core::vectorized! {
         f32::from_bits(greatest)
     }
 
-    /// The lowest bin that has `score`, counting from the first of `sums` in runs of `depth`.
-    fn first_with_score(scorer: &Scorer, sums: &[Sums], added: i64, score: f32, depth: usize) -> usize {
+    /// The lowest bin that has `score`.
+    fn first_with_score(scorer: &Scorer, sums: &[Sums], added: i64, score: f32) -> usize {
         let mut first = u32::MAX;
         for (&sum, position) in sums.as_flattened().iter().zip(0u32..) {
-            let bin = position % LANES as u32 * depth as u32 + position / LANES as u32;
+            let bin = position % LANES as u32 * sums.len() as u32 + position / LANES as u32;
             first = first.min(if scorer.score(sum + added) == score { bin } else { u32::MAX });
         }
         first as usize

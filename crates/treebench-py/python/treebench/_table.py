@@ -22,7 +22,7 @@ class Table(NamedTuple):
     columns: Columns
     target: str | None
     classes: list[str]
-    labels: NDArray[np.intp] | NDArray[np.float64]
+    labels: NDArray[np.uint32] | NDArray[np.float64]
     weights: NDArray[np.float64] | None
 
 
@@ -38,7 +38,7 @@ def labelled(
         found, classes = classes, _classes(declared)[1]
         if undeclared := np.setdiff1d(found, classes).tolist():
             raise ValueError(f"y holds {undeclared}, which are not among classes; add them there")
-        labels = np.searchsorted(classes, found)[labels]
+        labels = np.searchsorted(classes, found).astype(np.uint32)[labels]
     table = Table(cells, columns, target, [*map(spell, classes)], labels, _weights(weights, len(cells)))
     return table, classes
 
@@ -59,7 +59,7 @@ def _name(y: Any, columns: Columns) -> str | None:
     return name if isinstance(name, str) and name not in columns.names else None
 
 
-def _classes(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _classes(y: Any) -> tuple[NDArray[np.uint32], NDArray[Any]]:
     """Hashing, since the sort in scikit-learn's own check would add a tenth to a large fit."""
     y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
     labels, distinct = pd.factorize(y)
@@ -73,7 +73,7 @@ def _classes(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
     if len({isinstance(label, str) for label in distinct}) > 1:
         raise ValueError("Unknown label type: y mixes text with other values; use one type")
     classes, positions = np.unique(distinct, return_inverse=True)
-    return positions[labels], classes
+    return positions.astype(np.uint32)[labels], classes
 
 
 def _weights(weights: Any, n_rows: int) -> NDArray[np.float64] | None:

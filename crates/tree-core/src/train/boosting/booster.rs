@@ -56,23 +56,22 @@ pub(super) struct Booster<'a> {
 
 impl<'a> Booster<'a> {
     pub fn new(task: &'a Task<'a>, settings: Settings, sample: Sample<'a>) -> Self {
-        let (n_rows, weights, threads) =
-            (sample.columns().n_rows(), sample.weights(), rayon::current_num_threads());
-        let in_rows = |&weight: &i64| (weight as f64 / sample.row_weight()) as f32;
-        let first = weights[sample.rows()[0] as usize];
+        let (n_rows, listed, threads) =
+            (sample.columns().n_rows(), sample.listed_weights(), rayon::current_num_threads());
+        let weight = |row: usize| listed.map_or(1, |weights| weights[row]);
+        let in_rows = (0..n_rows).map(|row| (weight(row) as f64 / sample.row_weight()) as f32);
+        let first = sample.weighted_rows().next().map_or(1, |(_, weight)| weight);
+        let even_weight = sample
+            .weighted_rows()
+            .all(|(_, weight)| weight == first)
+            .then_some(first as f64 * sample.quantum());
         let is_parallel = n_rows >= PARALLEL_ROWS && threads > settings.shape.limits.concurrent_trees;
         Self {
             task,
             settings,
-            weights: weights
-                .iter()
-                .any(|weight| in_rows(weight) != 1.0)
-                .then(|| weights.iter().map(in_rows).collect()),
-            even_weight: weights
-                .iter()
-                .all(|&weight| weight == 0 || weight == first)
-                .then_some(first as f64 * sample.quantum()),
-            trained: mask_where(n_rows, |row| weights[row] > 0),
+            weights: in_rows.clone().any(|weight| weight != 1.0).then(|| in_rows.collect()),
+            even_weight,
+            trained: mask_where(n_rows, |row| weight(row) > 0),
             chunk: if is_parallel { n_rows.div_ceil(threads) } else { n_rows },
             scores: task.objective.first_scores(n_rows),
             probabilities: Vec::new(),
@@ -122,13 +121,9 @@ impl<'a> Booster<'a> {
             let round = Round { sample, in_sample, gradients, shape, trends, seed: seed.child(1 + score) };
             let mut step = grower.grow(&round, &mut self.leaf_of_row)?;
 
-            let sampled = self
-                .sample
-                .rows()
-                .iter()
-                .map(|&row| row as usize)
-                .filter(|row| in_sample[row / WORD] >> (row % WORD) & 1 == 1);
-            let sampled = sampled.map(|row| (row, self.leaf_of_row.get(row), self.sample.weights()[row]));
+            let sampled =
+                sample.weighted_rows().filter(|(row, _)| in_sample[row / WORD] >> (row % WORD) & 1 == 1);
+            let sampled = sampled.map(|(row, weight)| (row, self.leaf_of_row.get(row), weight));
             self.weigh_covers(&mut step, sampled.clone());
             if let Some(values) = objective.refit(&self.scores, sampled, step.leaves.len()) {
                 step.nodes.iter_mut().for_each(|node| node.value = 0.0);

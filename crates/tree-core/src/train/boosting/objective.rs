@@ -28,14 +28,13 @@ pub(super) struct Objective {
 
 impl Objective {
     pub fn new(sample: &Sample<'_>, params: &BoostingParams) -> Result<Self> {
-        let weight = |&row: &u32| sample.weights()[row as usize];
         match (sample.response(), params.loss) {
             (Response::Classes { .. }, Loss::Quantile) => Err(Error::usage(
                 "loss=quantile needs a numeric target, but this one has classes; use loss=auto",
             )),
             (Response::Classes { labels, n_classes }, Loss::Auto) => {
                 let mut totals = vec![0; n_classes];
-                sample.rows().iter().for_each(|row| totals[labels[*row as usize] as usize] += weight(row));
+                sample.weighted_rows().for_each(|(row, weight)| totals[labels[row] as usize] += weight);
                 // A class with no rows starts from a small part of one.
                 let log_share = |&total: &i64| {
                     libm::log((total as f64).max(sample.row_weight() / 100.0) / sample.total_weight() as f64)
@@ -54,7 +53,7 @@ impl Objective {
                 })
             }
             (Response::Numbers(numbers), loss) => {
-                let weighted = sample.rows().iter().map(|row| (numbers[*row as usize], weight(row)));
+                let weighted = sample.weighted_rows().map(|(row, weight)| (numbers[row], weight));
                 let moments = Moments::of(weighted.clone(), 1.0);
                 let scale = Some((moments.squared_error / moments.weight).sqrt())
                     .filter(|scale| scale.is_normal())

@@ -14,8 +14,6 @@ use crate::{Error, Result, Seed};
 pub enum CutChoice {
     /// Every one.
     All,
-    /// Sixteen, evenly spaced from a random start.
-    Grid,
     /// One at random. The sum of many such trees is smoother.
     Random,
 }
