@@ -41,13 +41,14 @@ pub(crate) struct HistogramBuffers {
     pub is_live: Vec<bool>,
 }
 
-/// For pairs of a weight and a sum: packed into one word for two classes, and wide for numbers.
+/// For pairs of a weight and a sum: packed into one word for two light classes, and otherwise wide.
 #[derive(Debug, Default)]
 pub(crate) struct PairBuffers {
     pub packed: Vec<u64>,
     pub packed_buckets: Vec<u64>,
     pub wide: Vec<[i64; 2]>,
-    pub wide_buckets: Vec<[i64; 4]>,
+    pub wide_buckets: Vec<[i64; 2]>,
+    pub deviation_buckets: Vec<[i64; 4]>,
 }
 
 /// The first `len` slots of a buffer, holding whatever they held. Never shrinking saves refilling them.

@@ -15,10 +15,10 @@ pub(crate) use frame::Frame;
 #[cfg(test)]
 pub(crate) use histograms::Layout;
 pub(crate) use histograms::PARALLEL_CELLS;
-pub(crate) use impurity::{Impurity, LIGHT_NODE, Logs, Sides, Terms, with_terms};
+pub(crate) use impurity::{Impurity, LIGHT_NODE, Sides, Terms, n_log_n, with_terms};
 pub use labelled::Node;
 pub(crate) use orders::{LANES, MOST_ORDERED, OrderDealer, Orders, position, rank};
-pub(crate) use response::Gathered;
+pub(crate) use response::{ClassPairs, Gathered};
 pub use response::{NodeClasses, NodeResponse, NodeSums};
 pub use rows::NodeRows;
 pub(crate) use scale::{TargetScale, to_float, to_integer};

@@ -1,10 +1,13 @@
 //! The impurity of classes as a sum of one whole-number term per class. Moving a row across a cut changes one term on each side,
 //! and the sums are exact, so a cut's gain does not depend on how the scan arrived at it.
 
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 use std::ops::{Add, Sub};
 
 use tree_core::Criterion;
 use tree_core::data::Sample;
+
+use super::scale::{to_float, to_integer};
 
 /// Nodes lighter than this have squares that fit 64 bits, and two class counts that fit one word.
 pub(crate) const LIGHT_NODE: i64 = 1 << 31;
@@ -79,34 +82,74 @@ impl Terms for WideSquares {
     }
 }
 
-/// Entropy: `n log2 n` in fixed point.
-#[derive(Debug)]
+/// `n log2 n` for a whole number, to double precision. Plain arithmetic vectorises, and is the same on every processor.
+#[inline(always)]
+pub(crate) fn n_log_n(n: f64) -> f64 {
+    const SERIES: [f64; 9] = [1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0, 17.0];
+    // The power of two is chosen to leave the rest near 1. For 0 it is merely finite.
+    let twos = n.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()).cast_signed() >> 52;
+    let rest = f64::from_bits(n.to_bits().wrapping_sub((twos << 52).cast_unsigned()));
+    let ratio = (rest - 1.0) / (rest + 1.0);
+    let (square, term) = (ratio * ratio, SERIES.map(|odd| 2.0 * LOG2_E / odd));
+    // Pairs of terms shorten the chain of dependent steps.
+    let (fourth, pair) = (square * square, |at: usize| term[at] + term[at + 1] * square);
+    let series =
+        (pair(0) + pair(2) * fourth) + (pair(4) + (pair(6) + term[8] * fourth) * fourth) * (fourth * fourth);
+    n * (to_float(twos) + ratio * series)
+}
+
+/// Entropy in any node: `n log2 n` in fixed point.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Logs {
-    table: Vec<i64>,
     quantum: f64,
+    per_quantum: f64,
 }
 
 impl Logs {
-    fn new(weight: f64, tabled: i64) -> Self {
-        let greatest_term = (weight * libm::log2(weight)).max(1.0);
-        let mut logs =
-            Self { table: Vec::new(), quantum: libm::scalbn(1.0, libm::ilogb(greatest_term) - 60) };
-        logs.table = (0..=tabled).map(|weight| logs.compute(weight)).collect();
-        logs
-    }
-
-    #[inline(never)]
-    fn compute(&self, weight: i64) -> i64 {
-        (weight as f64 * libm::log(weight.max(1) as f64) * (std::f64::consts::LOG2_E / self.quantum)) as i64
+    /// For counts of up to `weight`.
+    pub fn new(weight: i64) -> Self {
+        let quantum = libm::scalbn(1.0, libm::ilogb(n_log_n(weight as f64).max(1.0)) - 50);
+        Self { quantum, per_quantum: quantum.recip() }
     }
 }
 
-impl Terms for &Logs {
+impl Terms for Logs {
     type Sum = i64;
 
     #[inline(always)]
     fn term(self, weight: i64) -> i64 {
-        self.table.get(weight as usize).copied().unwrap_or_else(|| self.compute(weight))
+        to_integer(n_log_n(weight as f64) * self.per_quantum)
+    }
+
+    #[inline(always)]
+    fn to_float(sum: i64) -> f64 {
+        sum as f64
+    }
+
+    #[inline(always)]
+    fn cost(self, weight: f64, sum: f64) -> f64 {
+        (to_float(to_integer(n_log_n(weight) * self.per_quantum)) - sum) * self.quantum
+    }
+
+    #[inline(always)]
+    fn costs_at_most(self, [left, right]: [f64; 2], sums: [f64; 2], most: f64) -> bool {
+        self.cost(left, sums[0]) + self.cost(right, sums[1]) <= most
+    }
+}
+
+/// Entropy in a node that weighs less than the table is long.
+#[derive(Debug)]
+pub(crate) struct TabledLogs {
+    pub table: Vec<i64>,
+    quantum: f64,
+}
+
+impl Terms for &TabledLogs {
+    type Sum = i64;
+
+    #[inline(always)]
+    fn term(self, weight: i64) -> i64 {
+        self.table.get(weight as usize).copied().unwrap_or(0)
     }
 
     #[inline(always)]
@@ -129,25 +172,28 @@ impl Terms for &Logs {
 #[derive(Debug)]
 pub(crate) enum Impurity {
     Gini,
-    Entropy(Logs),
+    Entropy(TabledLogs),
 }
 
 impl Impurity {
     pub fn new(criterion: Criterion, sample: &Sample<'_>) -> Self {
-        let weight = sample.total_weight() as f64;
-        let tabled = (weight as i64).min(LARGEST_TABLED).min(4 * sample.rows().len() as i64);
-        match criterion {
-            Criterion::Gini => Self::Gini,
-            Criterion::Entropy => Self::Entropy(Logs::new(weight, tabled)),
+        if criterion == Criterion::Gini {
+            return Self::Gini;
         }
+        let tabled = sample.total_weight().min(LARGEST_TABLED).min(4 * sample.rows().len() as i64);
+        let quantum = libm::scalbn(1.0, libm::ilogb(n_log_n(tabled as f64).max(1.0)) - 60);
+        let table = (0..=tabled).map(|weight| (n_log_n(weight as f64) / quantum) as i64).collect();
+        Self::Entropy(TabledLogs { table, quantum })
     }
 
-    /// How far rounding the terms can move a cost, in a node of `n_classes`.
-    pub fn rounding(&self, n_classes: usize) -> f64 {
-        match self {
+    /// How far rounding the terms can move a cost, in a node of `n_classes` and this weight.
+    pub fn rounding(&self, n_classes: usize, weight: i64) -> f64 {
+        let quantum = match self {
             Self::Gini => 0.0,
-            Self::Entropy(logs) => logs.quantum * (2 * n_classes + 2) as f64,
-        }
+            Self::Entropy(logs) if weight < logs.table.len() as i64 => logs.quantum,
+            Self::Entropy(_) => Logs::new(weight).quantum,
+        };
+        quantum * (2 * n_classes + 2) as f64
     }
 }
 
@@ -155,7 +201,15 @@ impl Impurity {
 macro_rules! with_terms {
     ($rows:expr, $terms:ident => $body:expr) => {
         match &$rows.context.impurity {
-            $crate::node::impurity::Impurity::Entropy($terms) => $body,
+            $crate::node::impurity::Impurity::Entropy($terms)
+                if $rows.weight() < $terms.table.len() as i64 =>
+            {
+                $body
+            }
+            $crate::node::impurity::Impurity::Entropy(_) => {
+                let $terms = $crate::node::impurity::Logs::new($rows.weight());
+                $body
+            }
             $crate::node::impurity::Impurity::Gini if $rows.weight() < $crate::node::impurity::LIGHT_NODE => {
                 let $terms = $crate::node::impurity::Squares;
                 $body
@@ -216,5 +270,16 @@ impl<'a, T: Terms> Sides<'a, T> {
         let sides = self.terms.cost(self.left_weight as f64, left)
             + self.terms.cost((weight - self.left_weight) as f64, right);
         ((cost - sides) / weight as f64).max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn n_log_n_agrees_with_the_standard_logarithm() {
+        assert_eq!([0.0, 1.0, 8.0].map(super::n_log_n), [0.0, 0.0, 24.0]);
+        for n in (20..1000).map(|step| 1.036f64.powi(step).round()) {
+            assert!((super::n_log_n(n) / (n * n.log2()) - 1.0).abs() < 1e-15, "{n}");
+        }
     }
 }

@@ -23,7 +23,7 @@ impl<'a> Node<'a> {
         let (cost, tie) = match response {
             NodeResponse::Classes(classes) => {
                 let cost = with_terms!(rows, terms => cost_of(terms, classes.totals, weight));
-                (cost, TIE + rows.context.impurity.rounding(classes.totals.len()) / weight)
+                (cost, TIE + rows.context.impurity.rounding(classes.totals.len(), rows.weight()) / weight)
             }
             NodeResponse::Sums(sums) => {
                 // Each row's sum is off by up to a half, which moves a gain by that times the distance of the sides' means.

@@ -6,6 +6,7 @@ use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
 use tree_core::train::GrowthLimits;
 
+use super::impurity::LIGHT_NODE;
 use super::rows::NodeRows;
 use crate::Scratch;
 use crate::buffers::slots;
@@ -50,7 +51,12 @@ impl Ordering {
         let drawn = limits.features_per_split as f64 / all.len() as f64;
         let pays = match (sample.response(), criterion) {
             (Response::Numbers(_), _) => true,
-            (Response::Classes { n_classes: 2, .. }, Criterion::Entropy) => false,
+            // A walk takes its logarithms one at a time, unless they are in a table.
+            (Response::Classes { n_classes, .. }, Criterion::Entropy)
+                if n_classes == 2 || sample.total_weight() >= LIGHT_NODE =>
+            {
+                false
+            }
             (Response::Classes { .. }, _) => drawn > 0.5,
         };
         // A walk sees weights alone, so it cannot keep to a least number of rows that are counted otherwise.

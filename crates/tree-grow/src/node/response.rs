@@ -27,9 +27,15 @@ pub struct NodeClasses<'a> {
     pub totals: &'a [i64],
     /// Each class's number in the task.
     pub(crate) present: &'a [ClassId],
-    /// For two classes and a small total: the low 32 bits hold each row's weight, and the high 32 the same if it is of
-    /// the second class.
-    pub(crate) pairs: Option<&'a [u64]>,
+    pub(crate) pairs: Option<ClassPairs<'a>>,
+}
+
+/// For two classes: each row's weight, and the same again if it is of the second class.
+#[derive(Clone, Copy)]
+pub(crate) enum ClassPairs<'a> {
+    /// In the low and the high 32 bits, if the node is light.
+    Packed(&'a [u64]),
+    Wide(&'a [[i64; 2]]),
 }
 
 /// A node's numbers. A row's *sum* is its weight times its scaled target.
@@ -146,17 +152,25 @@ impl Gathered {
 
     /// Does the part of the work that a leaf does not need.
     pub fn prepare_search(&mut self) {
-        if self.has_packed_pairs() {
-            pack_pairs(
-                &self.classes[..self.n_rows],
-                &self.weights,
-                slots(&mut self.packed_pairs, self.n_rows),
-            );
+        if self.class_totals.len() != 2 {
+            return;
+        }
+        let classes = &self.classes[..self.n_rows];
+        if self.weight < LIGHT_NODE {
+            return pack_pairs(classes, &self.weights, slots(&mut self.packed_pairs, self.n_rows));
+        }
+        for ((pair, &class), &weight) in
+            slots(&mut self.pairs, self.n_rows).iter_mut().zip(classes).zip(&self.weights)
+        {
+            *pair = [weight, weight & -i64::from(class)];
         }
     }
 
-    fn has_packed_pairs(&self) -> bool {
-        self.class_totals.len() == 2 && self.weight < LIGHT_NODE
+    fn class_pairs(&self) -> Option<ClassPairs<'_>> {
+        (self.class_totals.len() == 2).then(|| match self.weight < LIGHT_NODE {
+            true => ClassPairs::Packed(&self.packed_pairs[..self.n_rows]),
+            false => ClassPairs::Wide(&self.pairs[..self.n_rows]),
+        })
     }
 
     pub fn weights(&self) -> &[i64] {
@@ -171,8 +185,7 @@ impl Gathered {
     pub fn response(&self) -> NodeResponse<'_> {
         let n_rows = self.n_rows;
         let Some(Spread { total, mean, reach, cost }) = self.spread else {
-            let (of_row, pairs) =
-                (&self.classes[..n_rows], self.has_packed_pairs().then(|| &self.packed_pairs[..n_rows]));
+            let (of_row, pairs) = (&self.classes[..n_rows], self.class_pairs());
             return NodeResponse::Classes(NodeClasses {
                 of_row,
                 totals: &self.class_totals,

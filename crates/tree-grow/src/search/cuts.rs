@@ -1,10 +1,10 @@
 //! The cuts of a numeric column with their gains, and the one place that chooses how to find them.
 
-use super::pair_gains::{Gini, SquaredError, TwoClasses};
+use super::pair_gains::{ClassPair, Entropy, Gini, SquaredError, TwoClasses};
 use super::scan::Scan;
 use super::{many_classes, pairs};
 use crate::buffers::sort::{Extent, MOST_COMPARED};
-use crate::node::{Impurity, Strategy, with_terms};
+use crate::node::{ClassPairs, Impurity, Strategy, with_terms};
 use crate::{Candidate, Cuts, MissingSide, Node, NodeClasses, NodeResponse, Offer, Scratch, Split};
 
 impl Scan<'_> {
@@ -53,18 +53,14 @@ impl Scan<'_> {
         let (strategy, floor, rows) =
             (self.strategy(floor.is_none()), floor.unwrap_or(f64::NEG_INFINITY), &self.node.rows);
         match &self.node.response {
-            NodeResponse::Classes(classes @ NodeClasses { pairs: Some(pairs), .. }) => {
+            NodeResponse::Classes(classes @ NodeClasses { pairs: Some(ClassPairs::Packed(pairs)), .. }) => {
                 if strategy == Strategy::Compare {
                     pairs::list_by_comparing(self, pairs);
                 }
-                match &rows.context.impurity {
-                    Impurity::Gini => {
-                        pairs::scan(self, pairs, TwoClasses::new(Gini, classes), strategy, floor)
-                    }
-                    Impurity::Entropy(logs) => {
-                        pairs::scan(self, pairs, TwoClasses::new(logs, classes), strategy, floor)
-                    }
-                }
+                self.of_two_classes(classes, pairs, strategy, floor)
+            }
+            NodeResponse::Classes(classes @ NodeClasses { pairs: Some(ClassPairs::Wide(pairs)), .. }) => {
+                self.of_two_classes(classes, pairs, strategy, floor)
             }
             NodeResponse::Classes(classes) => {
                 with_terms!(rows, terms => many_classes::scan(self, classes, terms, strategy, floor))
@@ -76,6 +72,21 @@ impl Scan<'_> {
                 strategy,
                 floor,
             ),
+        }
+    }
+
+    fn of_two_classes<P: ClassPair>(
+        &mut self,
+        classes: &NodeClasses<'_>,
+        pairs: &[P],
+        strategy: Strategy,
+        floor: f64,
+    ) {
+        match self.node.rows.context.impurity {
+            Impurity::Gini => pairs::scan(self, pairs, TwoClasses::<Gini, P>::new(classes), strategy, floor),
+            Impurity::Entropy(_) => {
+                pairs::scan(self, pairs, TwoClasses::<Entropy, P>::new(classes), strategy, floor)
+            }
         }
     }
 }

@@ -100,32 +100,32 @@ fn sum_buckets<T: Terms>(
     running_sums(terms, classes.totals, counts, left, left_sums, right_sums);
 }
 
-/// Appends a cut after the last row of each key.
-#[inline]
-fn list_sorted<T: Terms>(
-    (classes, weights): (&[u32], &[i64]),
-    sorted: &[u64],
-    low: u32,
-    mut sides: Sides<'_, T>,
-    cuts: &mut Cuts,
-) {
-    let room = cuts.len + sorted.len();
-    let (codes, left) = (slots(&mut cuts.codes, room), slots(&mut cuts.left, room));
-    let (left_sums, right_sums) = (slots(&mut cuts.gains, room), slots(&mut cuts.right_sums, room));
-    let weights = &weights[..classes.len()];
-    let (mut listed, mut previous) = (cuts.len, u32::MAX);
-    for &entry in sorted {
-        listed += usize::from(key(entry) != previous);
-        previous = key(entry);
-        sides.shift(classes[position(entry)] as usize, weights[position(entry)]);
-        codes[listed - 1] = low.wrapping_add(previous);
-        left[listed - 1] = sides.left_weight as f64;
-        (left_sums[listed - 1], right_sums[listed - 1]) = sides.sums();
-    }
-    cuts.len = listed;
-}
-
 tree_core::vectorized! {
+    /// Appends a cut after the last row of each key.
+    fn list_sorted<T: Terms>(
+        rows: (&[u32], &[i64]),
+        sorted: &[u64],
+        low: u32,
+        sides: Sides<'_, T>,
+        cuts: &mut Cuts,
+    ) {
+        let ((classes, weights), mut sides) = (rows, sides);
+        let room = cuts.len + sorted.len();
+        let (codes, left) = (slots(&mut cuts.codes, room), slots(&mut cuts.left, room));
+        let (left_sums, right_sums) = (slots(&mut cuts.gains, room), slots(&mut cuts.right_sums, room));
+        let weights = &weights[..classes.len()];
+        let (mut listed, mut previous) = (cuts.len, u32::MAX);
+        for &entry in sorted {
+            listed += usize::from(key(entry) != previous);
+            previous = key(entry);
+            sides.shift(classes[position(entry)] as usize, weights[position(entry)]);
+            codes[listed - 1] = low.wrapping_add(previous);
+            left[listed - 1] = sides.left_weight as f64;
+            (left_sums[listed - 1], right_sums[listed - 1]) = sides.sums();
+        }
+        cuts.len = listed;
+    }
+
     fn running_sums<T: Terms>(
         terms: T,
         totals: &[i64],

@@ -1,10 +1,12 @@
 //! The gains of responses that a weight and one sum describe: two classes, and numbers.
 
+use std::marker::PhantomData;
+
 use tree_core::internal::histogram::Bin;
 
 use super::scan::{Greatest, Whole};
 use crate::buffers::PairBuffers;
-use crate::node::{Logs, NodeClasses, NodeSums, TargetScale, Terms, to_float};
+use crate::node::{NodeClasses, NodeSums, TargetScale, n_log_n, to_float};
 
 pub(super) trait PairGain: Copy {
     /// The weight and the sum of some rows. One addition moves a row across a cut.
@@ -33,7 +35,7 @@ pub(super) trait PairGain: Copy {
 /// An impurity of two classes.
 pub(super) trait TwoClassImpurity: Copy {
     /// The gain of a left side of `weight`, of which `second` is in the second class.
-    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64;
+    fn gain(whole: Whole, all_second: f64, weight: f64, second: f64) -> f64;
 }
 
 #[derive(Clone, Copy)]
@@ -41,91 +43,130 @@ pub(super) struct Gini;
 
 impl TwoClassImpurity for Gini {
     #[inline(always)]
-    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64 {
-        let left = f64::from(weight);
-        let excess = f64::from(second) * whole.weight - left * f64::from(all_second);
-        let sizes = left * (whole.weight - left);
+    fn gain(whole: Whole, all_second: f64, left: f64, second: f64) -> f64 {
+        let (excess, sizes) = (second * whole.weight - left * all_second, left * (whole.weight - left));
         excess * excess / if sizes > 0.0 { sizes } else { 1.0 } * (2.0 * whole.per_weight * whole.per_weight)
     }
 }
 
-impl TwoClassImpurity for &Logs {
-    #[inline(always)]
-    fn gain(self, whole: Whole, all_second: i32, weight: i32, second: i32) -> f64 {
-        let cost = |weight: i32, second: i32| {
-            self.cost(weight.into(), (self.term((weight - second).into()) + self.term(second.into())) as f64)
-        };
-        whole.gain(cost(weight, second), cost(whole.weight as i32 - weight, all_second - second))
-    }
-}
-
-/// Two classes, whose pair is one word: the low 32 bits hold the weight, and the high 32 that of the second class.
 #[derive(Clone, Copy)]
-pub(super) struct TwoClasses<I> {
-    impurity: I,
-    all_second: i32,
-    /// The two classes' numbers in the task.
-    present: [u32; 2],
-}
+pub(super) struct Entropy;
 
-impl<I> TwoClasses<I> {
-    pub fn new(impurity: I, classes: &NodeClasses<'_>) -> Self {
-        Self {
-            impurity,
-            all_second: classes.totals[1] as i32,
-            present: [classes.present[0], classes.present[1]],
+impl TwoClassImpurity for Entropy {
+    #[inline(always)]
+    fn gain(whole: Whole, all_second: f64, left: f64, second: f64) -> f64 {
+        #[inline(always)]
+        fn cost(weight: f64, second: f64) -> f64 {
+            n_log_n(weight) - (n_log_n(weight - second) + n_log_n(second))
         }
+        whole.gain(cost(left, second), cost(whole.weight - left, all_second - second))
     }
 }
 
-#[inline(always)]
-fn unpack(pair: u64) -> (i32, i32) {
-    (pair as i32, (pair >> 32) as i32)
+/// The weight of some rows, and that of those in the second class.
+pub(super) trait ClassPair: Bin {
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self>, &mut Vec<Self>);
+
+    fn new(weight: i64, second: i64) -> Self;
+
+    fn to_floats(self) -> (f64, f64);
 }
 
-impl<I: TwoClassImpurity> PairGain for TwoClasses<I> {
-    type Pair = u64;
-    type Bucket = u64;
-
-    fn buffers(all: &mut PairBuffers) -> (&mut Vec<u64>, &mut Vec<u64>) {
+/// In a light node, both fit one word.
+impl ClassPair for u64 {
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self>, &mut Vec<Self>) {
         (&mut all.packed, &mut all.packed_buckets)
     }
 
     #[inline(always)]
-    fn weight(pair: u64) -> f64 {
-        unpack(pair).0.into()
+    fn new(weight: i64, second: i64) -> Self {
+        (weight | second << 32) as u64
     }
 
     #[inline(always)]
-    fn of_slots(self, slots: &[i64]) -> u64 {
-        (slots[self.present[0] as usize] + slots[self.present[1] as usize] * (1 << 32 | 1)) as u64
+    fn to_floats(self) -> (f64, f64) {
+        ((self as i32).into(), ((self >> 32) as i32).into())
+    }
+}
+
+impl ClassPair for [i64; 2] {
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self>, &mut Vec<Self>) {
+        (&mut all.wide, &mut all.wide_buckets)
     }
 
     #[inline(always)]
-    fn to_bucket(self, _: usize, pair: u64) -> u64 {
+    fn new(weight: i64, second: i64) -> Self {
+        [weight, second]
+    }
+
+    #[inline(always)]
+    fn to_floats(self) -> (f64, f64) {
+        (self[0] as f64, self[1] as f64)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TwoClasses<I, P> {
+    all_second: f64,
+    /// The two classes' numbers in the task.
+    present: [u32; 2],
+    form: PhantomData<(I, P)>,
+}
+
+impl<I, P> TwoClasses<I, P> {
+    pub fn new(classes: &NodeClasses<'_>) -> Self {
+        Self {
+            all_second: classes.totals[1] as f64,
+            present: [classes.present[0], classes.present[1]],
+            form: PhantomData,
+        }
+    }
+}
+
+impl<I: TwoClassImpurity, P: ClassPair> PairGain for TwoClasses<I, P> {
+    type Pair = P;
+    type Bucket = P;
+
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<P>, &mut Vec<P>) {
+        P::buffers(all)
+    }
+
+    #[inline(always)]
+    fn weight(pair: P) -> f64 {
+        pair.to_floats().0
+    }
+
+    #[inline(always)]
+    fn of_slots(self, slots: &[i64]) -> P {
+        let second = slots[self.present[1] as usize];
+        P::new(slots[self.present[0] as usize] + second, second)
+    }
+
+    #[inline(always)]
+    fn to_bucket(self, _: usize, pair: P) -> P {
         pair
     }
 
     #[inline(always)]
-    fn to_pair(bucket: u64) -> u64 {
+    fn to_pair(bucket: P) -> P {
         bucket
     }
 
     #[inline(always)]
-    fn gain(self, whole: Whole, left: u64) -> f64 {
-        let (weight, second) = unpack(left);
-        self.impurity.gain(whole, self.all_second, weight, second)
+    fn gain(self, whole: Whole, left: P) -> f64 {
+        let (weight, second) = left.to_floats();
+        I::gain(whole, self.all_second, weight, second)
     }
 
     /// Gain is convex in the left side's class counts, so it is greatest at a corner of the bin's counts. The fourth
     /// corner is the cut after the bin.
     #[inline(always)]
-    fn bound(self, whole: Whole, before: u64, after: u64) -> f64 {
-        let ((weight, second), (own, own_second)) = (unpack(before), unpack(after - before));
+    fn bound(self, whole: Whole, before: P, after: P) -> f64 {
+        let ((weight, second), (own, own_second)) = (before.to_floats(), after.minus(before).to_floats());
         let mut corners = Greatest::NONE;
-        corners.include(self.impurity.gain(whole, self.all_second, weight, second));
-        corners.include(self.impurity.gain(whole, self.all_second, weight + own - own_second, second));
-        corners.include(self.impurity.gain(whole, self.all_second, weight + own_second, second + own_second));
+        corners.include(I::gain(whole, self.all_second, weight, second));
+        corners.include(I::gain(whole, self.all_second, weight + own - own_second, second));
+        corners.include(I::gain(whole, self.all_second, weight + own_second, second + own_second));
         corners.get()
     }
 }
@@ -142,7 +183,7 @@ impl PairGain for SquaredError<'_> {
     type Bucket = [i64; 4];
 
     fn buffers(all: &mut PairBuffers) -> (&mut Vec<[i64; 2]>, &mut Vec<[i64; 4]>) {
-        (&mut all.wide, &mut all.wide_buckets)
+        (&mut all.wide, &mut all.deviation_buckets)
     }
 
     #[inline(always)]
