@@ -88,7 +88,9 @@ impl Learner for AsymTree {
 
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
         let search = self.rules.search(&self.common);
-        self.rules.grow(sample, limits, workspace, |node, scratch| self.choose(search, node, scratch))
+        self.rules.grow(&self.common, (sample, limits, workspace), |node, scratch| {
+            self.choose(search, node, scratch)
+        })
     }
 
     fn parameters(&mut self) -> Parameters<'_> {

@@ -17,6 +17,7 @@
 mod blob;
 mod cohesion;
 mod integers;
+mod islands;
 #[cfg(feature = "persist")]
 pub mod isod;
 mod modes;

@@ -7,7 +7,7 @@ use tree_core::tree::{Condition, Count, Test, UnprunedTree, Values};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::cohesion::Cohesion;
-
+use crate::islands::Islands;
 use crate::offer::{Offer, Pick, Totals};
 use crate::spread::Scale;
 use crate::weighing::Weighing;
@@ -40,7 +40,8 @@ struct Rule {
 }
 
 impl Splitter for Rule {
-    type Path = ();
+    /// How many of the islands' cuts were tried above.
+    type Path = usize;
 
     fn row_order(&self) -> RowOrder {
         if matches!(self.choice.ties, TieRule::FirstSeen) { RowOrder::Lomuto } else { RowOrder::Stable }
@@ -50,8 +51,11 @@ impl Splitter for Rule {
         self.p_min.is_reached_by(&self.weighing.apply(counts))
     }
 
-    fn split(&self, node: &Node<'_>, _: &mut (), scratch: &mut Scratch) -> Option<Split> {
-        self.choice.choose(&node.rows, scratch)
+    fn split(&self, node: &Node<'_>, n_tried: &mut usize, scratch: &mut Scratch) -> Option<Split> {
+        self.choice
+            .islands
+            .next_split(&node.rows, n_tried, scratch)
+            .or_else(|| self.choice.choose(&node.rows, scratch))
     }
 }
 
@@ -65,6 +69,7 @@ enum TieRule {
 struct Choice {
     thresholds: bool,
     ties: TieRule,
+    islands: Islands,
 }
 
 impl Choice {
@@ -78,7 +83,12 @@ impl Choice {
             Ties::Spread => TieRule::Spread(scales.collect()),
             Ties::FirstSeen => TieRule::FirstSeen,
         };
-        Self { thresholds, ties }
+        let islands = if thresholds && learner.ties == Ties::Cohesion {
+            Islands::of(sample)
+        } else {
+            Islands::default()
+        };
+        Self { thresholds, ties, islands }
     }
 
     fn choose(&self, rows: &NodeRows<'_>, scratch: &mut Scratch) -> Option<Split> {

@@ -47,7 +47,7 @@ impl Learner for Cart {
     }
 
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
-        self.rules.grow_by_gain(sample, limits, workspace, self.rules.search(&self.common))
+        self.rules.grow_by_gain(&self.common, (sample, limits, workspace))
     }
 
     fn parameters(&mut self) -> Parameters<'_> {
@@ -78,7 +78,8 @@ impl Learner for Cart {
     }
 
     fn splits_by_gain(&self) -> bool {
-        self.rules.criterion == Criterion::Gini && self.common.growth.max_features == MaxFeatures::All
+        self.rules.criterion.fixed() != Some(Criterion::Entropy)
+            && self.common.growth.max_features == MaxFeatures::All
     }
 
     fn regularisation(&self) -> RegularisationParams {

@@ -1,12 +1,15 @@
 //! What learners that grow and stop as CART does have in common.
 
-use tree_core::data::{Encoding, Sample};
+use tree_core::data::{Encoding, Response, Sample};
 use tree_core::params::{AutoOr, CommonParams, Ensemble, Parameter, Parameters, RegularisationParams};
 use tree_core::train::{Grown, GrowthLimits, LeafCost, Pruner, Pruning, StepGrower, Workspace};
 use tree_core::{Criterion, Error, Learner, Preset, Result};
 
 use crate::newton::{NewtonGrower, NewtonRules};
 use crate::{Candidate, Node, Offer, Scratch, Split, Splitter, grow};
+
+/// With less of the weight outside the commonest class, Gini impurity peels off single rows where entropy finds regions.
+const RARE_SHARE: f64 = 0.02;
 
 tree_core::choices! {
     /// When rare categories are pooled, and only the [gain beyond chance](Node::gain_beyond_chance) of many counts.
@@ -24,8 +27,9 @@ tree_core::choices! {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BinaryRules {
-    /// The impurity that gains are measured in.
-    pub criterion: Criterion,
+    /// The impurity that gains are measured in. The automatic one is entropy in a forest and for a rare class, and
+    /// otherwise Gini impurity.
+    pub criterion: AutoOr<Criterion>,
     /// The most leaves, which go to the splits that gain most, best first.
     pub max_leaf_nodes: Option<usize>,
     /// The least gain of a split, times its node's share of the training weight.
@@ -39,14 +43,11 @@ pub struct BinaryRules {
 impl BinaryRules {
     /// The values under a preset.
     pub fn new(preset: Preset) -> Self {
-        let guard_ids = if preset == Preset::Published { GuardIds::Forests } else { GuardIds::Always };
-        Self {
-            criterion: Criterion::Gini,
-            max_leaf_nodes: None,
-            min_impurity_decrease: 0.0,
-            ccp_alpha: 0.0,
-            guard_ids,
-        }
+        let (criterion, guard_ids) = match preset {
+            Preset::Published => (AutoOr::Fixed(Criterion::Gini), GuardIds::Forests),
+            Preset::Default => (AutoOr::Auto, GuardIds::Always),
+        };
+        Self { criterion, max_leaf_nodes: None, min_impurity_decrease: 0.0, ccp_alpha: 0.0, guard_ids }
     }
 
     /// Adds these parameters to a learner's, for [`Learner::parameters`].
@@ -61,7 +62,7 @@ impl BinaryRules {
         // These measure against the whole tree, which a search never has in hand.
         let is_greedy = !all.is_searched;
         all.own.extend([
-            Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini or entropy")
+            Parameter::new("criterion", &mut self.criterion, "impurity of classes: gini, entropy or auto")
                 .active_if(is_alone),
             Parameter::new(
                 "max_leaf_nodes",
@@ -100,34 +101,46 @@ impl BinaryRules {
 
     /// The search for the split of greatest gain.
     pub fn search(&self, common: &CommonParams) -> GainSearch {
-        let is_member = matches!(common.ensemble.kind(), Ensemble::Bagging { .. });
         GainSearch {
             discounts_chance: self.guard_ids == GuardIds::Always
-                || self.guard_ids == GuardIds::Forests && is_member,
+                || self.guard_ids == GuardIds::Forests && is_forest(common),
         }
     }
 
     /// For [`Learner::grow`]: grows a tree whose splits `choose` picks.
     pub fn grow(
         &self,
-        sample: &Sample<'_>,
-        limits: &GrowthLimits,
-        workspace: &mut Workspace,
+        common: &CommonParams,
+        (sample, limits, workspace): (&Sample<'_>, &GrowthLimits, &mut Workspace),
         choose: impl Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync,
     ) -> Result<Grown> {
-        Binary { rules: self, choose, splits_by_gain: false }.grow(sample, limits, workspace)
+        let criterion = self.criterion_for(common, sample);
+        Binary { rules: self, criterion, choose, splits_by_gain: false }.grow(sample, limits, workspace)
     }
 
     /// The same where the split of greatest gain is wanted.
     pub fn grow_by_gain(
         &self,
-        sample: &Sample<'_>,
-        limits: &GrowthLimits,
-        workspace: &mut Workspace,
-        search: GainSearch,
+        common: &CommonParams,
+        (sample, limits, workspace): (&Sample<'_>, &GrowthLimits, &mut Workspace),
     ) -> Result<Grown> {
+        let (search, criterion) = (self.search(common), self.criterion_for(common, sample));
         let choose = |node: &Node<'_>, scratch: &mut Scratch| search.on_node(node, scratch);
-        Binary { rules: self, choose, splits_by_gain: true }.grow(sample, limits, workspace)
+        Binary { rules: self, criterion, choose, splits_by_gain: true }.grow(sample, limits, workspace)
+    }
+
+    fn criterion_for(&self, common: &CommonParams, sample: &Sample<'_>) -> Criterion {
+        let has_rare_classes = || {
+            let Response::Classes { labels, n_classes } = sample.response() else { return false };
+            let mut totals = vec![0; n_classes];
+            sample.weighted_rows().for_each(|(row, weight)| totals[labels[row] as usize] += weight);
+            totals.iter().any(|&total| total as f64 > (1.0 - RARE_SHARE) * sample.total_weight() as f64)
+        };
+        match self.criterion {
+            AutoOr::Fixed(criterion) => criterion,
+            AutoOr::Auto if is_forest(common) || has_rare_classes() => Criterion::Entropy,
+            AutoOr::Auto => Criterion::Gini,
+        }
     }
 
     /// For [`Learner::step_grower`], where the split of greatest gain is wanted.
@@ -144,7 +157,7 @@ impl BinaryRules {
     pub fn cut_back(&self, pruner: &mut Pruner<'_>) {
         if self.ccp_alpha > 0.0 {
             let price = self.ccp_alpha * pruner.tree().stats.of(0).weight();
-            pruner.prune(Pruning { cost: LeafCost::Impurity(self.criterion), price });
+            pruner.prune(Pruning { cost: LeafCost::Impurity(pruner.tree().criterion), price });
         }
     }
 
@@ -156,6 +169,10 @@ impl BinaryRules {
         }
         params
     }
+}
+
+fn is_forest(common: &CommonParams) -> bool {
+    matches!(common.ensemble.kind(), Ensemble::Bagging { .. })
 }
 
 /// Finds the two-way split of greatest gain.
@@ -188,6 +205,7 @@ impl GainSearch {
 
 struct Binary<'a, F> {
     rules: &'a BinaryRules,
+    criterion: Criterion,
     choose: F,
     splits_by_gain: bool,
 }
@@ -215,7 +233,7 @@ impl<F: Fn(&Node<'_>, &mut Scratch) -> Option<Candidate> + Sync> Splitter for Bi
     }
 
     fn criterion(&self) -> Criterion {
-        self.rules.criterion
+        self.criterion
     }
 
     fn max_leaves(&self) -> Option<usize> {
@@ -234,7 +252,7 @@ pub trait BinaryLearner: Learner + Sized {
 
     /// Sets [`BinaryRules::criterion`].
     fn criterion(mut self, criterion: Criterion) -> Self {
-        self.rules_mut().criterion = criterion;
+        self.rules_mut().criterion = AutoOr::Fixed(criterion);
         self
     }
 

@@ -1,10 +1,10 @@
 //! The trees that make up a teacher.
 
 use tree_core::data::{Sample, cut_between};
-use tree_core::params::{CommonParams, Parameters};
+use tree_core::params::{AutoOr, CommonParams, Parameters};
 use tree_core::train::{Grown, GrowthLimits, StepGrower, Workspace};
 use tree_core::tree::{Condition, Test};
-use tree_core::{Learner, Preset, Result};
+use tree_core::{Criterion, Learner, Preset, Result};
 
 use crate::{BinaryRules, Candidate, Node, Offer, Scratch, Split};
 
@@ -49,9 +49,10 @@ impl Learner for RandomCuts {
     }
 
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
-        let rules = BinaryRules::new(Preset::Default);
+        let rules =
+            BinaryRules { criterion: AutoOr::Fixed(Criterion::Gini), ..BinaryRules::new(Preset::Default) };
         let exact = rules.search(&self.0);
-        rules.grow(sample, limits, workspace, |node, scratch| {
+        rules.grow(&self.0, (sample, limits, workspace), |node, scratch| {
             let offer = |feature, floor, scratch: &mut Scratch| match node.rows.is_categorical(feature) {
                 true => exact.on_feature(node, feature, floor, scratch),
                 false => random_cut(node, feature, scratch)

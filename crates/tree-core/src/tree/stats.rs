@@ -82,8 +82,10 @@ impl Moments {
 
 crate::choices! {
     /// A measure of how mixed the classes are. For numbers, both stand for the squared error.
+    #[derive(Default)]
     pub enum Criterion {
         /// One less the sum of the squared class shares.
+        #[default]
         Gini = "gini",
         /// Shannon entropy, in bits.
         Entropy = "entropy",

@@ -17,7 +17,7 @@ from ._native import Model
 class BinaryTrees(TreeEstimator):
     """The parameters that CART, asymtree, forests and boosting share."""
 
-    criterion: Literal["gini", "entropy", "log_loss", "squared_error"] = "gini"
+    criterion: Literal["gini", "entropy", "log_loss", "squared_error"] | None = None
     max_leaf_nodes: int | None = None
     min_impurity_decrease: float | None = None
     ccp_alpha: float | None = None

@@ -79,7 +79,7 @@ fn a_small_far_cluster_is_found() {
             is_far.into()
         })
     });
-    for spec in supervised() {
+    for spec in supervised().chain(["isodendron"]) {
         assert!(recall(&fit(spec, &train), &test, |class| class == 1) > 0.5, "{spec}");
     }
 }
