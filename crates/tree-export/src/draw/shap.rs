@@ -104,11 +104,12 @@ impl ShapSummary {
             format!("{}: SHAP values of {}", self.learner, counted(self.rows as f64, "row")),
             format!("Each dot is a row, placed by how far the column moves {}.", self.quantity),
             "Blue is a low cell and orange a high one; grey is a category or a missing value.".to_owned(),
-            format!(
-                "These are the strongest {} of {}, each with its mean absolute value.",
-                shown.len(),
-                counted(self.columns.len() as f64, "column")
-            ),
+            match self.columns.len() {
+                ..=COLUMNS_SHOWN => "In brackets is each column's mean absolute value.".to_owned(),
+                all => format!(
+                    "These are the strongest {COLUMNS_SHOWN} of {all} columns, each with its mean absolute value."
+                ),
+            },
         ];
         let labels: Vec<_> =
             shown.iter().map(|own| format!("{} ({})", line(&own.column), rough(own.mean_absolute))).collect();

@@ -94,7 +94,8 @@ fn check_by_brute_force(model: &Model, rows: ArrayView2<'_, f64>) {
 #[test]
 fn values_are_shapleys_for_every_kind_of_tree() {
     for data in [0, 2, 3].map(mixed_table) {
-        for spec in specs(&data).into_iter().chain(LEARNERS.map(|name| format!("{name}:rounds=2"))) {
+        let boosted = LEARNERS.map(|name| format!("{name}:rounds=2"));
+        for spec in specs(&data).into_iter().chain(boosted).chain(["distilled:max_size=7".into()]) {
             let model = fit(&spec, &data);
             check_by_brute_force(&model, hard_rows(&model, &data).slice(s![..;17, ..]));
         }
@@ -117,9 +118,9 @@ fn check_sums(model: &Model, rows: ArrayView2<'_, f64>) {
 
 #[test]
 fn values_add_up_on_every_bundled_set() {
-    treebench_datasets::ALL.par_iter().for_each(|set| {
+    treebench_datasets::ALL.par_iter().chain(treebench_datasets::REGRESSION).for_each(|set| {
         let data = load(set.name);
-        for spec in specs(&data) {
+        for spec in specs(&data).into_iter().chain(["boost:rounds=5".into()]) {
             let model = fit(&spec, &data);
             check_sums(
                 &model,

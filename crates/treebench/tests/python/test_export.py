@@ -168,7 +168,9 @@ def check_sql(fitted: Fitted) -> None:
         if fitted.labels:
             assert [row[1] for row in rows] == fitted.labels, database
         numbers = [row[-fitted.numbers.shape[1] :] for row in rows]
-        np.testing.assert_allclose(numbers, fitted.numbers, rtol=1e-12, atol=1e-300, err_msg=database)
+        # A long sum is bracketed in runs, so one that comes to nearly 0 differs by its terms' rounding.
+        rounding = 1e-15 * np.abs(fitted.numbers).max()
+        np.testing.assert_allclose(numbers, fitted.numbers, rtol=1e-12, atol=rounding, err_msg=database)
 
 
 def check_exports(fitted: Fitted) -> None:
@@ -186,6 +188,12 @@ def check_exports(fitted: Fitted) -> None:
 )
 def test_exports_give_the_same_answers(data: Path, learner: str, tmp_path: Path) -> None:
     check_exports(Fitted(data, learner, tmp_path))
+
+
+@pytest.mark.parametrize("data", ["penguins", "titanic", "yacht"])
+@pytest.mark.parametrize("learner", ["distilled", "hypothesis-tree:teacher=forest,max_size=7", "boost"])
+def test_exports_of_taught_trees_and_mixed_boosters(data: str, learner: str, tmp_path: Path) -> None:
+    check_exports(Fitted(DATASETS / f"data/{data}.csv", learner, tmp_path))
 
 
 @pytest.mark.parametrize("learner", ["cart:seed=1", "forest:trees=4", *BOOSTED])
