@@ -11,8 +11,10 @@ const LEAST_REACH: usize = 31;
 const USUAL_REACH: usize = 255;
 /// Searches recurse, so their depth has a bound.
 const DEEPEST: usize = 64;
-/// Below so many levels, only the greedy split is tried.
+/// So many levels each try half as many splits as the one above.
 const WIDE_LEVELS: usize = 3;
+/// Below so many levels, only the greedy split is tried.
+const SEARCHED_LEVELS: usize = 5;
 /// Allows for rounding in sums of rows.
 const ROUNDING: f64 = 1e-6;
 
@@ -56,8 +58,12 @@ impl Scope {
             && branches.iter().filter(|&&rows| rows > 0.0).count() >= 2
     }
 
-    /// The splits to try at a node: half as many as at its parent.
+    /// The splits to try at a node.
     pub fn width_at(&self, depth: usize) -> usize {
-        if depth < WIDE_LEVELS { self.width.div_ceil(1 << depth) } else { 1 }
+        match depth {
+            ..WIDE_LEVELS => self.width.div_ceil(1 << depth),
+            WIDE_LEVELS..SEARCHED_LEVELS => (self.width / 4).clamp(1, 2),
+            _ => 1,
+        }
     }
 }
