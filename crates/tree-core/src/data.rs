@@ -26,7 +26,7 @@ pub(crate) use bins::BinSearch;
 pub use bins::cut_between;
 #[cfg(feature = "persist")]
 pub(crate) use categories::CategoryLists;
-pub use categories::{CategoryMap, FEW_CATEGORIES};
+pub use categories::{CategoryMap, FEW_CATEGORIES, directions};
 pub use codes::{Code, Codes};
 pub use column::Column;
 pub use columns::Columns;

@@ -1,7 +1,7 @@
 //! The trees that make up a teacher.
 
 use tree_core::data::{Sample, cut_between};
-use tree_core::params::{AutoOr, CommonParams, Parameters};
+use tree_core::params::{AutoOr, CommonParams, Ensemble, Parameters};
 use tree_core::train::{Grown, GrowthLimits, StepGrower, Workspace};
 use tree_core::tree::{Condition, Test};
 use tree_core::{Criterion, Learner, Preset, Result};
@@ -9,7 +9,7 @@ use tree_core::{Criterion, Learner, Preset, Result};
 use crate::{BinaryRules, Candidate, Node, Offer, Scratch, Split};
 
 /// For [`Learner::teacher_trees`]: extremely randomised trees (Geurts, Ernst and Wehenkel, 2006). Their average changes
-/// smoothly between the training rows, which is where a teacher is asked. Boosted, they are CART's trees.
+/// smoothly between the training rows, which is where a teacher is asked. Alone or boosted, they are CART's trees.
 pub fn teacher_trees() -> Box<dyn Learner> {
     Box::new(RandomCuts::preset(Preset::Default))
 }
@@ -27,7 +27,7 @@ impl Learner for RandomCuts {
     }
 
     fn preset(preset: Preset) -> Self {
-        Self(CommonParams::new(preset)).shrink(0.0)
+        Self(CommonParams::new(preset))
     }
 
     fn common(&self) -> &CommonParams {
@@ -51,6 +51,9 @@ impl Learner for RandomCuts {
     fn grow(&self, sample: &Sample<'_>, limits: &GrowthLimits, workspace: &mut Workspace) -> Result<Grown> {
         let rules =
             BinaryRules { criterion: AutoOr::Fixed(Criterion::Gini), ..BinaryRules::new(Preset::Default) };
+        if self.0.ensemble.kind() == Ensemble::Single {
+            return rules.grow_by_gain(&self.0, (sample, limits, workspace));
+        }
         let exact = rules.search(&self.0);
         rules.grow(&self.0, (sample, limits, workspace), |node, scratch| {
             let offer = |feature, floor, scratch: &mut Scratch| match node.rows.is_categorical(feature) {

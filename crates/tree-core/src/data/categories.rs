@@ -9,6 +9,13 @@ use crate::data::{Column, Feature, UNSEEN};
 /// So few categories cannot memorise much, and every way of grouping them can be tried.
 pub const FEW_CATEGORIES: usize = 8;
 
+/// In how many directions rows vary whose classes have these `shares`: the effective number of classes, less one. It is
+/// at least 1, as for numbers, which have no shares.
+pub fn directions(shares: impl Iterator<Item = f64>) -> f64 {
+    let alike: f64 = shares.map(|share| share * share).sum();
+    if alike > 0.0 { (alike.recip() - 1.0).max(1.0) } else { 1.0 }
+}
+
 /// The categories that training met in one column, by the caller's codes. Model files hold these.
 ///
 /// Trees see the `kept` ones numbered in the order of their names, so the caller's order cannot change a model. A

@@ -78,6 +78,12 @@ impl TrainSet {
         Self { schema: Arc::new(schema), columns, facts: Arc::clone(&self.facts) }
     }
 
+    /// The same rows with other weights. Those of weight 0 are left out.
+    pub(crate) fn reweighted(&self, weights: Vec<f64>) -> Result<Self> {
+        let facts = RowFacts { weights: Some(weights), ..RowFacts::clone(&self.facts) };
+        Self::assemble(Arc::clone(&self.schema), self.columns.clone(), facts)
+    }
+
     /// Rows that are ranked already, with a target of `n_classes` unnamed classes.
     pub(crate) fn of_columns(columns: Columns, target: Target, n_classes: usize, weights: Vec<f64>) -> Self {
         let classes = (0..n_classes).map(|class| class.to_string()).collect();

@@ -13,6 +13,8 @@ use crate::tree::{Moments, NodeId, Stats, UnprunedTree, most_probable};
 
 /// About this many rows are enough to choose a forest's shrinkage on.
 const ENOUGH_ROWS: usize = 6000;
+/// This many members are enough for that, where they are grown for nothing else.
+pub(super) const TRIAL_TREES: usize = 50;
 
 /// The sample of a forest's `member`: as many draws, with replacement, as there are rows.
 pub(super) fn bootstrap<'a>(sample: &Sample<'a>, member: usize) -> Sample<'a> {
@@ -34,7 +36,7 @@ pub(super) fn poisson_bootstrap<'a>(sample: &Sample<'a>, dealer: &Dealer<'a>, me
 }
 
 /// The shrinkage under which the members best predict the rows that they were not grown on.
-/// `member(at)` gives one's sample, and its pruned tree.
+/// Those are drawn from `dealer`'s. `member(at)` gives one's sample, and its pruned tree.
 pub(super) fn choose_shrink<'a, T: std::borrow::Borrow<UnprunedTree>>(
     params: &RegularisationParams,
     scales: &Scales,

@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use crate::data::{Sample, TrainSet};
 use crate::params::AutoOr;
+use crate::train::validation::Dealer;
 use crate::train::{GrowthLimits, Learner, Pruner};
 use crate::tree::{AnyTree, NodeId, Router, Tree, UnprunedTree};
 use crate::{Result, limits};
@@ -30,6 +31,7 @@ use draft::Draft;
 use frontier::Frontier;
 use lesson::Lesson;
 use scope::Scope;
+pub(super) use scope::width;
 
 /// The rows that each condition of a taught tree must gain under `prune=auto`: next to none within a budget, and else
 /// enough to keep the tree readable.
@@ -45,10 +47,15 @@ pub(super) struct Distiller<'a> {
 }
 
 impl<'a> Distiller<'a> {
-    pub fn new(learner: &dyn Learner, set: &TrainSet, sample: &'a Sample<'a>) -> Result<Self> {
+    pub fn new(
+        learner: &dyn Learner,
+        set: &TrainSet,
+        sample: &'a Sample<'a>,
+        dealer: &Dealer<'_>,
+    ) -> Result<Self> {
         limits::DISTILLED_CLASSES.check(sample.n_outputs())?;
         let mut lesson = Lesson::of_real_rows(set, sample);
-        if let Some(teacher) = teacher::fit(learner, set, sample)? {
+        if let Some(teacher) = teacher::fit(learner, set, sample, dealer)? {
             lesson = synthesis::extend(lesson, &teacher, sample)?;
         }
         Ok(Self { sample, lesson: lesson.with_class_weights(sample.class_factors()), frontiers: Vec::new() })

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::distil::Distiller;
+use super::distil::{self, Distiller};
 use super::held_out::HeldOut;
 use super::select::{self, Scales, Strengths, ValidationTree};
 use super::validation::{Dealer, Fold};
@@ -190,8 +190,8 @@ impl<'a> Fit<'a> {
     }
 
     fn distilled_trees(&self, assemble: &mut Assemble<'_>) -> Result<()> {
-        let mut distiller = Distiller::new(self.learners[0], self.set, &self.sample)?;
-        if !distiller.has_teacher() && self.learners[0].common().distillation.search == 1 {
+        let mut distiller = Distiller::new(self.learners[0], self.set, &self.sample, self.dealer())?;
+        if !distiller.has_teacher() && distil::width(self.learners[0], &self.sample) == 1 {
             return self.single_trees(assemble);
         }
         // Greedy trees are enough to choose the strengths on, and a teacher's tree needs none.
@@ -256,20 +256,7 @@ impl<'a> Fit<'a> {
             let params = learner.regularisation();
             let mut strengths = self.scales.fixed(&params);
             if params.shrink == AutoOr::Auto {
-                let pruned = |at: usize| {
-                    let (Grown::Unpruned(tree), bag) = (&grown[at], self.bag(at)) else { return None };
-                    let pruned = cut_back(learner, tree, &bag, strengths)
-                        .apply()
-                        .map_or(Cow::Borrowed(&**tree), Cow::Owned);
-                    Some((bag, pruned))
-                };
-                strengths.shrink = bagging::choose_shrink(
-                    &params,
-                    &self.scales,
-                    (&self.sample, self.dealer()),
-                    n_trees,
-                    pruned,
-                );
+                strengths.shrink = self.forest_shrink(learner, strengths, &grown)?;
             }
             let build = |(tree, grown)| self.build(learner, grown, &self.bag(tree), strengths);
             let trees = match member + 1 == self.learners.len() {
@@ -282,6 +269,32 @@ impl<'a> Fit<'a> {
             assemble(member, trees?)?;
         }
         Ok(())
+    }
+
+    /// Chosen on the rows that members left out or, if rows have times, on the latest, by a forest of the earlier ones.
+    fn forest_shrink(&self, learner: &dyn Learner, strengths: Strengths, members: &[Grown]) -> Result<f64> {
+        let choose = |members: &[Grown],
+                      checked: (&Sample<'a>, &Dealer<'a>),
+                      bag: &(dyn Fn(usize) -> Sample<'a> + Sync)| {
+            let pruned = |at: usize| {
+                let (Grown::Unpruned(tree), bag) = (&members[at], bag(at)) else { return None };
+                let pruned = cut_back(learner, tree, &bag, strengths)
+                    .apply()
+                    .map_or(Cow::Borrowed(&**tree), Cow::Owned);
+                Some((bag, pruned))
+            };
+            bagging::choose_shrink(&learner.regularisation(), &self.scales, checked, members.len(), pruned)
+        };
+        let Some(Fold { train, held_out }) = self.dealer().fold_by_time() else {
+            return Ok(choose(members, (&self.sample, self.dealer()), &|at| self.bag(at)));
+        };
+        let (dealer, n_trees) = (self.dealer().of_part(&train), members.len().min(bagging::TRIAL_TREES));
+        let bag = |at| bagging::poisson_bootstrap(&train, &dealer, at);
+        let earlier: Vec<_> = (0..n_trees)
+            .into_par_iter()
+            .map(|at| self.grow(&bag(at), None, n_trees))
+            .collect::<Result<_>>()?;
+        Ok(choose(&earlier, (&held_out, &self.dealer().of_part(&held_out)), &bag))
     }
 
     fn dealer(&self) -> &Dealer<'a> {

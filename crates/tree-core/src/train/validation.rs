@@ -13,6 +13,8 @@ const ENOUGH_ROWS: f64 = 24_000.0;
 const LEAST_SHARE: f64 = 1.0 / 8.0;
 /// There should be this many rows outside the commonest class among them.
 const ENOUGH_MINORITY_ROWS: f64 = 3000.0;
+/// The share that is held out if rows have times.
+const LATEST_SHARE: f64 = 0.25;
 /// In a saturated table, the most copies of a row that are dealt out one by one.
 const MOST_DEALT: i64 = 32;
 
@@ -61,7 +63,7 @@ impl<'a> Dealer<'a> {
         let n_folds = (1.5 * ENOUGH_MINORITY_ROWS / (minority * share)).ceil().min(5.0) as usize;
         let width = share / if n_folds > 3 { 5.0 } else { 3.0 };
         let folds: Vec<_> = match self.times {
-            Some(times) => vec![self.latest(times, 0.25)],
+            Some(times) => vec![self.latest(times, LATEST_SHARE)],
             None => (0..n_folds)
                 .map(|fold| self.fold(share, fold as f64 * width..(fold + 1) as f64 * width))
                 .collect(),
@@ -105,16 +107,32 @@ impl<'a> Dealer<'a> {
         }
     }
 
+    /// If rows have times, a fold that holds out the latest.
+    pub fn fold_by_time(&self) -> Option<Fold<'a>> {
+        Some(self.latest(self.times?, LATEST_SHARE)).filter(Fold::has_both_sides)
+    }
+
     /// Holds out about the latest `share` of the rows. Rows of one time stay together.
     fn latest(&self, times: &[f64], share: f64) -> Fold<'a> {
         let mut own: Vec<f64> = self.sample.rows().iter().map(|&row| times[row as usize]).collect();
         let last_trained = ((own.len() - 1) as f64 * (1.0 - share)) as usize;
         let limit = *own.select_nth_unstable_by(last_trained, f64::total_cmp).1;
+        // If that is the last time of all, its rows are the ones held out.
+        let is_last = own[last_trained..].iter().all(|&time| time == limit);
         let side = |is_later| {
-            self.sample
-                .drawn(&times.iter().map(|&time| u32::from((time > limit) == is_later)).collect::<Vec<_>>())
+            self.sample.drawn(
+                &times
+                    .iter()
+                    .map(|&time| u32::from((time > limit || is_last && time == limit) == is_later))
+                    .collect::<Vec<_>>(),
+            )
         };
         Fold { train: side(false), held_out: side(true) }
+    }
+
+    /// A dealer of `part` of the same rows.
+    pub fn of_part(&self, part: &Sample<'a>) -> Self {
+        Self { sample: part.clone(), keys: self.keys.clone(), copies: None, times: self.times }
     }
 
     /// The sample with each row taken `times(draw)` times, where its draw is a random number from 0 to 1 and `times`
@@ -209,5 +227,8 @@ mod tests {
     fn with_times_only_the_past_is_trained_on() {
         let folds = sides(&doubled().with_times((0..600).map(|row| f64::from(row / 10)).collect()).unwrap());
         assert_eq!(folds, [[(0..450).collect::<Vec<_>>(), (450..600).collect()]]);
+        let by_year =
+            sides(&doubled().with_times((0..600).map(|row| f64::from(row / 200)).collect()).unwrap());
+        assert_eq!(by_year, [[(0..400).collect::<Vec<_>>(), (400..600).collect()]]);
     }
 }

@@ -1,6 +1,6 @@
 //! What a split on many categories gains by chance alone. Every learner that takes categories reads this rule.
 
-use tree_core::data::FEW_CATEGORIES;
+use tree_core::data::{FEW_CATEGORIES, directions};
 
 use crate::{Node, NodeResponse};
 
@@ -22,7 +22,7 @@ impl Node<'_> {
         let directions = match self.response {
             NodeResponse::Classes(classes) => {
                 let share = |&total: &i64| total as f64 / self.rows.weight() as f64;
-                1.0 / classes.totals.iter().map(|total| share(total) * share(total)).sum::<f64>() - 1.0
+                directions(classes.totals.iter().map(share))
             }
             NodeResponse::Sums(_) => 1.0,
         };

@@ -121,6 +121,24 @@ fn many_codes_tell_many_classes() {
 }
 
 #[test]
+fn a_teacher_that_has_learnt_noise_is_dropped() {
+    let train = flipped(15, 1500, 0.25);
+    let leaves = |spec| fit(spec, &train).size().leaves;
+    assert!(leaves("distilled") <= 6 && leaves("distilled:teacher=forest") > 20);
+}
+
+#[test]
+fn a_search_does_not_lose_sight_of_many_codes() {
+    let [train, test] = [16, 17].map(|seed| {
+        table(seed, 4000, 400, |cells, random| {
+            cells[2] = random.below(400) as f64;
+            cells[2] as usize * 7 % 10
+        })
+    });
+    assert!(accuracy(&fit("distilled", &train), &test) > 0.95);
+}
+
+#[test]
 fn only_relative_weights_matter() {
     let (train, clean, mut random) = (flipped(11, 1500, 0.25), flipped(12, 1000, 0.0), Seed::new(13));
     let survey: Vec<f64> = (0..1500).map(|_| (500 + random.below(1500)) as f64).collect();

@@ -8,8 +8,8 @@ use crate::tree::{Condition, Test, Values};
 
 /// The bins of a numeric column. Refitting later finds the cuts between their edges.
 const BINS: i64 = 32;
-/// The most categories that are told apart. The lightest of any more share a bin, and are never listed in a test.
-const MOST_CATEGORIES: usize = 254;
+/// A byte tells so many categories apart, and a missing value.
+pub(super) const MOST_CATEGORIES: usize = 255;
 /// What the weights, and the real rows, add up to.
 const TOTAL: f64 = (1 << 29) as f64;
 
@@ -61,10 +61,10 @@ impl<'a> Binned<'a> {
         for feature in (0..lesson.columns.n_features()).filter(|&at| lesson.columns.get(at).varies()) {
             let (column, is_categorical) =
                 (lesson.columns.get(feature), lesson.columns.is_categorical(feature));
-            let mut amounts = column.weight_per_code(&emphasis);
-            amounts.pop();
-            let mut bin_of_code =
-                if is_categorical { category_bins(&amounts) } else { quantile_bins(&amounts) };
+            let mut bin_of_code = match is_categorical {
+                true => (0..column.values().len() as u8).collect(),
+                false => quantile_bins(&column.weight_per_code(&emphasis)[..column.values().len()]),
+            };
             let missing = bin_of_code.iter().max().map_or(0, |last| last + 1);
             bin_of_code.push(missing);
             let bin_of_row = (0..n_rows).map(|row| bin_of_code[column.codes().get(row) as usize]).collect();
@@ -92,12 +92,10 @@ impl<'a> Binned<'a> {
         let side = |code: usize| sides[usize::from(column.bin_of_code[code])];
         if column.is_categorical {
             // Listing the lighter side sends unseen categories to the heavier.
-            let listed_side =
-                if values.len() > MOST_CATEGORIES { !sides[MOST_CATEGORIES] } else { first_is_lighter };
-            let listed = (0..values.len()).filter(|&code| side(code) == listed_side);
+            let listed = (0..values.len()).filter(|&code| side(code) == first_is_lighter);
             let listed = Values::OneOf(listed.map(|code| values[code] as u32).collect());
-            let missing = side(values.len()) == listed_side;
-            return (Test::If(Condition { feature, values: listed, missing }), !listed_side);
+            let missing = side(values.len()) == first_is_lighter;
+            return (Test::If(Condition { feature, values: listed, missing }), !first_is_lighter);
         }
         let first_right = column.bin_of_code[..values.len()].partition_point(|&bin| sides[usize::from(bin)]);
         match values.get(first_right) {
@@ -136,14 +134,6 @@ fn quantile_bins(amounts: &[i64]) -> Vec<u8> {
         bin as u8
     };
     amounts.iter().enumerate().map(assign).collect()
-}
-
-fn category_bins(amounts: &[i64]) -> Vec<u8> {
-    let mut heaviest: Vec<usize> = (0..amounts.len()).collect();
-    heaviest.sort_by_key(|&code| -amounts[code]);
-    let mut bins = vec![0; amounts.len()];
-    heaviest.into_iter().enumerate().for_each(|(place, code)| bins[code] = place.min(MOST_CATEGORIES) as u8);
-    bins
 }
 
 crate::vectorized! {

@@ -7,7 +7,7 @@ use super::frontier::Frontier;
 use super::lesson::Lesson;
 use super::scope::Scope;
 use crate::Result;
-use crate::data::FEW_CATEGORIES;
+use crate::data::{FEW_CATEGORIES, directions};
 
 /// Where several splits are tried, a numeric column offers its best cut in each of this many parts of the weight.
 const PARTS: usize = 3;
@@ -153,8 +153,10 @@ impl Search<'_> {
         let n_present =
             self.bins(node, column).chunks_exact(self.binned.width).filter(|bin| bin[WEIGHT] > 0).count();
         let n_real = (f64::from(node.sums[REAL]) * self.binned.unit).max(1.0);
-        n_present.saturating_sub(FEW_CATEGORIES) as f64 * self.room(&node.rows, self.score(&node.sums))
-            / n_real
+        let per_row = self.room(&node.rows, self.score(&node.sums)) / n_real;
+        let share = |&sum: &i32| f64::from(sum) / f64::from(node.sums[WEIGHT]);
+        let shares = node.sums[TARGETS..].iter().map(share).filter(|_| self.lesson.has_classes());
+        n_present.saturating_sub(FEW_CATEGORIES) as f64 * per_row / directions(shares)
     }
 
     fn bins<'n>(&self, node: &'n Node, column: &BinnedColumn) -> &'n [i32] {

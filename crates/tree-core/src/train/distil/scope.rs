@@ -1,5 +1,6 @@
 //! How far a search goes, and which splits it may make.
 
+use super::bins::MOST_CATEGORIES;
 use super::lesson::Lesson;
 use crate::Cancel;
 use crate::data::Sample;
@@ -34,6 +35,15 @@ pub(super) struct Scope {
     pub cancel: Cancel,
 }
 
+/// The splits to try at the root. Among more categories than a search by gain can tell apart, the greedy split is better
+/// than any that it would find.
+pub(in crate::train) fn width(learner: &dyn Learner, sample: &Sample<'_>) -> usize {
+    let has_too_many =
+        |at| sample.columns().is_categorical(at) && sample.column(at).values().len() > MOST_CATEGORIES;
+    let is_blind = learner.splits_by_gain() && (0..sample.columns().n_features()).any(has_too_many);
+    if is_blind { 1 } else { learner.common().distillation.search }
+}
+
 impl Scope {
     pub fn new(learner: &dyn Learner, sample: &Sample<'_>, lesson: &Lesson) -> Self {
         let (common, limits) = (learner.common(), GrowthLimits::new(learner.common(), sample));
@@ -42,7 +52,7 @@ impl Scope {
         Self {
             max_size,
             max_depth: common.growth.max_depth.limit().unwrap_or(DEEPEST).min(DEEPEST).min(max_size),
-            width: common.distillation.search,
+            width: width(learner, sample),
             min_split_rows: limits.min_split_rows,
             min_leaf_rows: limits.min_leaf_rows,
             min_leaf_weight: common.growth.min_weight_fraction_leaf * lesson.total_weight(),
