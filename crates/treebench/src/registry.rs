@@ -17,7 +17,8 @@ pub fn registry() -> &'static Registry {
             .with::<tree_cart::Cart>()
             .with::<Majority>()
             .with::<Mean>()
-            .with_alias("forest", "cart:trees=200,max_features=sqrt")
+            // Without the last limit, a million noisy rows would take over 10 GB.
+            .with_alias("forest", "cart:trees=200,max_features=sqrt,min_samples_split=0.0001")
             .with_published_alias("forest", "cart:trees=100,max_features=sqrt")
             .with_alias("distilled", "cart:teacher=auto,search=8,max_size=31")
             .with_alias("boost", "cart:rounds=auto")
