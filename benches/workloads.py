@@ -18,6 +18,10 @@ SYNTHETIC = {
     "integer": (200_000, 100_000, 20, 10, 2, 4),
     "large": (1_000_000, 100_000, 20, 10, 2, 5),
     "forest": (20_000, 100_000, 20, 10, 2, 6),
+    "1300x17": (1_300, 100, 17, 8, 2, 7),
+    "9000x45": (9_000, 100, 45, 12, 2, 8),
+    "70000x11": (70_000, 100, 11, 7, 2, 9),
+    "1000000x13": (1_000_000, 100, 13, 6, 2, 10),
 }
 # The last is written last, and shows that the others are whole.
 PARTS = ("rows.f32", "labels.i32", "targets.f32", "test.f32", "test_labels.i32", "test_targets.f32")
@@ -130,10 +134,11 @@ def real(path: Path) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]:
 def make(folder: Path, source: str) -> None:
     cells, labels, targets, n_rows = synthetic(source) if source in SYNTHETIC else real(Path(source))
     arrays = [cells.astype("<f4"), labels.astype("<i4"), targets.astype("<f4")]
-    if source == "medium":
+    # These are also read from a file.
+    if source == "medium" or source in SYNTHETIC and source[0].isdigit():
         header = ",".join([*(f"f{column}" for column in range(cells.shape[1])), "y"])
         table = np.c_[arrays[0][:n_rows], labels[:n_rows]]
-        np.savetxt(folder / "medium.csv", table, "%.9g", ",", header=header, comments="")
+        np.savetxt(folder / f"{source}.csv", table, "%.9g", ",", header=header, comments="")
     parts = [array[:n_rows] for array in arrays] + [array[n_rows:] for array in arrays]
     for part, array in zip(PARTS, parts, strict=True):
         array.tofile(folder / f"{Path(source).stem}.{part}")

@@ -50,10 +50,10 @@ pub struct CheckArgs {
 
 pub fn check(args: CheckArgs) -> Result<()> {
     header(HeaderArgs { check: true })?;
-    let library = build("isodendron-capi", &args.profile, &format!("{DLL_PREFIX}isodendron{DLL_SUFFIX}"))?;
+    let library = command::build("isodendron-capi", &args.profile, &format!("{DLL_PREFIX}isodendron{DLL_SUFFIX}"))?;
     let treebench = match std::env::var_os("TREEBENCH_BIN") {
         Some(built) => std::path::absolute(built)?,
-        None => build("treebench", &args.profile, &format!("treebench{EXE_SUFFIX}"))?,
+        None => command::build("treebench", &args.profile, &format!("treebench{EXE_SUFFIX}"))?,
     };
 
     let program = library.with_file_name(format!("isodendron-c-check{EXE_SUFFIX}"));
@@ -73,13 +73,6 @@ pub fn check(args: CheckArgs) -> Result<()> {
     };
     run(pytest(original_suite(&python)?).env("ISODENDRON_LIB", library))?;
     run(pytest(in_crate("tests/test_original.py")).env("TREEBENCH_BIN", treebench))
-}
-
-/// Builds a package, and returns the path of its `file`.
-fn build(package: &str, profile: &str, file: &str) -> Result<PathBuf> {
-    run(Command::new(env!("CARGO")).args(["build", "--package", package, "--profile", profile]))?;
-    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    Ok(in_repository("").join(target).join(if profile == "dev" { "debug" } else { profile }).join(file))
 }
 
 /// The original's tests, which only its source distribution has.

@@ -21,7 +21,7 @@ pub struct Args {
     /// Instead of peers, time treebench on two threads against itself on one
     #[arg(long, conflicts_with = "threads")]
     scaling: bool,
-    /// A folder with data/suite, data/large, data/mixed and data/regression, for the contests on real data [default: datasets/cache]
+    /// A folder with data/suite, data/large, data/mixed, data/tables and data/regression, for the contests on real data [default: datasets/cache]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ pub struct Seed(u64);
 
 impl Seed {
     /// The root of a family of generators.
+    #[inline]
     pub fn new(seed: u64) -> Self {
         Self(mix(seed))
     }

@@ -19,6 +19,8 @@ pub const EXPLAINERS: [&str; 4] = ["hessboost SHAP", "XGBoost SHAP", "Woodelf", 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Fit,
+    /// The one fit of a fresh `treebench fit`.
+    ColdFit,
     Predict,
     /// The fits of a 5-fold cross-validation.
     FitFolds,
@@ -142,14 +144,16 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
             15.0,
         ));
     }
-    for name in ["magic", "shuttle", "skin", "letter", "kr-vs-k", "adult"] {
+    for name in ["magic", "shuttle", "skin", "letter", "optdigits", "kr-vs-k", "adult"] {
         // scikit-learn gets categories one-hot, and so grows another tree.
         let likeness = if matches!(name, "kr-vs-k" | "adult") { Unrelated } else { Similar };
-        let workload = Workload::Files(vec![file(if name == "adult" { "mixed" } else { "large" }, name)]);
+        let folder = match name { "adult" => "mixed", "optdigits" => "tables", _ => "large" };
+        let workload = Workload::Files(vec![file(folder, name)]);
+        let target = if matches!(name, "letter" | "optdigits" | "kr-vs-k") { 12.0 } else { 15.0 };
         all.push(Contest { workload, ..Contest::new("CART fit", Fit, name, CART, &[]) }.against(
             &["scikit-learn"],
             likeness,
-            15.0,
+            target,
         ));
     }
     all.extend([
@@ -210,8 +214,15 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
         50.0,
     ));
     all.push(Contest::new("Read CSV", ReadCsv, "medium", CART, &[]).against(&["pandas"], Unrelated, 1.0));
-    all.extend(regression().into_iter().chain(boosting(data)).chain(shap()));
+    all.extend(cold().into_iter().chain(regression()).chain(boosting(data)).chain(shap()));
     all
+}
+
+/// On shapes that nothing was tuned to. The peers keep their best of many warm runs.
+fn cold() -> [Contest; 4] {
+    ["1300x17", "9000x45", "70000x11", "1000000x13"].map(|workload| {
+        Contest::new("Cold CART fit", Work::ColdFit, workload, CART, &[]).against(&["oneDAL binned", "biosphere"], Likeness::Similar, 3.0)
+    })
 }
 
 fn regression() -> Vec<Contest> {

@@ -1,6 +1,7 @@
 //! Our side, timed as the peers are: the best of the runs that begin within a second, from data in memory.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -22,6 +23,9 @@ const BUDGET_SECONDS: f64 = 1.0;
 const WORK_KEYS: [&str; 2] = ["explained", "task"];
 
 pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
+    if contest.work == Work::ColdFit {
+        return cold_fit(contest, folder, threads);
+    }
     let settings = contest.settings.iter().filter_map(|setting| setting.split_once('='));
     let settings: Vec<_> = settings.filter(|(key, _)| !WORK_KEYS.contains(key)).collect();
     let learner = registry().parse(contest.learner)?.with(&settings)?;
@@ -35,6 +39,23 @@ pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
             on_arrays(contest, &*learner, &folder.join(made.arrays().context("a workload has no name")?.1))
         }
     })
+}
+
+/// The median over several runs of the program, as each reports it.
+fn cold_fit(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
+    const RUNS: usize = 7;
+    let program = crate::command::build("treebench", "release", &format!("treebench{}", std::env::consts::EXE_SUFFIX))?;
+    let data = folder.join(contest.workload.arrays().context("a workload has no name")?.1).with_extension("csv");
+    let run = |_| {
+        let mut fit = Command::new(&program);
+        fit.arg("fit").arg(&data).arg("--out").arg(data.with_extension("model"));
+        fit.args(["--learner", contest.learner, "--format", "json", "--threads", &threads.to_string()]);
+        let report: serde_json::Value = serde_json::from_str(&crate::command::output(&mut fit)?)?;
+        let seconds = report["fit_seconds"].as_f64().context("the fit gave no time")?;
+        Ok(Timing { seconds, accuracy: report["train_accuracy"].as_f64(), leaves: report["leaves"].as_f64(), loss: None })
+    };
+    let mut timings: Vec<Timing> = (0..RUNS).map(run).collect::<Result<_>>()?;
+    Ok(*timings.select_nth_unstable_by(RUNS / 2, |a, b| a.seconds.total_cmp(&b.seconds)).1)
 }
 
 /// The rows in the file that ends in `cells`, and their target from the files that begin with `prefix`.
@@ -145,7 +166,7 @@ fn on_dataset(work: Work, learner: &dyn Learner, data: &Dataset) -> Result<Timin
             );
             best(|| study.run())?.1
         }
-        Work::Predict | Work::ReadCsv | Work::Shap => bail!("this work needs a synthetic workload"),
+        Work::ColdFit | Work::Predict | Work::ReadCsv | Work::Shap => bail!("this work needs a synthetic workload"),
     })
 }
 

@@ -15,10 +15,10 @@ pub enum ByteTest {
 }
 
 impl ByteTest {
-    /// The test for any set of codes.
-    pub fn of(goes_second: impl Fn(u8) -> bool) -> Self {
+    /// The test for any set of the first `n_codes`.
+    pub fn of(n_codes: usize, goes_second: impl Fn(u8) -> bool) -> Self {
         let mut bits = [[0; 16]; 2];
-        for code in (0..=u8::MAX).filter(|&code| goes_second(code)) {
+        for code in (0..=u8::MAX).take(n_codes).filter(|&code| goes_second(code)) {
             bits.as_flattened_mut()[usize::from(code / 8)] |= 1 << (code % 8);
         }
         Self::Set(bits)

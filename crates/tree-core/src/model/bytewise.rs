@@ -156,7 +156,7 @@ fn byte_test(condition: &Condition, edges: Option<&[f64]>) -> ByteTest {
         Some(edges) => edges.get(usize::from(code)).copied().unwrap_or(f64::INFINITY),
         None => code.into(),
     };
-    ByteTest::of(|code| !condition.holds(cell(code)))
+    ByteTest::of(256, |code| !condition.holds(cell(code)))
 }
 
 crate::vectorized! {

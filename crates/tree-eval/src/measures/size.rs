@@ -1,6 +1,7 @@
 //! The measures that describe a model, and not its predictions.
 
 use ndarray::ArrayView2;
+use tree_core::data::Block;
 use tree_core::tree::{AnyTree, NodeId, Rule, Step};
 use tree_core::{Model, Result};
 
@@ -31,19 +32,32 @@ pub(crate) fn measure_size(
 
 /// The mean number of conditions on a row's path, summed over a forest's trees.
 fn conditions(model: &Model, rows: ArrayView2<'_, f64>) -> Result<f64> {
-    let costs: Vec<_> = model.trees().iter().map(|tree| step_costs(&**tree)).collect();
-    let mut total = 0;
-    for row in rows.outer_iter() {
-        let row = model.encode_row(&row.to_vec())?;
-        for (tree, costs) in model.trees().iter().zip(&costs) {
-            let mut step = Step::Down(0);
-            while let Step::Down(at) = step {
-                total += costs[at as usize];
-                step = tree.step(at, &row);
-            }
+    let encoded: Vec<_> =
+        rows.outer_iter().map(|row| model.encode_row(&row.to_vec())).collect::<Result<_>>()?;
+    let (cells, width) = (encoded.concat(), model.tree_schema().features.len());
+    let mut stops = vec![0; rows.nrows()];
+    let of_tree = |tree: &dyn AnyTree| {
+        let costs = step_costs(tree);
+        let walk = |row: &[f64]| {
+            let down =
+                |&at: &NodeId| if let Step::Down(child) = tree.step(at, row) { Some(child) } else { None };
+            std::iter::successors(Some(0), down).map(|at| costs[at as usize]).sum::<usize>()
+        };
+        // Routing in batches is far quicker, and mostly a row's stop tells its path.
+        let mut to_stop = costs.clone();
+        for at in 0..tree.n_nodes() {
+            tree.children(at as NodeId).for_each(|child| to_stop[child as usize] += to_stop[at]);
         }
-    }
-    Ok(total as f64 / rows.nrows() as f64)
+        tree.route(Block::F64(&cells), width, &mut stops);
+        let asks_tests = matches!(tree.rule(0), Rule::Test(_));
+        let is_told = |stop: NodeId| asks_tests && stop != 0;
+        stops
+            .iter()
+            .zip(&encoded)
+            .map(|(&stop, row)| if is_told(stop) { to_stop[stop as usize] } else { walk(row) })
+            .sum::<usize>()
+    };
+    Ok(model.trees().iter().map(|tree| &**tree).map(of_tree).sum::<usize>() as f64 / rows.nrows() as f64)
 }
 
 /// What a step from each node checks: one test, or the intervals of the boxes that the row has not met yet.

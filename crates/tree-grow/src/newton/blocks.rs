@@ -38,7 +38,8 @@ impl Place {
     /// A bin's position among the column's flattened sums.
     #[inline]
     pub fn position(self, bin: usize) -> usize {
-        bin % self.depth * LANES + bin / self.depth
+        // Few categories are common, and need no division.
+        if self.depth == 1 { bin } else { bin % self.depth * LANES + bin / self.depth }
     }
 }
 
@@ -229,7 +230,7 @@ tree_core::vectorized! {
                 (total, *other) = (total + *bin, *other + *bin);
                 *bin = 0;
             }
-            own[if place.depth == 1 { code } else { place.position(code) }] = total;
+            own[place.position(code)] = total;
         }
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct Entry {
     code: u32,
     packed: i64,
     size: i64,
+    /// What categories are ordered by.
+    excess: f64,
 }
 
 /// What the search for one node reads.
@@ -186,8 +188,9 @@ impl Search<'_> {
                     code,
                     packed: packed - before.packed,
                     size: size - before.size,
+                    excess: 0.0,
                 }));
-                before = Entry { code, packed, size };
+                before = Entry { code, packed, size, excess: 0.0 };
             }
         } else {
             let sizes = sample.sizes().unwrap_or(sample.weights());
@@ -195,6 +198,7 @@ impl Search<'_> {
                 code: column.codes().get(row),
                 packed: self.round.gradients.packed[row],
                 size: sizes[row],
+                excess: 0.0,
             };
             merge_by_code(
                 self.rows.iter().map(|&row| entry(row as usize)),
@@ -212,10 +216,8 @@ impl Search<'_> {
             let (gradient, hessian) = unpack(entry.packed);
             (f64::from(gradient) - mean * f64::from(hessian)) / (f64::from(hessian) + smoothing)
         };
-        match entries.len() > FEW_CATEGORIES {
-            true => entries.sort_by_cached_key(|entry| order_key(excess(entry))),
-            false => entries.sort_by(|a, b| excess(a).total_cmp(&excess(b))),
-        }
+        entries.iter_mut().for_each(|entry| entry.excess = excess(entry));
+        entries.sort_by(|a, b| a.excess.total_cmp(&b.excess));
         Entry::default()
     }
 
@@ -268,12 +270,6 @@ impl Search<'_> {
         let condition = Condition { feature, values: Values::OneOf(codes), missing };
         Choice { condition, second_branch: SecondBranch::Set(goes_second), first: sum(listed) }
     }
-}
-
-/// An integer that orders as the float does.
-fn order_key(number: f64) -> i64 {
-    let bits = number.to_bits().cast_signed();
-    bits ^ (bits >> 63 & i64::MAX)
 }
 
 /// Sums `rows` into one entry per code, ascending.

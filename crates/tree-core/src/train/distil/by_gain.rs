@@ -1,13 +1,16 @@
 //! The search among the two-way splits of greatest gain, on histograms.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 
 use super::bins::{Binned, BinnedColumn, REAL, Sides, TARGETS, WEIGHT};
 use super::frontier::Frontier;
 use super::lesson::Lesson;
 use super::scope::Scope;
-use crate::Result;
 use crate::data::{FEW_CATEGORIES, directions};
+use crate::{Result, Seed};
 
 /// Where several splits are tried, a numeric column offers its best cut in each of this many parts of the weight.
 const PARTS: usize = 3;
@@ -30,7 +33,14 @@ pub(super) fn search(lesson: &Lesson, scope: &Scope) -> Result<Frontier> {
     let best_scores: Vec<f64> = (0..lesson.n_rows()).map(alone).collect();
     let root = Node::new(&binned, lesson.all_rows(), binned.histogram(&lesson.all_rows()), 0);
     let greedy_scope = Scope { width: 1, ..scope.clone() };
-    let mut search = Search { lesson, binned: &binned, scope: &greedy_scope, best_scores, least_gain: 0.0 };
+    let mut search = Search {
+        lesson,
+        binned: &binned,
+        scope: &greedy_scope,
+        best_scores,
+        least_gain: 0.0,
+        explored: Mutex::default(),
+    };
     search.least_gain = search.room(&root.rows, search.score(&root.sums)) * 1e-3 / scope.max_size as f64;
     let greedy = search.explore(&root)?;
 
@@ -38,6 +48,7 @@ pub(super) fn search(lesson: &Lesson, scope: &Scope) -> Result<Frontier> {
     let last = scope.max_size / 4;
     let marginal = (greedy.greatest_gain() - greedy.gain(scope.max_size - last)) / last as f64;
     (search.scope, search.least_gain) = (scope, search.least_gain.max(LEAST_SHARE_OF_MARGIN * marginal));
+    search.explored = Mutex::default();
     Ok(greedy.or(search.explore(&root)?))
 }
 
@@ -49,6 +60,8 @@ struct Search<'a> {
     best_scores: Vec<f64>,
     /// Where only one split is tried, it must gain this much.
     least_gain: f64,
+    /// By depth and rows. The same splits in another order lead to the same node.
+    explored: Mutex<HashMap<(usize, u64), Frontier>>,
 }
 
 struct Node {
@@ -113,26 +126,43 @@ impl Search<'_> {
                 && f64::from(sums[REAL]) * self.binned.unit >= self.scope.min_split_rows
                 && self.room(&rows[side], scores[side]) > LEAST_ROOM * self.least_gain
         });
-        let mut children = [Frontier::default(), Frontier::default()];
-        if is_open.contains(&true) {
-            let smaller = usize::from(rows[1].len() < rows[0].len());
-            let mut histograms = [Vec::new(), Vec::new()];
-            histograms[smaller] = self.binned.histogram(&rows[smaller]);
-            if is_open[1 - smaller] {
-                let rest = node.histogram.iter().zip(&histograms[smaller]).map(|(all, own)| all - own);
-                histograms[1 - smaller] = rest.collect();
-            }
-            for (side, (rows, histogram)) in
-                rows.into_iter().zip(histograms).enumerate().filter(|own| is_open[own.0])
-            {
-                children[side] = self.explore(&Node::new(self.binned, rows, histogram, node.depth + 1))?;
-            }
-        }
+        let mut children = self.explore_children(node, rows, is_open)?;
         let (test, is_swapped) = self.binned.test(column, &sides, first[WEIGHT] <= second[WEIGHT]);
         if is_swapped {
             children.reverse();
         }
         Ok(Frontier::of_split(&test, gain, &children, self.scope.max_size - node.depth))
+    }
+
+    /// The frontiers of those of a node's children that are open.
+    fn explore_children(
+        &self,
+        node: &Node,
+        rows: [Vec<u32>; 2],
+        is_open: [bool; 2],
+    ) -> Result<[Frontier; 2]> {
+        let explored = || self.explored.lock().unwrap_or_else(PoisonError::into_inner);
+        let keys = rows.each_ref().map(|rows| (node.depth + 1, fingerprint(rows)));
+        let mut known = [0, 1].map(|side| {
+            if is_open[side] { explored().get(&keys[side]).cloned() } else { Some(Frontier::default()) }
+        });
+        if known.iter().any(Option::is_none) {
+            let smaller = usize::from(rows[1].len() < rows[0].len());
+            let mut histograms = [Vec::new(), Vec::new()];
+            histograms[smaller] = self.binned.histogram(&rows[smaller]);
+            if known[1 - smaller].is_none() {
+                let rest = node.histogram.iter().zip(&histograms[smaller]).map(|(all, own)| all - own);
+                histograms[1 - smaller] = rest.collect();
+            }
+            for (side, (rows, histogram)) in rows.into_iter().zip(histograms).enumerate() {
+                if known[side].is_none() {
+                    let frontier = self.explore(&Node::new(self.binned, rows, histogram, node.depth + 1))?;
+                    explored().insert(keys[side], frontier.clone());
+                    known[side] = Some(frontier);
+                }
+            }
+        }
+        Ok(known.map(Option::unwrap_or_default))
     }
 
     fn score(&self, sums: &[i32]) -> f64 {
@@ -247,6 +277,12 @@ impl Search<'_> {
 #[inline(always)]
 fn add(sums: &mut [i32], more: &[i32]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}
+
+crate::vectorized! {
+    fn fingerprint(rows: &[u32]) -> u64 {
+        rows.iter().fold(0, |sum: u64, &row| sum.wrapping_add(Seed::new(row.into()).bits()))
+    }
 }
 
 fn partition(rows: &[u32], bin_of_row: &[u8], sides: &Sides) -> [Vec<u32>; 2] {
