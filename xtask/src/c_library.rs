@@ -50,7 +50,8 @@ pub struct CheckArgs {
 
 pub fn check(args: CheckArgs) -> Result<()> {
     header(HeaderArgs { check: true })?;
-    let library = command::build("isodendron-capi", &args.profile, &format!("{DLL_PREFIX}isodendron{DLL_SUFFIX}"))?;
+    let library =
+        command::build("isodendron-capi", &args.profile, &format!("{DLL_PREFIX}isodendron{DLL_SUFFIX}"))?;
     let treebench = match std::env::var_os("TREEBENCH_BIN") {
         Some(built) => std::path::absolute(built)?,
         None => command::build("treebench", &args.profile, &format!("treebench{EXE_SUFFIX}"))?,

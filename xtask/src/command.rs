@@ -18,5 +18,8 @@ pub fn output(command: &mut Command) -> Result<String> {
 pub fn build(package: &str, profile: &str, file: &str) -> Result<PathBuf> {
     run(Command::new(env!("CARGO")).args(["build", "--package", package, "--profile", profile]))?;
     let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    Ok(crate::in_repository("").join(target).join(if profile == "dev" { "debug" } else { profile }).join(file))
+    Ok(crate::in_repository("")
+        .join(target)
+        .join(if profile == "dev" { "debug" } else { profile })
+        .join(file))
 }

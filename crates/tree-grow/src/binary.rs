@@ -6,7 +6,7 @@ use tree_core::train::{Grown, GrowthLimits, LeafCost, Pruner, Pruning, StepGrowe
 use tree_core::{Criterion, Error, Learner, Preset, Result};
 
 use crate::newton::{NewtonGrower, NewtonRules};
-use crate::{Candidate, Node, Offer, Scratch, Split, Splitter, grow};
+use crate::{Candidate, Node, NodeResponse, Offer, Scratch, Split, Splitter, grow};
 
 /// With less of the weight outside the commonest class, Gini impurity peels off single rows where entropy finds regions.
 const RARE_SHARE: f64 = 0.02;
@@ -196,9 +196,15 @@ impl GainSearch {
     /// On any column.
     pub fn on_node(self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
         let offer = |feature, floor, scratch: &mut Scratch| self.on_feature(node, feature, floor, scratch);
-        match node.rows.orders.is_empty() {
-            true => node.rows.search(scratch, node.tie(), node.impurity(), offer),
-            false => node.best_in_orders(scratch, &offer),
+        let rows = &node.rows;
+        match &node.response {
+            NodeResponse::Classes(classes)
+                if rows.context.few_values.serves(rows.rows.len(), rows.weight()) =>
+            {
+                node.best_of_all_cuts(classes, scratch, &offer)
+            }
+            _ if rows.orders.is_empty() => rows.search(scratch, node.tie(), node.impurity(), offer),
+            _ => node.best_in_orders(scratch, &offer),
         }
     }
 }

@@ -21,7 +21,21 @@ pub struct Scratch {
     pub(crate) excesses: Vec<[f64; 2]>,
     pub(crate) screen: ScreenBuffers,
     pub(crate) rough_gains: Vec<f32>,
+    pub(crate) rows_by_class: Vec<(u32, i32)>,
+    pub(crate) class_ends: Vec<usize>,
+    pub(crate) block_sums: Vec<BlockSums>,
     pub(crate) leaders: Vec<(usize, Candidate)>,
+}
+
+/// What is known of each of 16 cuts, in each of 16 columns.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(crate) struct BlockSums {
+    /// The weight on the left, and each side's sum of squared class counts.
+    pub sides: [[[i32; 16]; 3]; 16],
+    /// They rise with the gain, and are 0 where a cut is not allowed.
+    pub scores: [[f32; 16]; 16],
+    pub best_scores: [f32; 16],
 }
 
 /// Each row's weight and excess in 32 bits.

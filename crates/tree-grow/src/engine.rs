@@ -36,7 +36,8 @@ pub fn grow(
     workspace: &mut Workspace,
 ) -> Result<UnprunedTree> {
     let (buffers, leaf_of_row) = workspace.parts::<Buffers>();
-    let context = Context::new(sample, limits, splitter.criterion(), &buffers.scratch);
+    let context =
+        Context::new(sample, limits, (splitter.criterion(), splitter.splits_by_gain()), &buffers.scratch);
     grow_in(&context, splitter, &buffers.workers, leaf_of_row)
 }
 

@@ -1,6 +1,7 @@
 //! A node's rows, and what they share with the rest of their tree.
 
 mod context;
+mod few_values;
 mod frame;
 mod histograms;
 pub(crate) mod impurity;
@@ -11,11 +12,12 @@ mod rows;
 mod scale;
 
 pub(crate) use context::{Context, Strategy};
+pub(crate) use few_values::{Block, MOST_CUTS};
 pub(crate) use frame::Frame;
 #[cfg(test)]
 pub(crate) use histograms::Layout;
 pub(crate) use histograms::PARALLEL_CELLS;
-pub(crate) use impurity::{Impurity, LIGHT_NODE, Sides, Terms, n_log_n, with_terms};
+pub(crate) use impurity::{Impurity, LIGHT_NODE, Sides, Squares, Terms, n_log_n, with_terms};
 pub use labelled::Node;
 pub(crate) use orders::{LANES, MOST_ORDERED, OrderDealer, Orders, position, rank};
 pub(crate) use response::{ClassPairs, Gathered};

@@ -147,7 +147,11 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
     for name in ["magic", "shuttle", "skin", "letter", "optdigits", "kr-vs-k", "adult"] {
         // scikit-learn gets categories one-hot, and so grows another tree.
         let likeness = if matches!(name, "kr-vs-k" | "adult") { Unrelated } else { Similar };
-        let folder = match name { "adult" => "mixed", "optdigits" => "tables", _ => "large" };
+        let folder = match name {
+            "adult" => "mixed",
+            "optdigits" => "tables",
+            _ => "large",
+        };
         let workload = Workload::Files(vec![file(folder, name)]);
         let target = if matches!(name, "letter" | "optdigits" | "kr-vs-k") { 12.0 } else { 15.0 };
         all.push(Contest { workload, ..Contest::new("CART fit", Fit, name, CART, &[]) }.against(
@@ -221,7 +225,11 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
 /// On shapes that nothing was tuned to. The peers keep their best of many warm runs.
 fn cold() -> [Contest; 4] {
     ["1300x17", "9000x45", "70000x11", "1000000x13"].map(|workload| {
-        Contest::new("Cold CART fit", Work::ColdFit, workload, CART, &[]).against(&["oneDAL binned", "biosphere"], Likeness::Similar, 3.0)
+        Contest::new("Cold CART fit", Work::ColdFit, workload, CART, &[]).against(
+            &["oneDAL binned", "biosphere"],
+            Likeness::Similar,
+            3.0,
+        )
     })
 }
 

@@ -44,15 +44,22 @@ pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
 /// The median over several runs of the program, as each reports it.
 fn cold_fit(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
     const RUNS: usize = 7;
-    let program = crate::command::build("treebench", "release", &format!("treebench{}", std::env::consts::EXE_SUFFIX))?;
-    let data = folder.join(contest.workload.arrays().context("a workload has no name")?.1).with_extension("csv");
+    let program =
+        crate::command::build("treebench", "release", &format!("treebench{}", std::env::consts::EXE_SUFFIX))?;
+    let data =
+        folder.join(contest.workload.arrays().context("a workload has no name")?.1).with_extension("csv");
     let run = |_| {
         let mut fit = Command::new(&program);
         fit.arg("fit").arg(&data).arg("--out").arg(data.with_extension("model"));
         fit.args(["--learner", contest.learner, "--format", "json", "--threads", &threads.to_string()]);
         let report: serde_json::Value = serde_json::from_str(&crate::command::output(&mut fit)?)?;
         let seconds = report["fit_seconds"].as_f64().context("the fit gave no time")?;
-        Ok(Timing { seconds, accuracy: report["train_accuracy"].as_f64(), leaves: report["leaves"].as_f64(), loss: None })
+        Ok(Timing {
+            seconds,
+            accuracy: report["train_accuracy"].as_f64(),
+            leaves: report["leaves"].as_f64(),
+            loss: None,
+        })
     };
     let mut timings: Vec<Timing> = (0..RUNS).map(run).collect::<Result<_>>()?;
     Ok(*timings.select_nth_unstable_by(RUNS / 2, |a, b| a.seconds.total_cmp(&b.seconds)).1)
@@ -166,7 +173,9 @@ fn on_dataset(work: Work, learner: &dyn Learner, data: &Dataset) -> Result<Timin
             );
             best(|| study.run())?.1
         }
-        Work::ColdFit | Work::Predict | Work::ReadCsv | Work::Shap => bail!("this work needs a synthetic workload"),
+        Work::ColdFit | Work::Predict | Work::ReadCsv | Work::Shap => {
+            bail!("this work needs a synthetic workload")
+        }
     })
 }
 

@@ -1,5 +1,6 @@
 //! The work on one node: summing it up, asking for its split, and dividing its rows.
 
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,6 +13,9 @@ use super::partition::Partition;
 use super::subtree::Subtree;
 use crate::Scratch;
 use crate::node::{Context, Frame, Gathered, Node, NodeRows, OrderDealer, Orders};
+
+/// A smaller node is split in about the time that it takes to read the clock for a deadline.
+const ROWS_PER_CHECK: usize = 8;
 
 /// A node that has rows, and nothing else yet.
 pub(super) struct Pending<'a, P> {
@@ -101,51 +105,17 @@ impl<'a, S: Splitter> Expander<'a, S> {
         (buffers, scratch): (&mut WorkerBuffers, &mut Scratch),
         children: &mut Vec<Pending<'a, S::Path>>,
     ) -> Result<Option<Division>> {
-        let Context { sample, limits, layout, .. } = self.context;
-        let is_ordered = self.splitter.splits_by_gain() && rows.len() <= self.context.ordering.most_rows;
-        if node.orders.all().is_empty() {
-            sample.cancel().check()?;
-            // A copy pays only if several levels will read it.
-            let has_levels = node.depth + 2 < limits.max_depth;
-            if has_levels && node.frame.is_too_sparse_for(rows.len(), limits.features_per_split) {
-                node.frame = Arc::new(node.frame.compact(rows, self.records_rows));
-            }
-            if is_ordered && has_levels {
-                node.histograms = Vec::new();
-                let rows = NodeRows::new(self.context, &node.frame, rows, &buffers.gathered, node.seed, &[]);
-                node.orders = buffers.dealer.sort(&rows, scratch);
-            } else if node.histograms.is_empty() {
-                node.histograms = layout.build(&node.frame, rows);
-            }
-        }
+        self.prepare(node, rows, buffers, scratch)?;
         let Some(division) = self.choose_division(node, rows, buffers, scratch) else {
             buffers.dealer.take_back(&mut node.orders);
             return Ok(None);
         };
-        let partition = &mut buffers.partition;
-        partition.arrange(rows, &division, self.splitter.row_order());
+        buffers.partition.arrange(rows, &division, self.splitter.row_order());
 
-        let (mut histograms, mut orders) = <([Vec<i64>; 2], [Orders; 2])>::default();
-        if let [middle, end] = partition.ends[..]
-            && node.depth + 1 < limits.max_depth
-            && end == rows.len()
-            && end > 2
-        {
-            if !node.orders.all().is_empty() {
-                orders = buffers.dealer.deal(
-                    std::mem::take(&mut node.orders),
-                    partition.branches(end),
-                    self.context.ordering.features.len(),
-                );
-            } else {
-                let parent = std::mem::take(&mut node.histograms);
-                histograms = layout.of_children(parent, &node.frame, rows.split_at(middle).into());
-            }
-        }
-        buffers.dealer.take_back(&mut node.orders);
+        let (histograms, orders) = self.hand_down(node, rows, buffers);
         let (mut histograms, mut orders) = (histograms.into_iter(), orders.into_iter());
         let mut start = node.rows.start;
-        children.extend(partition.ends.iter().enumerate().map(|(branch, end)| Pending {
+        children.extend(buffers.partition.ends.iter().enumerate().map(|(branch, end)| Pending {
             frame: Arc::clone(&node.frame),
             rows: std::mem::replace(&mut start, node.rows.start + end)..node.rows.start + end,
             depth: node.depth + 1,
@@ -155,6 +125,65 @@ impl<'a, S: Splitter> Expander<'a, S> {
             orders: orders.next().unwrap_or_default(),
         }));
         Ok(Some(division))
+    }
+
+    /// Gives a node what makes its search quick: a compact frame, and histograms or orders.
+    fn prepare(
+        &self,
+        node: &mut Pending<'a, S::Path>,
+        rows: &mut [u32],
+        buffers: &mut WorkerBuffers,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let Context { sample, limits, layout, ordering, few_values, .. } = self.context;
+        if rows.len() >= ROWS_PER_CHECK || node.depth == 0 {
+            sample.cancel().check()?;
+        }
+        if !node.orders.all().is_empty() || few_values.serves(rows.len(), buffers.gathered.weight) {
+            node.histograms = Vec::new();
+            return Ok(());
+        }
+        // A copy, or a sort, pays only if several levels will read it.
+        let has_levels = node.depth + 2 < limits.max_depth;
+        if has_levels && node.frame.is_too_sparse_for(rows.len(), limits.features_per_split) {
+            node.frame =
+                Arc::new(node.frame.compact(rows, self.records_rows || !few_values.blocks.is_empty()));
+        }
+        if has_levels && rows.len() <= ordering.most_rows {
+            node.histograms = Vec::new();
+            let rows = NodeRows::new(self.context, &node.frame, rows, &buffers.gathered, node.seed, &[]);
+            node.orders = buffers.dealer.sort(&rows, scratch);
+        } else if node.histograms.is_empty() {
+            node.histograms = layout.build(&node.frame, rows);
+        }
+        Ok(())
+    }
+
+    /// The histograms and the orders of a split node's two children, where those may be split in turn.
+    fn hand_down(
+        &self,
+        node: &mut Pending<'a, S::Path>,
+        rows: &[u32],
+        buffers: &mut WorkerBuffers,
+    ) -> ([Vec<i64>; 2], [Orders; 2]) {
+        let (Context { limits, layout, ordering, .. }, WorkerBuffers { partition, dealer, .. }) =
+            (self.context, buffers);
+        let (mut histograms, mut orders) = Default::default();
+        if let [middle, end] = partition.ends[..]
+            && node.depth + 1 < limits.max_depth
+            && end == rows.len()
+            && end > 2
+        {
+            if node.orders.all().is_empty() {
+                histograms =
+                    layout.of_children(take(&mut node.histograms), &node.frame, rows.split_at(middle).into());
+            } else {
+                orders =
+                    dealer.deal(take(&mut node.orders), partition.branches(end), ordering.features.len());
+            }
+        }
+        dealer.take_back(&mut node.orders);
+        (histograms, orders)
     }
 
     /// Asks the splitter, and leaves each row's branch in the partition.

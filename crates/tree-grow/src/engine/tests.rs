@@ -31,10 +31,6 @@ impl Splitter for BestGain {
     fn max_leaves(&self) -> Option<usize> {
         self.max_leaves
     }
-
-    fn splits_by_gain(&self) -> bool {
-        true
-    }
 }
 
 /// How a test has the engine find cuts.
@@ -103,17 +99,14 @@ impl Case {
         let sample = Sample::new(&set, set.columns(), &common, Default::default()).unwrap();
         let (limits, scratch, mut leaves) =
             (GrowthLimits::new(&common, &sample), Pool::default(), Vec::new());
-        let mut context = Context::new(&sample, &limits, self.criterion, &scratch);
+        let splits_by_gain = matches!(way, Way::Chosen | Way::Orders);
+        let mut context = Context::new(&sample, &limits, (self.criterion, splits_by_gain), &scratch);
         let layout = |most_slots| Layout::new(&sample, context.scale, most_slots, false);
-        let can_walk =
-            !context.ordering.features.is_empty() && (self.min_leaf == 1 || sample.sizes().is_none());
         match way {
             Way::Chosen => {}
-            Way::Forced(strategy) => {
-                (context.layout, context.forced, context.ordering.most_rows) = (layout(0), Some(strategy), 0)
-            }
-            Way::Subtraction => (context.layout, context.ordering.most_rows) = (layout(usize::MAX), 0),
-            Way::Orders => context.ordering.most_rows = if can_walk { MOST_ORDERED } else { 0 },
+            Way::Forced(strategy) => (context.layout, context.forced) = (layout(0), Some(strategy)),
+            Way::Subtraction => context.layout = layout(usize::MAX),
+            Way::Orders => context.ordering.most_rows = MOST_ORDERED * context.ordering.most_rows.min(1),
         }
         let splitter = BestGain { criterion: self.criterion, max_leaves };
         (grow_in(&context, &splitter, &Pool::default(), Some(&mut leaves)).unwrap(), leaves)
@@ -245,6 +238,29 @@ fn every_strategy_grows_the_same_tree() {
         for way in forced.into_iter().chain([Way::Chosen, Way::Subtraction, Way::Orders]) {
             assert_eq!(tests_of(&case.grow(way, None).0), sorted, "seed {seed}, {way:?}");
         }
+    }
+}
+
+#[test]
+fn columns_of_few_values_together_give_the_same_tree() {
+    for seed in 0..24 {
+        let mut random = Seed::new(seed);
+        let (n_rows, n_columns, n_classes) =
+            (20 + random.below(900), 5 + random.below(30), 2 + random.below(8));
+        let most_values = [2, 5, 17][random.below(3)];
+        // The first column has too many values, and is searched apart.
+        let rows = Array2::from_shape_fn((n_rows, n_columns), |(_, at)| {
+            random.below(if at == 0 { 99 } else { most_values }) as f64
+        });
+        let labels = rows.outer_iter().map(|row| ((row[1] + row[2]) as usize + random.below(2)) % n_classes);
+        let labels = labels.map(|label| label as u32).collect();
+        let weights = (seed % 3 == 0).then(|| (0..n_rows).map(|_| 1.0 + random.below(5) as f64).collect());
+        let schema = Schema::numeric(n_columns, (0..n_classes).map(|class| class.to_string()).collect());
+        let data = Dataset::new(schema, rows, labels, weights).unwrap();
+        let case = Case { data, min_leaf: if seed % 3 == 1 { 4 } else { 1 }, criterion: Criterion::Gini };
+        let [together, sorted] =
+            [Way::Chosen, Way::Forced(Strategy::Sort)].map(|way| tests_of(&case.grow(way, None).0));
+        assert_eq!(together, sorted, "seed {seed}");
     }
 }
 

@@ -5,6 +5,7 @@ use tree_core::data::{Response, Sample};
 use tree_core::internal::Pool;
 use tree_core::train::GrowthLimits;
 
+use super::few_values::FewValues;
 use super::histograms::Layout;
 use super::impurity::Impurity;
 use super::orders::Ordering;
@@ -37,7 +38,9 @@ pub(crate) struct Context<'a> {
     pub is_parallel: bool,
     pub layout: Layout,
     pub scratch: &'a Pool<Scratch>,
+    /// Two quicker ways for small nodes, if splits are by gain. A tree uses at most one.
     pub ordering: Ordering,
+    pub few_values: FewValues,
     /// The strategy to take wherever it applies.
     #[cfg(test)]
     pub forced: Option<Strategy>,
@@ -47,7 +50,7 @@ impl<'a> Context<'a> {
     pub fn new(
         sample: &'a Sample<'a>,
         limits: &'a GrowthLimits,
-        criterion: Criterion,
+        (criterion, splits_by_gain): (Criterion, bool),
         scratch: &'a Pool<Scratch>,
     ) -> Self {
         let (n_rows, n_features) = (sample.rows().len(), sample.columns().n_features());
@@ -59,8 +62,14 @@ impl<'a> Context<'a> {
         };
         // Keeping histograms pays only if every node reads every column, and has many more rows than they have slots.
         let most_slots = if limits.features_per_split == n_features { n_rows / 16 } else { 0 };
+        // Both see weights alone, so they cannot keep to a least number of rows that are counted otherwise.
+        let splits_by_gain = splits_by_gain && (sample.sizes().is_none() || limits.min_leaf_rows == 0.0);
+        let few_values =
+            if splits_by_gain { FewValues::new(sample, limits, criterion) } else { FewValues::default() };
+        let may_order = splits_by_gain && few_values.blocks.is_empty();
         Self {
-            ordering: Ordering::new(sample, limits, criterion),
+            ordering: if may_order { Ordering::new(sample, limits, criterion) } else { Ordering::default() },
+            few_values,
             sample,
             limits,
             impurity: Impurity::new(criterion, sample),

@@ -34,6 +34,7 @@ pub(crate) fn position(entry: u32) -> usize {
 }
 
 /// Which columns have orders, and in which nodes.
+#[derive(Default)]
 pub(crate) struct Ordering {
     pub features: Vec<usize>,
     /// Each feature's place among those.
@@ -59,9 +60,8 @@ impl Ordering {
             }
             (Response::Classes { .. }, _) => drawn > 0.5,
         };
-        // A walk sees weights alone, so it cannot keep to a least number of rows that are counted otherwise.
-        if !pays || features.is_empty() || sample.sizes().is_some() && limits.min_leaf_rows > 0.0 {
-            return Self { features, places, most_rows: 0 };
+        if !pays || features.is_empty() {
+            return Self::default();
         }
         let mut n_values: Vec<_> =
             features.iter().map(|&feature| sample.column(feature).values().len()).collect();

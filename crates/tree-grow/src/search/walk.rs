@@ -3,10 +3,11 @@
 use std::f64::consts::SQRT_2;
 use std::mem::take;
 
+use super::leader::{Leader, Otherwise};
 use super::screen::Screen;
 use crate::buffers::zeros;
 use crate::node::{Impurity, Sides, Terms, position, rank, with_terms};
-use crate::{Candidate, MissingSide, Node, NodeClasses, NodeResponse, Offer, Scratch, Split};
+use crate::{Candidate, Node, NodeClasses, NodeResponse, Scratch};
 
 /// The left side of a cut, as rows join it.
 trait LeftSide {
@@ -77,19 +78,6 @@ impl<T: Terms> LeftSide for OfClasses<'_, T> {
     }
 }
 
-/// Asked about categories, and about columns with missing values.
-type Otherwise<'a> = &'a dyn Fn(usize, f64, &mut Scratch) -> Offer;
-
-/// The best split so far. A later one must gain more by a tie.
-struct Leader {
-    to_beat: f64,
-    gain: f64,
-    /// A feature, and the position of the last row on the left.
-    cut: Option<(usize, usize)>,
-    /// It counts only if there is no `cut`.
-    other: Option<Candidate>,
-}
-
 impl Node<'_> {
     /// The split of greatest gain; of those that tie, the first feature's lowest.
     pub(crate) fn best_in_orders(
@@ -117,10 +105,7 @@ impl Node<'_> {
             }
         };
         (scratch.excesses, scratch.screen) = (excesses, buffers);
-        let Some((feature, last)) = leader.cut else { return leader.other };
-        let code = self.rows.frame.columns[feature].get(self.rows.rows[last] as usize);
-        let split = Split::AtMost { feature, code, missing_side: MissingSide::Right };
-        Some(Candidate { split, gain: leader.gain, score: leader.gain })
+        leader.into_candidate()
     }
 
     /// Lists the rows for [`OfExcess`], if that can measure this node's gains.
@@ -152,10 +137,10 @@ impl Node<'_> {
         scratch: &mut Scratch,
         otherwise: Otherwise<'_>,
         screen: Option<Screen<'_>>,
-        walk: impl Fn(usize, &[u32], &mut Leader, &mut Scratch),
-    ) -> Leader {
+        walk: impl Fn(usize, &[u32], &mut Leader<'_>, &mut Scratch),
+    ) -> Leader<'_> {
         let (n_rows, tie, ceiling) = (self.rows.rows.len(), self.tie(), self.impurity());
-        let mut leader = Leader { to_beat: -tie, gain: 0.0, cut: None, other: None };
+        let mut leader = Leader::new(self);
         self.rows.draw_features(scratch, |features, _, scratch| {
             let sifted =
                 screen.map(|screen| screen.sift(&self.rows, features, tie, &mut scratch.rough_gains));
@@ -174,16 +159,7 @@ impl Node<'_> {
                         walk(feature, &order[..n_rows], &mut leader, scratch);
                     }
                 } else {
-                    let offer = otherwise(feature, leader.to_beat - tie, scratch);
-                    usable += usize::from(!matches!(offer, Offer::Unusable));
-                    if let Some(other) = offer.candidate().filter(|other| other.gain >= leader.to_beat) {
-                        leader = Leader {
-                            to_beat: other.gain + tie,
-                            gain: other.gain,
-                            cut: None,
-                            other: Some(other),
-                        };
-                    }
+                    usable += usize::from(leader.ask(otherwise, feature, scratch));
                 }
                 if leader.to_beat > ceiling {
                     return features.len();
@@ -195,17 +171,16 @@ impl Node<'_> {
     }
 
     #[inline(always)]
-    fn walk(&self, feature: usize, order: &[u32], leader: &mut Leader, mut left: impl LeftSide) {
+    fn walk(&self, feature: usize, order: &[u32], leader: &mut Leader<'_>, mut left: impl LeftSide) {
         let mut to_beat = leader.to_beat;
         for pair in order.windows(2) {
             left.add(position(pair[0]));
             if left.may_reach(to_beat) && rank(pair[0]) != rank(pair[1]) {
                 let (weight, gain) = left.weight_and_gain();
-                if gain >= to_beat && weight.min(self.rows.weight() - weight) >= self.rows.least_leaf() {
-                    to_beat = gain + self.tie();
-                    (leader.to_beat, leader.gain, leader.cut) =
-                        (to_beat, gain, Some((feature, position(pair[0]))));
-                }
+                let code =
+                    || self.rows.frame.columns[feature].get(self.rows.rows[position(pair[0])] as usize);
+                leader.consider(feature, code, weight, gain);
+                to_beat = leader.to_beat;
             }
         }
     }

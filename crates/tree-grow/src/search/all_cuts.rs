@@ -1,0 +1,142 @@
+//! The Gini gains of every cut of many columns at once, where the columns have few values. A vector has a lane per
+//! column, and rows come class by class, so that the counts stay in registers.
+
+use fearless_simd::{f32x16, i32x16, prelude::*};
+
+use super::leader::{Leader, Otherwise};
+use crate::buffers::{BlockSums, slots};
+use crate::node::{Block, LANES, MOST_CUTS, Squares, Terms};
+use crate::{Candidate, Node, NodeClasses, Scratch};
+
+/// What single precision can lose of a score, with room to spare.
+const ROUNDING: f32 = 1e-6;
+
+/// A node's rows of the sample with their weights, grouped by class.
+#[derive(Clone, Copy)]
+struct ByClass<'a> {
+    rows: &'a [(u32, i32)],
+    ends: &'a [usize],
+    totals: &'a [i64],
+    weight: i32,
+    least_leaf: i32,
+}
+
+impl Node<'_> {
+    /// The split of greatest gain; of those that tie, the first feature's lowest.
+    pub(crate) fn best_of_all_cuts(
+        &self,
+        classes: &NodeClasses<'_>,
+        scratch: &mut Scratch,
+        otherwise: Otherwise<'_>,
+    ) -> Option<Candidate> {
+        let (few, weight) = (&self.rows.context.few_values, self.rows.weight());
+        let mut all_sums = std::mem::take(&mut scratch.block_sums);
+        let by_class = self.group_by_class(classes, &mut scratch.rows_by_class, &mut scratch.class_ends);
+        let best = sum_blocks(&few.blocks, by_class, slots(&mut all_sums, few.blocks.len()));
+
+        let (mut leader, least_score) = (Leader::new(self), best * (1.0 - ROUNDING));
+        for (feature, place) in few.places.iter().enumerate() {
+            let Some((block, lane)) = place.map(|place| (place / LANES, place % LANES)) else {
+                leader.ask(otherwise, feature, scratch);
+                continue;
+            };
+            let sums = &all_sums[block];
+            if sums.best_scores[lane] < least_score || best <= 0.0 {
+                continue;
+            }
+            for cut in (0..few.blocks[block].n_cuts).filter(|&cut| sums.scores[cut][lane] >= least_score) {
+                let [left, left_squares, right_squares] = sums.sides[cut].map(|own| f64::from(own[lane]));
+                let cost =
+                    Squares.cost(left, left_squares) + Squares.cost(weight as f64 - left, right_squares);
+                leader.consider(
+                    feature,
+                    || cut as u32,
+                    left as i64,
+                    ((self.cost - cost) / weight as f64).max(0.0),
+                );
+            }
+            if leader.to_beat > self.impurity() {
+                break;
+            }
+        }
+        scratch.block_sums = all_sums;
+        leader.into_candidate()
+    }
+
+    fn group_by_class<'s>(
+        &self,
+        classes: &NodeClasses<'s>,
+        rows: &'s mut Vec<(u32, i32)>,
+        ends: &'s mut Vec<usize>,
+    ) -> ByClass<'s> {
+        let (node, rows) = (&self.rows, slots(rows, classes.of_row.len()));
+        ends.clear();
+        if node.frame.weights.is_none() {
+            ends.extend(classes.totals.iter().map(|&total| total as usize));
+        } else {
+            ends.resize(classes.totals.len(), 0);
+            classes.of_row.iter().for_each(|&class| ends[class as usize] += 1);
+        }
+        ends.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+        for ((&class, &row), &weight) in classes.of_row.iter().zip(node.rows).zip(node.weights()) {
+            rows[ends[class as usize]] = (node.frame.source(row), weight as i32);
+            ends[class as usize] += 1;
+        }
+        let least_leaf = node.least_leaf().min(node.weight()) as i32;
+        ByClass { rows, ends, totals: classes.totals, weight: node.weight() as i32, least_leaf }
+    }
+}
+
+tree_core::vectorized! {
+    /// Returns the greatest score.
+    fn sum_blocks[simd](blocks: &[Block], node: ByClass<'_>, sums: &mut [BlockSums]) -> f32 {
+        let mut best = f32x16::splat(simd, 0.0);
+        for (block, sums) in blocks.iter().zip(sums) {
+            best = best.max(match block.n_cuts {
+                ..=4 => sum_block::<_, 4>(simd, block, node, sums),
+                _ => sum_block::<_, MOST_CUTS>(simd, block, node, sums),
+            });
+        }
+        best.reduce_max()
+    }
+}
+
+/// Returns each column's greatest score.
+#[inline(always)]
+fn sum_block<S: Simd, const CUTS: usize>(
+    simd: S,
+    block: &Block,
+    node: ByClass<'_>,
+    sums: &mut BlockSums,
+) -> f32x16<S> {
+    let zero = i32x16::splat(simd, 0);
+    // For each cut: the weight on the left, and each side's sum of squared counts.
+    let (mut sides, mut start) = ([[zero; 3]; CUTS], 0);
+    for (&end, &total) in node.ends.iter().zip(node.totals) {
+        let mut counts = [zero; CUTS];
+        for &(row, weight) in &node.rows[std::mem::replace(&mut start, end)..end] {
+            let codes = i32x16::load_array(simd, block.codes[row as usize].map(i32::from));
+            for (cut, count) in counts.iter_mut().enumerate() {
+                *count = codes.simd_le(cut as i32).select(*count + weight, *count);
+            }
+        }
+        for (side, left) in sides.iter_mut().zip(counts) {
+            let right = i32x16::splat(simd, total as i32) - left;
+            *side = [side[0] + left, side[1] + left * left, side[2] + right * right];
+        }
+    }
+    let mut best = f32x16::splat(simd, 0.0);
+    for (cut, side) in sides.into_iter().enumerate().take(block.n_cuts) {
+        let right = i32x16::splat(simd, node.weight) - side[0];
+        let [left_weight, right_weight]: [f32x16<S>; 2] = [side[0].to_float(), right.to_float()];
+        let [left_squares, right_squares]: [f32x16<S>; 2] = [side[1].to_float(), side[2].to_float()];
+        let score =
+            (left_squares * right_weight + right_squares * left_weight) / (left_weight * right_weight);
+        let score = side[0].min(right).simd_ge(node.least_leaf).select(score, f32x16::splat(simd, 0.0));
+        best = best.max(score);
+        (sums.scores[cut], sums.sides[cut]) =
+            (score.to_array(), [side[0].to_array(), side[1].to_array(), side[2].to_array()]);
+    }
+    sums.best_scores = best.to_array();
+    best
+}
