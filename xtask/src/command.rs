@@ -16,7 +16,7 @@ pub fn output(command: &mut Command) -> Result<String> {
 
 /// Builds a package, and returns the path of its `file`.
 pub fn build(package: &str, profile: &str, file: &str) -> Result<PathBuf> {
-    run(Command::new(env!("CARGO")).args(["build", "--package", package, "--profile", profile]))?;
+    output(Command::new(env!("CARGO")).args(["build", "--package", package, "--profile", profile]))?;
     let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
     Ok(crate::in_repository("")
         .join(target)

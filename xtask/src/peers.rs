@@ -38,6 +38,13 @@ struct Timing {
 }
 
 impl Timing {
+    /// The middle one of several runs.
+    fn median(run: impl FnMut(usize) -> Result<Self>) -> Result<Self> {
+        const RUNS: usize = 5;
+        let mut timings: Vec<Self> = (0..RUNS).map(run).collect::<Result<_>>()?;
+        Ok(*timings.select_nth_unstable_by(RUNS / 2, |a, b| a.seconds.total_cmp(&b.seconds)).1)
+    }
+
     /// Whether the two trees are alike enough for their times to be compared.
     fn resembles(self, other: Self, likeness: Likeness) -> bool {
         let (accuracy, leaves) = match likeness {

@@ -222,7 +222,7 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
     all
 }
 
-/// On shapes that nothing was tuned to. The peers keep their best of many warm runs.
+/// On shapes that nothing was tuned to. Each side's time is that of the first fit in a fresh process.
 fn cold() -> [Contest; 4] {
     ["1300x17", "9000x45", "70000x11", "1000000x13"].map(|workload| {
         Contest::new("Cold CART fit", Work::ColdFit, workload, CART, &[]).against(

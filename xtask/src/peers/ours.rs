@@ -43,7 +43,6 @@ pub fn time(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
 
 /// The median over several runs of the program, as each reports it.
 fn cold_fit(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> {
-    const RUNS: usize = 7;
     let program =
         crate::command::build("treebench", "release", &format!("treebench{}", std::env::consts::EXE_SUFFIX))?;
     let data =
@@ -61,8 +60,7 @@ fn cold_fit(contest: &Contest, folder: &Path, threads: usize) -> Result<Timing> 
             loss: None,
         })
     };
-    let mut timings: Vec<Timing> = (0..RUNS).map(run).collect::<Result<_>>()?;
-    Ok(*timings.select_nth_unstable_by(RUNS / 2, |a, b| a.seconds.total_cmp(&b.seconds)).1)
+    Timing::median(run)
 }
 
 /// The rows in the file that ends in `cells`, and their target from the files that begin with `prefix`.

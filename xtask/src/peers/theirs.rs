@@ -55,10 +55,10 @@ impl Peers {
             Workload::Files(files) => files.iter().map(Into::into).collect(),
             made => made.arrays().map(|(_, name)| name.into()).into_iter().collect(),
         };
-        let time_peer = |&peer: &&'static str| {
+        let time_once = |peer: &str, settings: &[&str]| {
             let mut timing = Timing::default();
             for workload in &workloads {
-                let printed = self.call(peer, workload.clone(), &contest.settings, threads)?;
+                let printed = self.call(peer, workload.clone(), settings, threads)?;
                 let answer: serde_json::Value =
                     serde_json::from_str(printed.lines().last().unwrap_or_default())?;
                 // A booster's one run times both its fit and its prediction.
@@ -69,6 +69,13 @@ impl Peers {
                     (timing.seconds + contest.factor * seconds, answer["loss"].as_f64());
                 (timing.accuracy, timing.leaves) = (answer["accuracy"].as_f64(), answer["leaves"].as_f64());
             }
+            Ok(timing)
+        };
+        let time_peer = |&peer: &&'static str| {
+            let timing = match contest.work {
+                Work::ColdFit => Timing::median(|run| time_once(peer, &[&format!("cold={run}")]))?,
+                _ => time_once(peer, &contest.settings)?,
+            };
             Ok((if contest.factor == 1.0 { peer } else { "the original, inferred" }, timing))
         };
         contest.peers.iter().map(time_peer).collect()
