@@ -19,7 +19,7 @@ pub(crate) use histograms::Layout;
 pub(crate) use histograms::PARALLEL_CELLS;
 pub(crate) use impurity::{Impurity, LIGHT_NODE, Sides, Squares, Terms, n_log_n, with_terms};
 pub use labelled::Node;
-pub(crate) use orders::{LANES, MOST_ORDERED, OrderDealer, Orders, position, rank};
+pub(crate) use orders::{LANES, MOST_ORDERED, OrderDealer, Orders, SECOND_CLASS, position, rank};
 pub(crate) use response::{ClassPairs, Gathered};
 pub use response::{NodeClasses, NodeResponse, NodeSums};
 pub use rows::NodeRows;

@@ -15,6 +15,7 @@ pub(crate) const MOST_COMPARED: usize = 1 << POSITION_BITS;
 pub(crate) struct Sorter {
     entries: Vec<u64>,
     spare: Vec<u64>,
+    positions: Vec<u32>,
     radix: RadixSorter,
 }
 
@@ -65,11 +66,15 @@ impl Sorter {
 
     /// The same for the rows in buckets of `2^shift` keys that are `wanted`.
     pub fn sort_some(&mut self, codes: &[u32], extent: Extent, shift: u32, wanted: &[bool]) -> &[u64] {
-        let entries = slots(&mut self.entries, codes.len());
-        let mut kept = 0;
-        for (&code, position) in codes.iter().zip(0u64..) {
-            let key = code.wrapping_sub(extent.low);
-            entries[kept] = u64::from(key) << 32 | position;
+        // The wanted buckets mostly lie together, so vectors first drop the rows outside them all.
+        let (Some(first), Some(last)) = (wanted.iter().position(|&is| is), wanted.iter().rposition(|&is| is)) else { return &[] };
+        let positions = slots(&mut self.positions, codes.len() + LANES);
+        let low = extent.low.wrapping_add((first as u32) << shift);
+        let n_near = positions_within(codes, low, ((((last - first + 1) as u64) << shift) - 1) as u32, positions);
+        let (entries, mut kept) = (slots(&mut self.entries, n_near), 0);
+        for &position in &positions[..n_near] {
+            let key = codes[position as usize].wrapping_sub(extent.low);
+            entries[kept] = u64::from(key) << 32 | u64::from(position);
             kept += usize::from(wanted[(key >> shift) as usize]);
         }
         self.sort_first(kept, extent)
@@ -119,6 +124,23 @@ tree_core::vectorized! {
             (low, high) = (low.min(chunk), high.max(chunk));
         }
         (low.reduce_min(), high.reduce_max())
+    }
+
+    /// Lists the positions of the codes from `low` to `width` more, and returns their number.
+    fn positions_within[simd](codes: &[u32], low: u32, width: u32, positions: &mut [u32]) -> usize {
+        let ((vectors, rest), mut listed) = (codes.as_chunks::<LANES>(), 0);
+        let mut own = u32x16::from_fn(simd, |lane| lane as u32);
+        for vector in vectors {
+            let is_within = (u32x16::load_array_ref(simd, vector) - low).simd_le(width);
+            own.compress(is_within).store_slice(&mut positions[listed..][..LANES]);
+            listed += is_within.to_bitmask().count_ones() as usize;
+            own += LANES as u32;
+        }
+        for (code, position) in rest.iter().zip(own[0]..) {
+            positions[listed] = position;
+            listed += usize::from(code.wrapping_sub(low) <= width);
+        }
+        listed
     }
 
     /// An entry's place is the number of entries below it.

@@ -1,11 +1,13 @@
 //! Moving a node's rows to its children.
 
+use fearless_simd::{prelude::*, u32x16};
 use tree_core::internal::histogram::accumulate;
 use tree_core::internal::radix::group_by_key;
 use tree_core::tree::{Condition, Test};
 
 use super::division::Division;
 use crate::buffers::slots;
+use crate::node::LANES;
 use crate::{MissingSide, NodeRows, RowOrder, Scratch, Split};
 
 /// Each row's branch, and then where each child's rows end.
@@ -103,7 +105,7 @@ impl Partition {
             self.ends.pop();
             return;
         }
-        let spare = slots(&mut self.spare, rows.len());
+        let spare = slots(&mut self.spare, rows.len() + LANES);
         self.ends.clear();
         let mut first = 0;
         if order == RowOrder::Lomuto {
@@ -112,12 +114,7 @@ impl Partition {
                 first += usize::from(branch == 0);
             }
         } else {
-            // Writing to both sides and advancing one avoids a branch that cannot be predicted.
-            for (at, &branch) in branches.iter().enumerate() {
-                let row = rows[at];
-                (rows[first], spare[at - first]) = (row, row);
-                first += 1 - branch as usize;
-            }
+            first = deal_rows(rows, branches, spare);
             let second = &mut rows[first..];
             second.copy_from_slice(&spare[..second.len()]);
         }
@@ -126,6 +123,25 @@ impl Partition {
 }
 
 tree_core::vectorized! {
+    /// Moves the rows of side 0 to the front, and those of side 1 to `second`. Returns the number of the former.
+    fn deal_rows[simd](rows: &mut [u32], sides: &[u32], second: &mut [u32]) -> usize {
+        let (vectors, rest) = sides.as_chunks::<LANES>();
+        let (mut at, mut first) = (0, 0);
+        for sides in vectors {
+            let (own, is_first) = (u32x16::from_slice(simd, &rows[at..][..LANES]), u32x16::load_array_ref(simd, sides).simd_eq(0));
+            own.compress(is_first).store_slice(&mut rows[first..][..LANES]);
+            own.compress(!is_first).store_slice(&mut second[at - first..][..LANES]);
+            (at, first) = (at + LANES, first + is_first.to_bitmask().count_ones() as usize);
+        }
+        // Writing to both sides and advancing one avoids a branch that cannot be predicted.
+        for (&side, at) in rest.iter().zip(at..) {
+            let row = rows[at];
+            (rows[first], second[at - first]) = (row, row);
+            first += 1 - side as usize;
+        }
+        first
+    }
+
     /// Replaces codes by sides. Returns the least code above `last_left`, the greatest, and the right side's weight.
     fn codes_to_sides(codes: &mut [u32], weights: &[i64], last_left: u32, missing: u32, missing_left: bool) -> (u32, u32, i64) {
         let (mut next, mut greatest, mut right_weight) = (u32::MAX, 0, 0);

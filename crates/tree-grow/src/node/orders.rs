@@ -6,6 +6,7 @@ use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
 use tree_core::train::GrowthLimits;
 
+use super::frame::FrameResponse;
 use super::impurity::LIGHT_NODE;
 use super::rows::NodeRows;
 use crate::Scratch;
@@ -22,6 +23,9 @@ pub(crate) const LANES: usize = 16;
 /// The rank of a missing value.
 pub(crate) const MISSING_RANK: u32 = 0xFFFF;
 
+/// In a task of two classes, this bit of an entry marks the second.
+pub(crate) const SECOND_CLASS: u32 = 1 << 15;
+
 /// An entry of an order holds the rank of a row's value above the row's position in the node.
 #[inline(always)]
 pub(crate) fn rank(entry: u32) -> u32 {
@@ -30,7 +34,7 @@ pub(crate) fn rank(entry: u32) -> u32 {
 
 #[inline(always)]
 pub(crate) fn position(entry: u32) -> usize {
-    entry as u16 as usize
+    entry as usize % MOST_ORDERED
 }
 
 /// Which columns have orders, and in which nodes.
@@ -112,6 +116,11 @@ impl OrderDealer {
     pub fn sort(&mut self, node: &NodeRows<'_>, scratch: &mut Scratch) -> Orders {
         let (n_rows, features) = (node.rows.len(), &node.context.ordering.features);
         let mut orders = self.lend(n_rows * features.len());
+        let lows = slots(&mut self.moves, n_rows);
+        lows.iter_mut().zip(0..).for_each(|(low, position)| *low = position);
+        if let (FrameResponse::Classes(labels), 2) = (&node.frame.response, node.context.sample.n_outputs()) {
+            lows.iter_mut().zip(node.rows).for_each(|(low, &row)| *low |= labels[row as usize] * SECOND_CLASS);
+        }
         for (order, &feature) in orders.buffer.chunks_exact_mut(n_rows).zip(features) {
             let codes = node.gather(feature, &mut scratch.codes);
             let extent = Extent::of(codes);
@@ -120,7 +129,7 @@ impl OrderDealer {
                 rank += u32::from(key(entry) != previous);
                 previous = key(entry);
                 let rank = if previous == missing { MISSING_RANK } else { rank };
-                *slot = rank << 16 | sort::position(entry) as u32;
+                *slot = rank << 16 | lows[sort::position(entry)];
             }
         }
         orders

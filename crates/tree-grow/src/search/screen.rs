@@ -3,11 +3,12 @@
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
 use crate::buffers::{ScreenBuffers, slots};
-use crate::node::{LANES, LIGHT_NODE, MOST_ORDERED, NodeRows, to_integer};
+use crate::node::{LANES, LIGHT_NODE, MOST_ORDERED, NodeRows, SECOND_CLASS, to_integer};
+use crate::{Node, NodeResponse};
 
 /// In a smaller node most lanes would be idle.
 const LEAST_ROWS: usize = 12;
-/// The excesses of all rows together come to this many units.
+/// The excesses of all rows together come to at most this many units.
 const UNITS: f64 = (1 << 30) as f64;
 /// What single precision can lose of a gain's root, with room to spare.
 const ROUNDING: f64 = 1e-6;
@@ -15,31 +16,46 @@ const ROUNDING: f64 = 1e-6;
 /// A node's weights and excesses as 32-bit integers, by position.
 #[derive(Clone, Copy)]
 pub(super) struct Screen<'a> {
-    excesses: &'a [i32; MOST_ORDERED],
-    /// `None` if all are 1.
-    weights: Option<&'a [i32; MOST_ORDERED]>,
+    amounts: Amounts<'a>,
     n_rows: usize,
     whole: i32,
     least_leaf: i32,
     unit: f64,
 }
 
+#[derive(Clone, Copy)]
+enum Amounts<'a> {
+    /// Every weight is 1, and a row's class tells its excess.
+    ByClass([i32; 2]),
+    /// Excesses, and weights unless all are 1.
+    ByPosition(&'a [i32; MOST_ORDERED], Option<&'a [i32; MOST_ORDERED]>),
+}
+
 impl<'a> Screen<'a> {
     /// `rows` has each row's weight and excess. `None` if the node is too small to gain by it, or too heavy.
-    pub fn new(node: &NodeRows<'_>, rows: &[[f64; 2]], buffers: &'a mut ScreenBuffers) -> Option<Self> {
+    pub fn new(Node { rows: node, response, cost, .. }: &Node<'_>, rows: &[[f64; 2]], buffers: &'a mut ScreenBuffers) -> Option<Self> {
         if rows.len() < LEAST_ROWS || node.weight() >= LIGHT_NODE {
             return None;
         }
-        let total: f64 = rows.iter().map(|[_, excess]| excess.abs()).sum();
+        // By Cauchy and Schwarz, the sizes of the excesses add up to no more than this.
+        let total = (cost * node.weight() as f64).sqrt() * (1.0 + ROUNDING);
         let per_unit = Some(UNITS / total).filter(|per_unit| per_unit.is_finite())?;
-        let (excesses, weights) =
-            (slots(&mut buffers.excesses, MOST_ORDERED), slots(&mut buffers.weights, MOST_ORDERED));
-        for ((excess, weight), row) in excesses.iter_mut().zip(&mut *weights).zip(rows) {
-            (*weight, *excess) = (to_integer(row[0]) as i32, to_integer(row[1] * per_unit) as i32);
-        }
+        let (in_units, has_weights) = (|row: &[f64; 2]| to_integer(row[1] * per_unit) as i32, node.weight() > rows.len() as i64);
+        let amounts = match response {
+            NodeResponse::Classes(classes) if !has_weights && node.context.sample.n_outputs() == 2 => {
+                let of_class = |class| Some(in_units(&rows[classes.of_row.iter().position(|&own| own == class)?]));
+                Amounts::ByClass([of_class(0)?, of_class(1)?])
+            }
+            _ => {
+                let (excesses, weights) = (slots(&mut buffers.excesses, MOST_ORDERED), slots(&mut buffers.weights, MOST_ORDERED));
+                for ((excess, weight), row) in excesses.iter_mut().zip(&mut *weights).zip(rows) {
+                    (*weight, *excess) = (to_integer(row[0]) as i32, in_units(row));
+                }
+                Amounts::ByPosition(excesses.first_chunk()?, weights.first_chunk().filter(|_| has_weights))
+            }
+        };
         Some(Self {
-            excesses: excesses.first_chunk()?,
-            weights: weights.first_chunk().filter(|_| node.weight() > rows.len() as i64),
+            amounts,
             n_rows: rows.len(),
             whole: node.weight() as i32,
             least_leaf: node.least_leaf().min(node.weight()) as i32,
@@ -102,16 +118,15 @@ fn rough_gain<S: Simd>(simd: S, screen: &Screen<'_>, order: &[u32]) -> f32 {
     let [mut all_weights, mut all_excesses] = [i32x16::splat(simd, 0); 2];
     for at in (0..screen.n_rows - 1).step_by(LANES) {
         let entries = &order[at..][..=LANES];
-        let excess: f32x16<_> =
-            running_sums(gather(simd, screen.excesses, entries), &mut all_excesses).to_float();
-        let left = if let Some(weights) = screen.weights {
-            running_sums(gather(simd, weights, entries), &mut all_weights)
-        } else {
-            counts
+        let own = u32x16::from_slice(simd, &entries[..LANES]);
+        let (excesses, weights) = match screen.amounts {
+            Amounts::ByClass([first, second]) => ((own & SECOND_CLASS).simd_eq(0).select(i32x16::splat(simd, first), i32x16::splat(simd, second)), None),
+            Amounts::ByPosition(excesses, weights) => (gather(simd, excesses, entries), weights),
         };
+        let excess: f32x16<_> = running_sums(excesses, &mut all_excesses).to_float();
+        let left = if let Some(weights) = weights { running_sums(gather(simd, weights, entries), &mut all_weights) } else { counts };
         let right = i32x16::splat(simd, screen.whole) - left;
-        let ranks_differ = (u32x16::from_slice(simd, &entries[..LANES])
-            ^ u32x16::from_slice(simd, &entries[1..]))
+        let ranks_differ = (own ^ u32x16::from_slice(simd, &entries[1..]))
         .simd_gt(0xFFFF);
         let is_cut =
             ranks_differ & counts.simd_lt(screen.n_rows as i32) & left.min(right).simd_ge(screen.least_leaf);

@@ -98,7 +98,7 @@ impl Node<'_> {
             _ => {
                 let empty =
                     OfExcess { rows: &excesses, whole: self.rows.weight() as f64, weight: 0.0, excess: 0.0 };
-                let screen = Screen::new(&self.rows, &excesses, &mut buffers);
+                let screen = Screen::new(self, &excesses, &mut buffers);
                 self.walk_all(scratch, otherwise, screen, |feature, order, leader, _| {
                     self.walk(feature, order, leader, empty)
                 })
