@@ -67,10 +67,14 @@ impl Sorter {
     /// The same for the rows in buckets of `2^shift` keys that are `wanted`.
     pub fn sort_some(&mut self, codes: &[u32], extent: Extent, shift: u32, wanted: &[bool]) -> &[u64] {
         // The wanted buckets mostly lie together, so vectors first drop the rows outside them all.
-        let (Some(first), Some(last)) = (wanted.iter().position(|&is| is), wanted.iter().rposition(|&is| is)) else { return &[] };
+        let (Some(first), Some(last)) = (wanted.iter().position(|&is| is), wanted.iter().rposition(|&is| is))
+        else {
+            return &[];
+        };
         let positions = slots(&mut self.positions, codes.len() + LANES);
         let low = extent.low.wrapping_add((first as u32) << shift);
-        let n_near = positions_within(codes, low, ((((last - first + 1) as u64) << shift) - 1) as u32, positions);
+        let n_near =
+            positions_within(codes, low, ((((last - first + 1) as u64) << shift) - 1) as u32, positions);
         let (entries, mut kept) = (slots(&mut self.entries, n_near), 0);
         for &position in &positions[..n_near] {
             let key = codes[position as usize].wrapping_sub(extent.low);

@@ -114,7 +114,16 @@ impl Partition {
                 first += usize::from(branch == 0);
             }
         } else {
-            first = deal_rows(rows, branches, spare);
+            let (vectors, rest) = branches.as_chunks::<LANES>();
+            if !vectors.is_empty() {
+                first = deal_rows(rows, vectors, spare);
+            }
+            // Writing to both sides and advancing one avoids a branch that cannot be predicted.
+            for (&branch, at) in rest.iter().zip(vectors.len() * LANES..) {
+                let row = rows[at];
+                (rows[first], spare[at - first]) = (row, row);
+                first += 1 - branch as usize;
+            }
             let second = &mut rows[first..];
             second.copy_from_slice(&spare[..second.len()]);
         }
@@ -124,20 +133,13 @@ impl Partition {
 
 tree_core::vectorized! {
     /// Moves the rows of side 0 to the front, and those of side 1 to `second`. Returns the number of the former.
-    fn deal_rows[simd](rows: &mut [u32], sides: &[u32], second: &mut [u32]) -> usize {
-        let (vectors, rest) = sides.as_chunks::<LANES>();
+    fn deal_rows[simd](rows: &mut [u32], vectors: &[[u32; LANES]], second: &mut [u32]) -> usize {
         let (mut at, mut first) = (0, 0);
         for sides in vectors {
             let (own, is_first) = (u32x16::from_slice(simd, &rows[at..][..LANES]), u32x16::load_array_ref(simd, sides).simd_eq(0));
             own.compress(is_first).store_slice(&mut rows[first..][..LANES]);
             own.compress(!is_first).store_slice(&mut second[at - first..][..LANES]);
             (at, first) = (at + LANES, first + is_first.to_bitmask().count_ones() as usize);
-        }
-        // Writing to both sides and advancing one avoids a branch that cannot be predicted.
-        for (&side, at) in rest.iter().zip(at..) {
-            let row = rows[at];
-            (rows[first], second[at - first]) = (row, row);
-            first += 1 - side as usize;
         }
         first
     }

@@ -119,7 +119,9 @@ impl OrderDealer {
         let lows = slots(&mut self.moves, n_rows);
         lows.iter_mut().zip(0..).for_each(|(low, position)| *low = position);
         if let (FrameResponse::Classes(labels), 2) = (&node.frame.response, node.context.sample.n_outputs()) {
-            lows.iter_mut().zip(node.rows).for_each(|(low, &row)| *low |= labels[row as usize] * SECOND_CLASS);
+            lows.iter_mut()
+                .zip(node.rows)
+                .for_each(|(low, &row)| *low |= labels[row as usize] * SECOND_CLASS);
         }
         for (order, &feature) in orders.buffer.chunks_exact_mut(n_rows).zip(features) {
             let codes = node.gather(feature, &mut scratch.codes);

@@ -33,21 +33,28 @@ enum Amounts<'a> {
 
 impl<'a> Screen<'a> {
     /// `rows` has each row's weight and excess. `None` if the node is too small to gain by it, or too heavy.
-    pub fn new(Node { rows: node, response, cost, .. }: &Node<'_>, rows: &[[f64; 2]], buffers: &'a mut ScreenBuffers) -> Option<Self> {
+    pub fn new(
+        Node { rows: node, response, cost, .. }: &Node<'_>,
+        rows: &[[f64; 2]],
+        buffers: &'a mut ScreenBuffers,
+    ) -> Option<Self> {
         if rows.len() < LEAST_ROWS || node.weight() >= LIGHT_NODE {
             return None;
         }
         // By Cauchy and Schwarz, the sizes of the excesses add up to no more than this.
         let total = (cost * node.weight() as f64).sqrt() * (1.0 + ROUNDING);
         let per_unit = Some(UNITS / total).filter(|per_unit| per_unit.is_finite())?;
-        let (in_units, has_weights) = (|row: &[f64; 2]| to_integer(row[1] * per_unit) as i32, node.weight() > rows.len() as i64);
+        let (in_units, has_weights) =
+            (|row: &[f64; 2]| to_integer(row[1] * per_unit) as i32, node.weight() > rows.len() as i64);
         let amounts = match response {
             NodeResponse::Classes(classes) if !has_weights && node.context.sample.n_outputs() == 2 => {
-                let of_class = |class| Some(in_units(&rows[classes.of_row.iter().position(|&own| own == class)?]));
+                let of_class =
+                    |class| Some(in_units(&rows[classes.of_row.iter().position(|&own| own == class)?]));
                 Amounts::ByClass([of_class(0)?, of_class(1)?])
             }
             _ => {
-                let (excesses, weights) = (slots(&mut buffers.excesses, MOST_ORDERED), slots(&mut buffers.weights, MOST_ORDERED));
+                let (excesses, weights) =
+                    (slots(&mut buffers.excesses, MOST_ORDERED), slots(&mut buffers.weights, MOST_ORDERED));
                 for ((excess, weight), row) in excesses.iter_mut().zip(&mut *weights).zip(rows) {
                     (*weight, *excess) = (to_integer(row[0]) as i32, in_units(row));
                 }
@@ -105,7 +112,13 @@ tree_core::vectorized! {
     fn rough_gains[simd](screen: &Screen<'_>, node: &NodeRows<'_>, features: &[usize], gains: &mut [f32]) -> f32 {
         let mut best = -1.0;
         for (gain, &feature) in gains.iter_mut().zip(features) {
-            *gain = if let Some(order) = node.order(feature) { rough_gain(simd, screen, order) } else { -1.0 };
+            *gain = match (node.order(feature), screen.amounts) {
+                (None, _) => -1.0,
+                // Each arm is compiled for its own kind of amounts.
+                (Some(order), own @ Amounts::ByClass(_)) => rough_gain(simd, screen, own, order),
+                (Some(order), own @ Amounts::ByPosition(_, None)) => rough_gain(simd, screen, own, order),
+                (Some(order), own @ Amounts::ByPosition(_, Some(_))) => rough_gain(simd, screen, own, order),
+            };
             best = if *gain > best { *gain } else { best };
         }
         best
@@ -113,21 +126,29 @@ tree_core::vectorized! {
 }
 
 #[inline(always)]
-fn rough_gain<S: Simd>(simd: S, screen: &Screen<'_>, order: &[u32]) -> f32 {
+fn rough_gain<S: Simd>(simd: S, screen: &Screen<'_>, amounts: Amounts<'_>, order: &[u32]) -> f32 {
     let (mut best, mut counts) = (f32x16::splat(simd, -1.0), i32x16::from_fn(simd, |lane| lane as i32 + 1));
     let [mut all_weights, mut all_excesses] = [i32x16::splat(simd, 0); 2];
     for at in (0..screen.n_rows - 1).step_by(LANES) {
         let entries = &order[at..][..=LANES];
         let own = u32x16::from_slice(simd, &entries[..LANES]);
-        let (excesses, weights) = match screen.amounts {
-            Amounts::ByClass([first, second]) => ((own & SECOND_CLASS).simd_eq(0).select(i32x16::splat(simd, first), i32x16::splat(simd, second)), None),
+        let (excesses, weights) = match amounts {
+            Amounts::ByClass([first, second]) => (
+                (own & SECOND_CLASS)
+                    .simd_eq(0)
+                    .select(i32x16::splat(simd, first), i32x16::splat(simd, second)),
+                None,
+            ),
             Amounts::ByPosition(excesses, weights) => (gather(simd, excesses, entries), weights),
         };
         let excess: f32x16<_> = running_sums(excesses, &mut all_excesses).to_float();
-        let left = if let Some(weights) = weights { running_sums(gather(simd, weights, entries), &mut all_weights) } else { counts };
+        let left = if let Some(weights) = weights {
+            running_sums(gather(simd, weights, entries), &mut all_weights)
+        } else {
+            counts
+        };
         let right = i32x16::splat(simd, screen.whole) - left;
-        let ranks_differ = (own ^ u32x16::from_slice(simd, &entries[1..]))
-        .simd_gt(0xFFFF);
+        let ranks_differ = (own ^ u32x16::from_slice(simd, &entries[1..])).simd_gt(0xFFFF);
         let is_cut =
             ranks_differ & counts.simd_lt(screen.n_rows as i32) & left.min(right).simd_ge(screen.least_leaf);
         let gain = excess * excess / (left.to_float::<f32x16<_>>() * right.to_float::<f32x16<_>>());

@@ -72,12 +72,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     learner = tuned.as_ref().map_or(learner, |tuned| tuned.learner.clone());
 
     let how = FitOptions { preprocessing: Preprocessing::Adapt, out_of_bag: true, ..FitOptions::default() };
-    let start = Instant::now();
-    let set = output::during("sorting", || learner.prepare(&data))?;
+    let (set, sorting) = output::during("sorting", || timed(|| learner.prepare(&data)))?;
     // The ranks hold all that the values did, and growing needs the room.
     drop(data);
-    let model = output::while_growing(how.progress.clone(), || learner.train(&set, &how))?;
-    let fit_seconds = start.elapsed().as_secs_f64();
+    let (model, growing) =
+        output::while_growing(how.progress.clone(), || timed(|| learner.train(&set, &how)))?;
+    let fit_seconds = sorting + growing;
     let model = loaded.conventions.attach(model);
     model.passed_over().for_each(|feature| {
         output::notice(format!(
@@ -195,4 +195,10 @@ fn in_blocks<T>(set: &TrainSet, predict: impl Fn(ArrayView2<'_, f64>) -> Result<
         predictions.extend(predict(rows.view())?);
     }
     Ok(predictions)
+}
+
+/// What `work` gives, and the seconds that it takes.
+fn timed<T>(work: impl FnOnce() -> tree_core::Result<T>) -> tree_core::Result<(T, f64)> {
+    let start = Instant::now();
+    Ok((work()?, start.elapsed().as_secs_f64()))
 }
