@@ -59,10 +59,10 @@ pub(crate) struct HistogramBuffers {
 #[derive(Debug, Default)]
 pub(crate) struct PairBuffers {
     pub packed: Vec<u64>,
-    pub packed_buckets: Vec<u64>,
+    pub packed_bins: Vec<u64>,
     pub wide: Vec<[i64; 2]>,
-    pub wide_buckets: Vec<[i64; 2]>,
-    pub deviation_buckets: Vec<[i64; 4]>,
+    pub wide_bins: Vec<[i64; 2]>,
+    pub deviation_bins: Vec<[i64; 4]>,
 }
 
 /// The first `len` slots of a buffer, holding whatever they held. Never shrinking saves refilling them.

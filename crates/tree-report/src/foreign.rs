@@ -214,7 +214,7 @@ fn score(text: &str) -> Option<Cell> {
     match text.trim().parse::<f64>() {
         Ok(value) if value.abs() < 1e100 => Some(Cell::Scored(vec![value])),
         _ if is(text, "failed") => Some(Cell::Failed),
-        _ => MISSING.iter().any(|gap| is(text, gap)).then_some(Cell::Missing),
+        _ => MISSING.iter().any(|spelling| is(text, spelling)).then_some(Cell::Missing),
     }
 }
 

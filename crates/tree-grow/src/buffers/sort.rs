@@ -29,7 +29,7 @@ pub(crate) fn position(entry: u64) -> usize {
     entry as u32 as usize
 }
 
-/// The least and greatest code in a node. Bucketing may lower the least below 0, where it wraps.
+/// The least and greatest code in a node. Binning may lower the least below 0, where it wraps.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub low: u32,
@@ -64,9 +64,9 @@ impl Sorter {
         self.sort_first(codes.len(), extent)
     }
 
-    /// The same for the rows in buckets of `2^shift` keys that are `wanted`.
+    /// The same for the rows in bins of `2^shift` keys that are `wanted`.
     pub fn sort_some(&mut self, codes: &[u32], extent: Extent, shift: u32, wanted: &[bool]) -> &[u64] {
-        // The wanted buckets mostly lie together, so vectors first drop the rows outside them all.
+        // The wanted bins mostly lie together, so vectors first drop the rows outside them all.
         let (Some(first), Some(last)) = (wanted.iter().position(|&is| is), wanted.iter().rposition(|&is| is))
         else {
             return &[];

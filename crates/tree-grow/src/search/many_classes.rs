@@ -30,7 +30,7 @@ pub(super) fn scan<T: Terms>(
             );
         }
         Strategy::Count => {
-            sum_buckets(scan, classes, terms, 0, scan.extent.span());
+            sum_bins(scan, classes, terms, 0, scan.extent.span());
             let mut previous = 0.0;
             scan.cuts.list_present(scan.extent, |cuts, from, to| {
                 (cuts.left[to], cuts.gains[to]) = (cuts.left[from], cuts.gains[from]);
@@ -38,13 +38,13 @@ pub(super) fn scan<T: Terms>(
                 std::mem::replace(&mut previous, cuts.left[to]) < cuts.left[to]
             });
         }
-        Strategy::Narrow(buckets) => {
-            let (shift, n_buckets) = scan.coarsen(buckets);
+        Strategy::Narrow(bins) => {
+            let (shift, n_bins) = scan.coarsen(bins);
             let low = scan.extent.low;
-            sum_buckets(scan, classes, terms, shift, n_buckets);
-            let bounds = slots(&mut scan.buffers.bounds, n_buckets);
-            let floor = floor.max(bound_buckets(terms, whole, scan.cuts, bounds)) - 2.0 * node.tie();
-            let live = slots(&mut scan.buffers.is_live, n_buckets);
+            sum_bins(scan, classes, terms, shift, n_bins);
+            let bounds = slots(&mut scan.buffers.bounds, n_bins);
+            let floor = floor.max(bound_bins(terms, whole, scan.cuts, bounds)) - 2.0 * node.tie();
+            let live = slots(&mut scan.buffers.is_live, n_bins);
             live.iter_mut().zip(bounds).for_each(|(live, bound)| *live = *bound >= floor);
             scan.cuts.len = 0;
             if !live.contains(&true) {
@@ -71,17 +71,11 @@ pub(super) fn scan<T: Terms>(
     *best_gain = score_cuts(terms, whole, &left[..padded], slots(gains, padded), slots(right_sums, padded));
 }
 
-/// Leaves the class counts left of each bucket in the buckets, and the sums after each bucket in the list of cuts.
+/// Leaves the class counts left of each bin in the bins, and the sums after each bin in the list of cuts.
 /// Until they are scored, cuts keep their left sums where their gains will be.
-fn sum_buckets<T: Terms>(
-    scan: &mut Scan<'_>,
-    classes: &NodeClasses<'_>,
-    terms: T,
-    shift: u32,
-    n_buckets: usize,
-) {
+fn sum_bins<T: Terms>(scan: &mut Scan<'_>, classes: &NodeClasses<'_>, terms: T, shift: u32, n_bins: usize) {
     let (low, n_classes) = (scan.extent.low, classes.totals.len());
-    let counts = zeros(&mut scan.buffers.counts, (n_buckets + 1) * n_classes);
+    let counts = zeros(&mut scan.buffers.counts, (n_bins + 1) * n_classes);
     let histogram = &mut counts[n_classes..];
     let (of_row, weights) =
         (&classes.of_row[..scan.codes.len()], &scan.node.rows.weights()[..scan.codes.len()]);
@@ -96,7 +90,7 @@ fn sum_buckets<T: Terms>(
     }
     let Cuts { left, gains, right_sums, .. } = scan.cuts;
     let (left, left_sums, right_sums) =
-        (slots(left, n_buckets), slots(gains, n_buckets), slots(right_sums, n_buckets));
+        (slots(left, n_bins), slots(gains, n_bins), slots(right_sums, n_bins));
     running_sums(terms, classes.totals, counts, left, left_sums, right_sums);
 }
 
@@ -134,15 +128,15 @@ tree_core::vectorized! {
         left_sums: &mut [f64],
         right_sums: &mut [f64],
     ) {
-        let mut buckets = counts.chunks_exact_mut(totals.len());
-        let Some(mut before) = buckets.next() else { return };
-        for (bucket, after) in buckets.enumerate() {
+        let mut bins = counts.chunks_exact_mut(totals.len());
+        let Some(mut before) = bins.next() else { return };
+        for (bin, after) in bins.enumerate() {
             for (own, before) in after.iter_mut().zip(&*before) {
                 *own += before;
             }
             let sides = Sides::new(terms, totals, after);
-            left[bucket] = sides.left_weight as f64;
-            (left_sums[bucket], right_sums[bucket]) = sides.sums();
+            left[bin] = sides.left_weight as f64;
+            (left_sums[bin], right_sums[bin]) = sides.sums();
             before = after;
         }
     }
@@ -156,10 +150,10 @@ tree_core::vectorized! {
         best.get()
     }
 
-    /// A side's cost never falls when it gains a row, so a cut inside a bucket gains at most what it would if the
-    /// bucket's rows vanished. Returns the best gain at an edge.
-    fn bound_buckets<T: Terms>(terms: T, whole: Whole, sums: &Cuts, bounds: &mut [f64]) -> f64 {
-        // The first bucket has no cut inside it.
+    /// A side's cost never falls when it gains a row, so a cut inside a bin gains at most what it would if the
+    /// bin's rows vanished. Returns the best gain at an edge.
+    fn bound_bins<T: Terms>(terms: T, whole: Whole, sums: &Cuts, bounds: &mut [f64]) -> f64 {
+        // The first bin has no cut inside it.
         let (mut reached, mut cost_before) = (Greatest::NONE, terms.cost(sums.left[0], sums.gains[0]));
         for (((bound, &left), &left_sum), &right_sum) in bounds.iter_mut().zip(&sums.left).zip(&sums.gains).zip(&sums.right_sums) {
             let (left_cost, right_cost) = (terms.cost(left, left_sum), terms.cost(whole.weight - left, right_sum));

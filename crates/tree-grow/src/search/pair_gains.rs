@@ -12,24 +12,24 @@ pub(super) trait PairGain: Copy {
     /// The weight and the sum of some rows. One addition moves a row across a cut.
     type Pair: Bin;
     /// A pair, and whatever else it takes to bound the gain inside a coarse bin.
-    type Bucket: Bin;
+    type CoarseBin: Bin;
 
-    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self::Pair>, &mut Vec<Self::Bucket>);
+    fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self::Pair>, &mut Vec<Self::CoarseBin>);
 
     fn weight(pair: Self::Pair) -> f64;
 
     /// The pair of one code's slots in a node's histogram.
     fn of_slots(self, slots: &[i64]) -> Self::Pair;
 
-    fn to_bucket(self, row: usize, pair: Self::Pair) -> Self::Bucket;
+    fn to_coarse_bin(self, row: usize, pair: Self::Pair) -> Self::CoarseBin;
 
-    fn to_pair(bucket: Self::Bucket) -> Self::Pair;
+    fn to_pair(bin: Self::CoarseBin) -> Self::Pair;
 
     /// The gain of a cut with `left` on its left; 0 if a side is empty.
     fn gain(self, whole: Whole, left: Self::Pair) -> f64;
 
     /// At least the gain of any cut that has more than `before` and less than `after` on its left.
-    fn bound(self, whole: Whole, before: Self::Bucket, after: Self::Bucket) -> f64;
+    fn bound(self, whole: Whole, before: Self::CoarseBin, after: Self::CoarseBin) -> f64;
 }
 
 /// An impurity of two classes.
@@ -75,7 +75,7 @@ pub(super) trait ClassPair: Bin {
 /// In a light node, both fit one word.
 impl ClassPair for u64 {
     fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self>, &mut Vec<Self>) {
-        (&mut all.packed, &mut all.packed_buckets)
+        (&mut all.packed, &mut all.packed_bins)
     }
 
     #[inline(always)]
@@ -91,7 +91,7 @@ impl ClassPair for u64 {
 
 impl ClassPair for [i64; 2] {
     fn buffers(all: &mut PairBuffers) -> (&mut Vec<Self>, &mut Vec<Self>) {
-        (&mut all.wide, &mut all.wide_buckets)
+        (&mut all.wide, &mut all.wide_bins)
     }
 
     #[inline(always)]
@@ -125,7 +125,7 @@ impl<I, P> TwoClasses<I, P> {
 
 impl<I: TwoClassImpurity, P: ClassPair> PairGain for TwoClasses<I, P> {
     type Pair = P;
-    type Bucket = P;
+    type CoarseBin = P;
 
     fn buffers(all: &mut PairBuffers) -> (&mut Vec<P>, &mut Vec<P>) {
         P::buffers(all)
@@ -143,13 +143,13 @@ impl<I: TwoClassImpurity, P: ClassPair> PairGain for TwoClasses<I, P> {
     }
 
     #[inline(always)]
-    fn to_bucket(self, _: usize, pair: P) -> P {
+    fn to_coarse_bin(self, _: usize, pair: P) -> P {
         pair
     }
 
     #[inline(always)]
-    fn to_pair(bucket: P) -> P {
-        bucket
+    fn to_pair(bin: P) -> P {
+        bin
     }
 
     #[inline(always)]
@@ -171,7 +171,7 @@ impl<I: TwoClassImpurity, P: ClassPair> PairGain for TwoClasses<I, P> {
     }
 }
 
-/// Numbers. A bucket also adds up its rows' deviations.
+/// Numbers. A bin also adds up its rows' deviations.
 #[derive(Clone, Copy)]
 pub(super) struct SquaredError<'a> {
     pub sums: NodeSums<'a>,
@@ -180,10 +180,10 @@ pub(super) struct SquaredError<'a> {
 
 impl PairGain for SquaredError<'_> {
     type Pair = [i64; 2];
-    type Bucket = [i64; 4];
+    type CoarseBin = [i64; 4];
 
     fn buffers(all: &mut PairBuffers) -> (&mut Vec<[i64; 2]>, &mut Vec<[i64; 4]>) {
-        (&mut all.wide, &mut all.deviation_buckets)
+        (&mut all.wide, &mut all.deviation_bins)
     }
 
     #[inline(always)]
@@ -197,13 +197,13 @@ impl PairGain for SquaredError<'_> {
     }
 
     #[inline(always)]
-    fn to_bucket(self, row: usize, [weight, sum]: [i64; 2]) -> [i64; 4] {
+    fn to_coarse_bin(self, row: usize, [weight, sum]: [i64; 2]) -> [i64; 4] {
         [weight, sum, self.sums.deviations[row], 0]
     }
 
     #[inline(always)]
-    fn to_pair(bucket: [i64; 4]) -> [i64; 2] {
-        [bucket[0], bucket[1]]
+    fn to_pair(bin: [i64; 4]) -> [i64; 2] {
+        [bin[0], bin[1]]
     }
 
     #[inline(always)]

@@ -70,7 +70,7 @@ fn list_by_narrowing<G: PairGain>(
     sum_edges(gain, scan.codes, pairs, (low, shift), edges);
     edges[0] = edges[1];
     let (reached, reachable) = bound_bins(gain, whole, edges, bounds);
-    edges[0] = G::Bucket::default();
+    edges[0] = G::CoarseBin::default();
     let floor = floor.max(reached) - 2.0 * scan.node.tie();
     if reachable < floor {
         scan.cuts.len = 0;
@@ -78,12 +78,12 @@ fn list_by_narrowing<G: PairGain>(
     }
 
     // Each edge becomes the sum of the skipped bins left of it.
-    let (is_live, mut skipped) = (slots(is_live, n_bins), G::Bucket::default());
+    let (is_live, mut skipped) = (slots(is_live, n_bins), G::CoarseBin::default());
     for (bin, is_live) in is_live.iter_mut().enumerate() {
         *is_live = bounds[bin] >= floor;
         let own = edges[bin + 1].minus(edges[bin]);
         edges[bin] = skipped;
-        skipped = skipped.plus(if *is_live { G::Bucket::default() } else { own });
+        skipped = skipped.plus(if *is_live { G::CoarseBin::default() } else { own });
     }
     let sorted = scan.sorter.sort_some(scan.codes, scan.extent, shift, is_live);
     list_sorted(sorted, pairs, low, (scan.cuts, lefts), |key| G::to_pair(edges[(key >> shift) as usize]));
@@ -130,12 +130,12 @@ tree_core::vectorized! {
         cuts.len = codes.len();
     }
 
-    fn sum_edges<G: PairGain>(gain: G, codes: &[u32], pairs: &[G::Pair], binning: (u32, u32), edges: &mut [G::Bucket]) {
+    fn sum_edges<G: PairGain>(gain: G, codes: &[u32], pairs: &[G::Pair], binning: (u32, u32), edges: &mut [G::CoarseBin]) {
         let ((low, shift), pairs) = (binning, &pairs[..codes.len()]);
         accumulate(&mut edges[1..], codes, #[inline(always)] |row, code| {
-            ((code.wrapping_sub(low) >> shift) as usize, gain.to_bucket(row, pairs[row]))
+            ((code.wrapping_sub(low) >> shift) as usize, gain.to_coarse_bin(row, pairs[row]))
         });
-        let mut left = G::Bucket::default();
+        let mut left = G::CoarseBin::default();
         for edge in edges {
             left = left.plus(*edge);
             *edge = left;
@@ -153,7 +153,7 @@ tree_core::vectorized! {
     }
 
     /// Bounds the gain of the cuts in, and just after, each bin. Returns the best gain at an edge, and the greatest bound.
-    fn bound_bins<G: PairGain>(gain: G, whole: Whole, edges: &[G::Bucket], bounds: &mut [f64]) -> (f64, f64) {
+    fn bound_bins<G: PairGain>(gain: G, whole: Whole, edges: &[G::CoarseBin], bounds: &mut [f64]) -> (f64, f64) {
         let (mut reached, mut reachable) = (Greatest::NONE, Greatest::NONE);
         for ((&before, &after), bound) in edges.iter().zip(&edges[1..]).zip(bounds) {
             let end = gain.gain(whole, G::to_pair(after));

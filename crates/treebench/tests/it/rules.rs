@@ -160,7 +160,7 @@ fn rules_give_the_models_answers_on_awkward_inputs() {
     }
 }
 
-/// Numbers with gaps; and categories out of order, of which some are rare and one has no row.
+/// Numbers with missing values; and categories out of order, of which some are rare and one has no row.
 pub fn mixed_table(n_classes: usize) -> Dataset {
     let mut random = Seed::new(5);
     let rows = Array2::from_shape_fn((240, 5), |(row, column)| match column {
