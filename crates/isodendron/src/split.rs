@@ -1,9 +1,9 @@
 //! Choosing the split. The choice is handed [`NodeRows`], which hold no labels.
 
-use tree_core::Result;
 use tree_core::data::Sample;
 use tree_core::train::{GrowthLimits, Workspace};
 use tree_core::tree::{Condition, Count, Test, UnprunedTree, Values};
+use tree_core::{Result, Teacher};
 use tree_grow::{Node, NodeRows, RowOrder, Scratch, Split, Splitter, TIE};
 
 use crate::cohesion::Cohesion;
@@ -83,7 +83,9 @@ impl Choice {
             Ties::Spread => TieRule::Spread(scales.collect()),
             Ties::FirstSeen => TieRule::FirstSeen,
         };
-        let islands = if thresholds && learner.ties == Ties::Cohesion {
+        // Rows made for a teacher would turn one stray value into a cluster.
+        let is_taught = learner.common.distillation.teacher != Teacher::None;
+        let islands = if thresholds && learner.ties == Ties::Cohesion && !is_taught {
             Islands::of(sample)
         } else {
             Islands::default()

@@ -59,7 +59,7 @@ fn with_empty_lists(bytes: &[u8]) -> Vec<u8> {
 impl Model {
     /// The bytes of the model's file. The same fit always gives the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Origin { spec, full_spec, has_own_tree_kind } = self.origin.clone();
+        let Origin { spec, full_spec, has_own_tree_kind } = Origin::clone(&self.origin);
         let Schema { features, target, classes } = Schema::clone(&self.schema);
         let header = Header {
             learner: full_spec.name,
@@ -117,7 +117,7 @@ impl Model {
         let trees = body.trees.iter().map(load).collect::<Result<_>>()?;
         Ok(Self {
             operating_point: OperatingPoint::of(&origin.full_spec, &schema.classes).map_err(damaged)?,
-            origin,
+            origin: origin.into(),
             schema: Arc::new(schema),
             encoder: encoder.map(Arc::new),
             blend,

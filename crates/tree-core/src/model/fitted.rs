@@ -17,7 +17,7 @@ const WEIGHT_SCALE: &str = "weight_scale";
 /// The result of fitting. Clones share their trees.
 #[derive(Clone)]
 pub struct Model {
-    pub(crate) origin: Origin,
+    pub(crate) origin: Arc<Origin>,
     pub(crate) schema: Arc<Schema>,
     pub(crate) encoder: Option<Arc<Encoder>>,
     pub(crate) blend: Option<Blend>,
@@ -57,7 +57,7 @@ pub struct Size {
 
 impl Model {
     /// The mean of `trees`, which read rows as they are given.
-    pub(crate) fn new(origin: Origin, schema: Arc<Schema>, trees: Vec<Arc<dyn AnyTree>>) -> Self {
+    pub(crate) fn new(origin: Arc<Origin>, schema: Arc<Schema>, trees: Vec<Arc<dyn AnyTree>>) -> Self {
         let (encoder, blend, combination, out_of_bag_score, missing_spellings, metadata) = Default::default();
         Self {
             origin,
@@ -77,7 +77,7 @@ impl Model {
     /// A model of one tree that was not fitted here, such as one read from another program's file.
     pub fn from_tree(origin: Origin, schema: Schema, tree: Box<dyn AnyTree>) -> Result<Self> {
         schema.check()?;
-        Ok(Self::new(origin, Arc::new(schema), vec![tree.into()]))
+        Ok(Self::new(origin.into(), Arc::new(schema), vec![tree.into()]))
     }
 
     /// This model after learning more: the same columns, with other trees and perhaps more classes.
@@ -94,7 +94,7 @@ impl Model {
         schema.check()?;
         Ok(Self {
             operating_point: OperatingPoint::of(&origin.full_spec, &schema.classes)?,
-            origin,
+            origin: origin.into(),
             encoder: self.encoder().map(|encoder| Arc::new(encoder.with_classes(schema.classes.clone()))),
             schema: Arc::new(schema),
             blend: self.blend.as_ref().map(|blend| Blend::new(blend.width, blend.knots.clone(), trees.len())),

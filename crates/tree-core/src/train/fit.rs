@@ -13,7 +13,7 @@ use super::validation::{Dealer, Fold};
 use super::{bagging, boosting};
 use crate::data::{Dataset, Encoder, Preprocessing, Sample, Schema, Target, TrainSet, Value};
 use crate::internal::Pool;
-use crate::model::{Blend, Combination, Model, OperatingPoint};
+use crate::model::{Blend, Combination, Model, OperatingPoint, Origin};
 use crate::params::{AutoOr, Ensemble, Preset, RegularisationParams};
 use crate::train::{Grown, GrowthLimits, LeafCost, Learner, Progress, Pruner, Workspace};
 use crate::tree::{AnyTree, Router, UnprunedTree, check_shape};
@@ -40,7 +40,8 @@ impl dyn Learner {
     pub fn train(&self, set: &TrainSet, options: &FitOptions) -> Result<Model> {
         self.validate()?;
         let mut fitted = None;
-        train_together(&[self], set, options, &mut |_, model| {
+        let origin = self.origin(set.schema().is_regression()).into();
+        train_together(&[self], &[origin], set, options, &mut |_, model| {
             fitted = Some(model);
             Ok(())
         })?;
@@ -77,14 +78,15 @@ impl dyn Learner {
 /// Fits `learners`, which grow alike, and hands each one's position and model to `take`.
 pub(super) fn train_together(
     learners: &[&dyn Learner],
+    origins: &[Arc<Origin>],
     set: &TrainSet,
     options: &FitOptions,
     take: &mut dyn FnMut(usize, Model) -> Result<()>,
 ) -> Result<()> {
-    let (grower, is_regression) = (learners[0], set.schema().is_regression());
+    let grower = learners[0];
     check_target(grower, set)?;
-    let point_of = |learner: &&dyn Learner| OperatingPoint::of(&learner.full_spec(), &set.schema().classes);
-    let mut operating_points: Vec<_> = learners.iter().map(point_of).collect::<Result<_>>()?;
+    let point_of = |origin: &Arc<Origin>| OperatingPoint::of(&origin.full_spec, &set.schema().classes);
+    let mut operating_points: Vec<_> = origins.iter().map(point_of).collect::<Result<_>>()?;
     let set = &set.with_bins(grower.bins());
     let (encoder, columns) = Encoder::fit(grower.encoding(options.preprocessing), set)?;
     let (sample, copies) = Sample::with_copies(set, &columns, grower.common(), options.cancel.clone())?;
@@ -102,7 +104,7 @@ pub(super) fn train_together(
     let encoder = encoder.map(Arc::new);
     let mut assemble = |member: usize, trees: Vec<Arc<dyn AnyTree>>, combination: Combination| {
         let (learner, n_trees) = (learners[member], trees.len());
-        let mut model = Model::new(learner.origin(is_regression), Arc::clone(set.schema()), trees);
+        let mut model = Model::new(Arc::clone(&origins[member]), Arc::clone(set.schema()), trees);
         (model.encoder, model.combination) = (encoder.clone(), combination);
         model.set_weight_scale(fit.sample.weight_scale());
         model.operating_point = operating_points[member].take();

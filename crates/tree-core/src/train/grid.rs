@@ -1,10 +1,11 @@
 //! Finding the settings that one grown tree can serve.
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use crate::Result;
 use crate::data::TrainSet;
-use crate::model::Model;
+use crate::model::{Model, Origin};
 use crate::train::{FitOptions, Learner};
 
 /// Learners that one grown tree, or ensemble, can serve.
@@ -12,6 +13,8 @@ use crate::train::{FitOptions, Learner};
 pub struct GrowthGroup {
     positions: Vec<usize>,
     learners: Vec<Box<dyn Learner>>,
+    /// For classes and for numbers. Spelling these out for every fold would take longer than pruning does.
+    origins: [OnceLock<Vec<Arc<Origin>>>; 2],
 }
 
 /// Checks `learners`, and groups those that differ only in parameters that are
@@ -27,7 +30,11 @@ pub fn growth_groups(learners: &[Box<dyn Learner>]) -> Result<Vec<GrowthGroup>> 
             .entry((learner.name(), learner.common().preset.to_string(), values))
             .or_insert(groups.len());
         if at == groups.len() {
-            groups.push(GrowthGroup { positions: Vec::new(), learners: Vec::new() });
+            groups.push(GrowthGroup {
+                positions: Vec::new(),
+                learners: Vec::new(),
+                origins: Default::default(),
+            });
         }
         groups[at].positions.push(position);
         groups[at].learners.push(learner.clone());
@@ -50,7 +57,10 @@ impl GrowthGroup {
         mut take: impl FnMut(usize, Model) -> Result<()>,
     ) -> Result<()> {
         let learners: Vec<&dyn Learner> = self.learners.iter().map(|learner| &**learner).collect();
-        super::fit::train_together(&learners, set, options, &mut |member, model| {
+        let is_regression = set.schema().is_regression();
+        let origins = self.origins[usize::from(is_regression)]
+            .get_or_init(|| learners.iter().map(|learner| learner.origin(is_regression).into()).collect());
+        super::fit::train_together(&learners, origins, set, options, &mut |member, model| {
             take(self.positions[member], model)
         })
     }
