@@ -34,9 +34,8 @@ impl Copies {
         let mut merged = copies.merge(weights);
         merged.retain(|&weight| weight > 0);
         copies.is_saturated = is_saturated(columns, weights, merged.len());
-        let middle = (merged.len() - 1) / 2;
-        let median = *merged.select_nth_unstable(middle).1 as f64;
-        copies.row_weight = copies.is_saturated.then(|| common_divisor(&merged)).flatten().unwrap_or(median);
+        let divisor = copies.is_saturated.then(|| common_divisor(&merged)).flatten();
+        copies.row_weight = divisor.unwrap_or_else(|| typical_weight(&mut merged));
         copies
     }
 
@@ -55,6 +54,17 @@ impl Copies {
         };
         self.merge(weights).into_iter().map(count).collect()
     }
+}
+
+/// The median, where that is near the lightest, as among counts of copies. Weights that spread to both sides are a
+/// survey's, whose heavy rows decide the noise; they count as many rows as Kish's effective sample size.
+fn typical_weight(weights: &mut [i64]) -> f64 {
+    let (lighter, &mut median, _) = weights.select_nth_unstable((weights.len() - 1) / 2);
+    if lighter.iter().all(|&weight| 2 * weight >= median) {
+        return median as f64;
+    }
+    let squares: i128 = weights.iter().map(|&weight| i128::from(weight).pow(2)).sum();
+    squares as f64 / weights.iter().sum::<i64>() as f64
 }
 
 fn hash_rows(columns: &Columns) -> Vec<u64> {
