@@ -57,7 +57,9 @@ def make(shape: Shape, path: Path) -> float:
     losses = np.logaddexp.reduce(scores, axis=1) - scores[np.arange(shape.rows), labels]
     weights = np.exp(shape.weights * random.normal(size=shape.rows))
     table = pd.DataFrame(cells).add_prefix("x").assign(code=[f"c{code}" for code in codes], weight=weights)
-    table.assign(**{"class": [f"k{label}" for label in labels]}).to_csv(path, index=False, float_format="%.6g")
+    table.assign(**{"class": [f"k{label}" for label in labels]}).to_csv(
+        path, index=False, float_format="%.6g"
+    )
     return float(np.average(losses, weights=weights))
 
 

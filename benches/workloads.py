@@ -26,6 +26,7 @@ SYNTHETIC = {
 # The last is written last, and shows that the others are whole.
 PARTS = ("rows.f32", "labels.i32", "targets.f32", "test.f32", "test_labels.i32", "test_targets.f32")
 BUDGET_SECONDS = 1.0
+LEAST_RUNS = 2
 
 Result = dict[str, float | None]
 T = TypeVar("T")
@@ -91,13 +92,13 @@ class Job:
 
 
 def best(work: Callable[[], T]) -> tuple[T, float]:
-    """The least time of the runs that begin within the budget."""
+    """The least time of a few runs, or of all that begin within the budget."""
     times: list[float] = []
     while True:
         start = time.perf_counter()
         value = work()
         times.append(time.perf_counter() - start)
-        if sum(times) >= BUDGET_SECONDS:
+        if len(times) >= LEAST_RUNS and sum(times) >= BUDGET_SECONDS:
             return value, min(times)
 
 
@@ -135,7 +136,7 @@ def make(folder: Path, source: str) -> None:
     cells, labels, targets, n_rows = synthetic(source) if source in SYNTHETIC else real(Path(source))
     arrays = [cells.astype("<f4"), labels.astype("<i4"), targets.astype("<f4")]
     # These are also read from a file.
-    if source == "medium" or source in SYNTHETIC and source[0].isdigit():
+    if source == "medium" or (source in SYNTHETIC and source[0].isdigit()):
         header = ",".join([*(f"f{column}" for column in range(cells.shape[1])), "y"])
         table = np.c_[arrays[0][:n_rows], labels[:n_rows]]
         np.savetxt(folder / f"{source}.csv", table, "%.9g", ",", header=header, comments="")

@@ -2,6 +2,7 @@
 
 pub mod bytewise;
 pub mod histogram;
+pub mod pages;
 mod pool;
 pub mod radix;
 mod simd;

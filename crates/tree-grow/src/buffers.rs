@@ -69,9 +69,17 @@ pub(crate) struct PairBuffers {
 #[inline]
 pub(crate) fn slots<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     if buffer.len() < len {
-        buffer.resize(len, T::default());
+        lengthen(buffer, len);
     }
     &mut buffer[..len]
+}
+
+#[cold]
+fn lengthen<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.capacity() == 0 {
+        *buffer = tree_core::internal::pages::with_room(len);
+    }
+    buffer.resize(len, T::default());
 }
 
 /// The first `len` slots of a buffer, zeroed.

@@ -1,4 +1,4 @@
-//! Our side, timed as the peers are: the best of the runs that begin within a second, from data in memory.
+//! Our side, timed as the peers are: the best of two runs, or of all that begin within a second, from data in memory.
 
 use std::path::Path;
 use std::process::Command;
@@ -18,6 +18,8 @@ use super::Timing;
 use super::contests::{Contest, Work, Workload};
 
 const BUDGET_SECONDS: f64 = 1.0;
+/// The first run may pay for memory that the machine has not yet mapped.
+const LEAST_RUNS: usize = 2;
 
 /// The settings that describe the work, and not the learner.
 const WORK_KEYS: [&str; 2] = ["explained", "task"];
@@ -205,11 +207,13 @@ fn time_fit<T: Value>(
 
 fn best<T>(mut work: impl FnMut() -> tree_core::Result<T>) -> Result<(T, Timing)> {
     let (mut seconds, began) = (f64::INFINITY, Instant::now());
+    let mut run = 0;
     loop {
+        run += 1;
         let start = Instant::now();
         let value = work()?;
         seconds = seconds.min(start.elapsed().as_secs_f64());
-        if began.elapsed().as_secs_f64() >= BUDGET_SECONDS {
+        if run >= LEAST_RUNS && began.elapsed().as_secs_f64() >= BUDGET_SECONDS {
             return Ok((value, Timing { seconds, ..Timing::default() }));
         }
     }

@@ -1,5 +1,7 @@
 //! Rank codes, stored as narrowly as a column allows.
 
+use crate::internal::pages;
+
 /// An unsigned integer that holds a rank.
 pub trait Code: Copy + Default + Into<u32> + Send + Sync {
     /// Narrows a rank that is known to fit.
@@ -51,9 +53,9 @@ impl Codes {
     /// Collects codes that are at most `greatest`.
     pub fn collect(greatest: usize, codes: impl Iterator<Item = u32>) -> Self {
         match greatest {
-            0..=0xFF => Self::U8(codes.map(Code::narrow).collect()),
-            0x100..=0xFFFF => Self::U16(codes.map(Code::narrow).collect()),
-            _ => Self::U32(codes.collect()),
+            0..=0xFF => Self::U8(pages::collect(codes.map(Code::narrow))),
+            0x100..=0xFFFF => Self::U16(pages::collect(codes.map(Code::narrow))),
+            _ => Self::U32(pages::collect(codes)),
         }
     }
 
@@ -74,7 +76,7 @@ impl Codes {
     /// The codes of `rows`, in that order.
     pub fn select(&self, rows: &[u32]) -> Self {
         fn pick<C: Code>(codes: &[C], rows: &[u32]) -> Vec<C> {
-            rows.iter().map(|&row| codes[row as usize]).collect()
+            pages::collect(rows.iter().map(|&row| codes[row as usize]))
         }
         match self {
             Self::U8(codes) => Self::U8(pick(codes, rows)),

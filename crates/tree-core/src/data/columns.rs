@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::rank::{RankScratch, rank};
 
 use crate::data::{Column, Feature, Value};
+use crate::internal::pages;
 use crate::{Error, Result};
 
 /// Below this many cells, handing work to other threads costs more than it saves.
@@ -174,7 +175,7 @@ fn rank_columns<T: Value>(
     let per_worker = n_columns.div_ceil(workers);
     let rank_share = |(at, share): (usize, ArrayView2<'_, T>)| {
         let mut scratch = RankScratch::default();
-        let mut copies = Vec::new();
+        let mut copies = pages::with_room(n_rows * share.ncols().min(BYTES_PER_PASS / size_of::<T>()));
         let mut columns = Vec::with_capacity(share.ncols());
         for group in share.axis_chunks_iter(Axis(1), BYTES_PER_PASS / size_of::<T>()) {
             let cells = group.t().to_slice().unwrap_or_else(|| copy_by_column(group, &mut copies));

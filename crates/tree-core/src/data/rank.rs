@@ -2,6 +2,7 @@
 
 use super::column::index;
 use crate::data::{Code, Codes, Column, Value};
+use crate::internal::pages;
 use crate::internal::radix::RadixSorter;
 use crate::with_codes;
 
@@ -137,7 +138,7 @@ fn rank_in_parts<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column 
     let (dealt, mut places) = (&mut dealt[..], starts);
     cells.iter().zip(&*parts).for_each(|(&cell, &part)| dealt[next_place(&mut places, part)] = cell);
 
-    let mut values = Vec::with_capacity(cells.len());
+    let mut values = pages::with_room(cells.len());
     for part in starts[..=missing_side]
         .windows(2)
         .map(|ends| &dealt[ends[0]..ends[1]])

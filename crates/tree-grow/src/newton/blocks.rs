@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use tree_core::data::{Codes, Columns};
-use tree_core::internal::bytewise::prefetch;
+use tree_core::internal::{bytewise::prefetch, pages};
 
 pub(super) const LANES: usize = 16;
 /// One running sum of each run of bins.
@@ -149,7 +149,7 @@ impl Block {
                 stride *= place.n_bins;
             }
         }
-        let mut cells = vec![0; columns.n_rows() * width];
+        let mut cells = pages::collect(std::iter::repeat_n(0, columns.n_rows() * width));
         cells.par_chunks_mut(TILE * width).enumerate().with_min_len(16).for_each(|(at, tile)| {
             for (byte, codes, part) in &parts {
                 tile.chunks_exact_mut(width)
@@ -177,7 +177,7 @@ impl Block {
 #[inline(never)]
 fn add_rows<const WIDTH: usize>(cells: &[[u8; WIDTH]], rows: RowSet<'_>, amounts: &[i64], bins: &mut [Bins]) {
     /// Without asking this many rows ahead, a million rows take twice as long.
-    const AHEAD: usize = 16;
+    const AHEAD: usize = 48;
     let (Some(bins), amounts) = (bins.first_chunk_mut::<WIDTH>(), &amounts[..cells.len()]) else { return };
     let mut add = |row: &[u8; WIDTH], amount: i64| {
         for (bins, &byte) in bins.iter_mut().zip(row) {
@@ -191,7 +191,9 @@ fn add_rows<const WIDTH: usize>(cells: &[[u8; WIDTH]], rows: RowSet<'_>, amounts
         RowSet::Listed(rows) => {
             let later = rows.get(AHEAD..).unwrap_or_default();
             for (&row, &later) in rows.iter().zip(later) {
-                prefetch(cells, later as usize);
+                // A row may lie across two cache lines.
+                prefetch(cells.as_flattened(), later as usize * WIDTH);
+                prefetch(cells.as_flattened(), later as usize * WIDTH + WIDTH - 1);
                 prefetch(amounts, later as usize);
                 add(&cells[row as usize], amounts[row as usize]);
             }

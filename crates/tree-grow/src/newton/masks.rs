@@ -2,7 +2,7 @@
 
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 use tree_core::data::Codes;
-use tree_core::internal::bytewise::{ByteTest, WORD};
+use tree_core::internal::bytewise::{ByteTest, WORD, prefetch};
 
 use crate::buffers::slots;
 
@@ -101,6 +101,8 @@ tree_core::vectorized! {
         for (group, start) in numbers.chunks_mut(GROUP).zip((start..).step_by(GROUP)) {
             let mut own = [u8x64::splat(simd, 0); GROUP];
             for (mask, number) in masks.iter().zip(0..=u8::MAX).skip(1) {
+                // There are too many masks for the processor to follow on its own.
+                prefetch(mask, start + 2 * GROUP);
                 let words = match mask[start..].first_chunk::<GROUP>() {
                     Some(whole) => *whole,
                     None => std::array::from_fn(|at| mask.get(start + at).copied().unwrap_or(0)),
