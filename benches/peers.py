@@ -177,7 +177,7 @@ def main(folder: str, peer: str, workload: str, *settings: str) -> None:
     else:
         job = load(Path(folder), workload, dict(setting.split("=") for setting in settings))
         if "cold" in job.settings:
-            # Only the first fit of these rows is timed. One of a few rows first lets the library set itself up.
+            # Only the first fit of these rows is timed. A tiny fit first lets the library set itself up.
             workloads.BUDGET_SECONDS, workloads.LEAST_RUNS = 0, 1
             PEERS[peer](replace(job, rows=job.rows[:20], labels=job.labels[:20]))
         print(json.dumps(PEERS[peer](job)))
