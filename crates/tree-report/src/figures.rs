@@ -39,9 +39,9 @@ pub(crate) fn tradeoffs(part: &Part<'_>) -> Vec<Figure> {
     let figures = kinds.skip(usize::from(part.max_size().is_some())).filter_map(|(costs, (stem, unit))| {
         let points = |standing: &Standing| {
             let cost = costs.means(standing.column, &sets).and_then(median);
-            (standing.column, vec![(cost, standing.mean)])
+            (standing.column, part.scores.learners[standing.column].as_str(), vec![(cost, standing.mean)])
         };
-        let (series, left_out) = drawable(part, part.analysis.standings.iter().map(points), costs.title());
+        let (series, left_out) = drawable(part.analysis.standings.iter().map(points), costs.title());
         series.first()?;
         let cost = costs.title();
         let caption =
@@ -64,11 +64,15 @@ pub(crate) fn tradeoffs(part: &Part<'_>) -> Vec<Figure> {
 /// A curve per learner through the limits on size. One that has no limit is a point at the size that it had.
 pub(crate) fn size_curves(sizes: &Sizes<'_>, task_name: &str) -> Option<Figure> {
     let limits: Vec<usize> = sizes.parts.iter().filter_map(Part::max_size).collect();
-    let curves = sizes.curves.iter().map(|curve| match curve.has_budget {
-        true => limits.iter().zip(&curve.points).map(|(&limit, at)| (Some(limit as f64), at.score)).collect(),
-        false => curve.points.last().map(|at| (at.size, at.score)).into_iter().collect(),
+    let curves = sizes.curves.iter().enumerate().map(|(style, curve)| {
+        let run = limits.iter().zip(&curve.points).filter(|(_, at)| at.was_run);
+        let points = match curve.has_budget {
+            true => run.map(|(&limit, at)| (Some(limit as f64), at.score)).collect(),
+            false => run.map(|(_, at)| (at.size, at.score)).next_back().into_iter().collect(),
+        };
+        (style, curve.learner.as_str(), points)
     });
-    let (series, left_out) = drawable(sizes.main(), curves.enumerate(), "size");
+    let (series, left_out) = drawable(curves, "size");
     series.first()?;
     let data = if sizes.n_sets > 3 { count(sizes.n_sets, "data set") } else { sizes.main().data_in_words() };
     let has_no_limit = series.iter().any(|own| !sizes.curves[own.style].has_budget);
@@ -95,13 +99,11 @@ type Candidate = (Option<f64>, Option<f64>);
 
 /// The points of each column that a logarithmic axis can show, and a sentence about the learners that lack some.
 fn drawable<'a>(
-    part: &'a Part<'_>,
-    columns: impl Iterator<Item = (usize, Vec<Candidate>)>,
+    columns: impl Iterator<Item = (usize, &'a str, Vec<Candidate>)>,
     cost_title: &str,
 ) -> (Vec<Series<'a>>, String) {
     let (mut series, mut left_out) = (Vec::new(), Vec::new());
-    for (style, candidates) in columns {
-        let learner = part.scores.learners[style].as_str();
+    for (style, learner, candidates) in columns {
         let checked = candidates.iter().map(|&candidate| match candidate {
             (_, None) if candidates.len() > 1 => Err("at sizes where a fit failed".to_owned()),
             (_, None) => Err("a fit failed".to_owned()),

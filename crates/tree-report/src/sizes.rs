@@ -16,7 +16,7 @@ pub(crate) struct Sizes<'a> {
     typical: f64,
 }
 
-/// One learner, in the order of the main part.
+/// One learner. Those of the main part come first, in its order, and then any that ran only at smaller sizes.
 pub(crate) struct SizeCurve {
     pub learner: String,
     pub has_budget: bool,
@@ -26,6 +26,7 @@ pub(crate) struct SizeCurve {
 
 #[derive(Default)]
 pub(crate) struct SizePoint {
+    pub was_run: bool,
     pub score: Option<f64>,
     /// The median over data sets of the mean size that its models had.
     pub size: Option<f64>,
@@ -62,18 +63,25 @@ impl<'a> Sizes<'a> {
                 part.learner(column)?.budget.as_ref().map_or(f64::MAX, |budget| budget.max_size as f64);
             let sizes = &part.costs[0];
             Some(SizePoint {
+                was_run: true,
                 score: all.overall(before + column, &sets),
                 size: sizes.means(column, &sets).and_then(median),
                 is_over: sizes.cells.iter().flat_map(|row| row[column].folds()).any(|&size| size > limit),
             })
         };
-        let curve = |(column, learner): (usize, &String)| SizeCurve {
-            learner: learner.clone(),
-            has_budget: main.learner(column).is_some_and(|own| own.budget.is_some()),
-            points: (0..parts.len()).map(|at| point(learner, at).unwrap_or_default()).collect(),
-        };
+        let mut curves: Vec<SizeCurve> = Vec::new();
+        for part in parts.iter().rev() {
+            for (column, learner) in part.scores.learners.iter().enumerate() {
+                if curves.iter().all(|curve| curve.learner != *learner) {
+                    curves.push(SizeCurve {
+                        learner: learner.clone(),
+                        has_budget: part.learner(column).is_some_and(|own| own.budget.is_some()),
+                        points: (0..parts.len()).map(|at| point(learner, at).unwrap_or_default()).collect(),
+                    });
+                }
+            }
+        }
         let (score_title, typical) = all.overall_scale(&sets);
-        let curves = main.scores.learners.iter().enumerate().map(curve).collect();
         Self { parts, score_title, n_sets: sets.len(), curves, typical }
     }
 
@@ -93,6 +101,9 @@ impl<'a> Sizes<'a> {
     /// A row per learner, and a column per size.
     pub fn table(&self) -> Table {
         let entry = |point: &SizePoint| {
+            if !point.was_run {
+                return Entry::new(String::new());
+            }
             let score = point.score.map_or("-".into(), |score| number(score, self.typical));
             let size = point.size.map_or("?".into(), |size| format!("{size:.1}"));
             Entry::new(format!("{score} ({size}{})", if point.is_over { "!" } else { "" }))

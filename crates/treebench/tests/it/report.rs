@@ -91,3 +91,13 @@ fn a_report_selects_learners_and_data_sets_and_keeps_the_control() {
         "no learner named \"mine\"",
     );
 }
+
+#[test]
+fn a_learner_that_ran_only_at_small_sizes_has_a_curve() {
+    let folder = Folder::new();
+    folder.ok(&["compare", "iris", "--learner", "cart", "--sizes", "2,4", "--out", "both"]);
+    folder.ok(&["compare", "iris", "--learner", "asymtree", "--sizes", "2", "--out", "small"]);
+    folder.ok(&["report", "both", "small", "--out", "all"]);
+    let figure = std::fs::read_to_string(folder.path("all/score-against-size.svg")).unwrap();
+    assert!(figure.contains("asymtree") && !figure.contains("failed"));
+}
