@@ -165,7 +165,7 @@ impl<'a> Pruner<'a> {
 
     /// The tree that remains; `None` if that is all of it.
     pub(super) fn apply(&self) -> Option<UnprunedTree> {
-        let cuts = |(&closed, at): (&bool, NodeId)| closed && !self.tree.children(at).is_empty();
+        let cuts = |(&closed, at): (&bool, NodeId)| closed && self.tree.splits.test(at).is_some();
         self.closed.iter().zip(0..).any(cuts).then(|| self.tree.without_subtrees(&self.closed))
     }
 }
