@@ -91,13 +91,13 @@ def test_their_code_routes_rows_as_we_do(kind: Any) -> None:
 
 @DROP_INS
 def test_plots(kind: Any, wine: Any) -> None:
-    model = kind(max_depth=2).fit(*wine)
+    model = kind(max_depth=2, criterion="gini").fit(*wine)
     labels = [
         own.get_text()
         for own in plot_tree(model, filled=True, ax=FigureCanvasAgg(Figure()).figure.subplots())
     ]
     assert sum("gini" in label for label in labels) == model.tree_.node_count
-    assert "samples = 178" in export_graphviz(model)
+    assert "samples = 178" in export_graphviz(kind(max_depth=2).fit(*wine))
 
 
 def test_tree_takes_booleans_but_not_categories(penguins: Any) -> None:
