@@ -37,7 +37,6 @@ mod formula;
 mod inspect;
 
 pub use column::conventions::Conventions;
-pub use column::ids::name_says_id;
 pub use column::label::check_classes;
 #[cfg(feature = "arrow")]
 pub use format::ARROW_TYPE_KEY;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::types::Int8Type;
 use arrow_array::{
-    ArrayRef, BooleanArray, Date32Array, DictionaryArray, Float32Array, Int64Array, RecordBatch, StringArray,
-    TimestampMillisecondArray,
+    ArrayRef, BooleanArray, Date32Array, Decimal128Array, DictionaryArray, Float32Array, Int64Array,
+    ListArray, RecordBatch, StringArray, Time32SecondArray, TimestampMillisecondArray, UInt8Array,
 };
 use tree_core::FeatureKind;
 use tree_io::{ReadOptions, Source};
@@ -39,6 +39,30 @@ fn a_file_equals_its_csv() {
     assert!(same(&read(file()), &read(csv)));
     let options = ReadOptions { categorical: vec!["id".into()], ..ReadOptions::default() };
     assert!(same(&read_with(file(), &options).unwrap().dataset, &read_with(csv, &options).unwrap().dataset));
+}
+
+#[test]
+fn rarer_types_equal_their_text() {
+    let money =
+        Decimal128Array::from(vec![Some(-1205), None, Some(7)]).with_precision_and_scale(9, 2).unwrap();
+    let lists =
+        ListArray::from_iter_primitive::<Int8Type, _, _>([Some(vec![Some(1), Some(2)]), None, Some(vec![])]);
+    let many_names = Arc::new(StringArray::from(vec![Some("u"), Some("v"), None, Some("w"), Some("x")]));
+    let columns: [(&str, ArrayRef); 6] = [
+        ("money", Arc::new(money)),
+        ("list", Arc::new(lists)),
+        ("name", Arc::new(DictionaryArray::<Int8Type>::new(vec![Some(4), Some(2), None].into(), many_names))),
+        ("clock", Arc::new(Time32SecondArray::from(vec![Some(3660), Some(0), None]))),
+        ("small", Arc::new(UInt8Array::from(vec![None, Some(255), Some(1)]))),
+        ("y", Arc::new(StringArray::from(vec!["b", "a", "a"]))),
+    ];
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    // The first row comes last, so that some arrays have an offset.
+    let batches = vec![batch.slice(1, 2), batch.slice(0, 1)];
+    let source = Source::Arrow { name: "frame".into(), schema: batch.schema(), batches };
+    let csv =
+        "money,list,name,clock,small,y\n,,,00:00:00,255,a\n0.07,[],,,1,a\n-12.05,\"[1, 2]\",x,01:01:00,,b\n";
+    assert!(same(&tree_io::read(&source, &ReadOptions::default()).unwrap().dataset, &read(csv)));
 }
 
 #[test]

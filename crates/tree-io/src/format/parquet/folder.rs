@@ -71,6 +71,17 @@ pub(in crate::format) fn table<'a>(folder: &Path) -> Result<RawTable<'a>> {
     Ok(table)
 }
 
+/// Writers differ in the widths of numbers, offsets and keys, and in units of time.
+fn are_read_alike(one: &DataType, other: &DataType) -> bool {
+    match (one, other) {
+        (DataType::Dictionary(_, one), other) | (other, DataType::Dictionary(_, one)) => {
+            are_read_alike(one, other)
+        }
+        (DataType::Timestamp(..), DataType::Timestamp(..)) => true,
+        _ => (one.is_numeric() && other.is_numeric()) || (one.is_string() && other.is_string()),
+    }
+}
+
 fn split<T>(outcome: Result<T>) -> (Option<T>, Option<Error>) {
     outcome.map_or_else(|error| (None, Some(error)), |value| (Some(value), None))
 }
@@ -152,7 +163,7 @@ impl Part {
         }
     }
 
-    /// `batch` with the partition columns, and its own in the order of `schema`. Numbers keep their own type.
+    /// `batch` with the partition columns, and its own in the order of `schema`. Only a type that is read differently is cast.
     fn completed(&self, batch: &RecordBatch, schema: &Schema) -> Result<RecordBatch> {
         let column = |field: &Arc<Field>| {
             let array = match self.partitions.iter().find(|(name, _)| name == field.name()) {
@@ -162,7 +173,7 @@ impl Part {
                 None => Arc::clone(batch.column_by_name(field.name()).expect("the columns were checked")),
             };
             let (own, wanted) = (array.data_type(), field.data_type());
-            if own == wanted || (own.is_numeric() && wanted.is_numeric()) {
+            if own == wanted || are_read_alike(own, wanted) {
                 return Ok((field.name().clone(), array));
             }
             let strict = arrow_cast::CastOptions { safe: false, ..Default::default() };
