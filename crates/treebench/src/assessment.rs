@@ -2,6 +2,7 @@
 
 mod calibration;
 mod importance;
+mod shuffled;
 
 use std::collections::BTreeMap;
 

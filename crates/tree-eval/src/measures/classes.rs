@@ -62,6 +62,21 @@ impl<'a> TrueLabels<'a> {
         scores
     }
 
+    /// The Brier score alone. A class past the last column of `probabilities` has a probability of 0.
+    pub fn brier(&self, probabilities: ArrayView2<'_, f64>) -> f64 {
+        probabilities.outer_iter().enumerate().map(|(row, own)| self.brier_share(row, own)).sum::<f64>()
+            / self.total
+    }
+
+    /// What one row adds to the Brier score, before the division by the total weight.
+    fn brier_share(&self, row: usize, probabilities: ArrayView1<'_, f64>) -> f64 {
+        let label = self.labels[row] as usize;
+        let errors = probabilities.iter().enumerate().map(|(class, p)| p - f64::from(class == label));
+        let squares =
+            errors.map(|error| error * error).sum::<f64>() + f64::from(label >= probabilities.len());
+        self.weight(row) * squares / if self.support.len() == 2 { 2.0 } else { 1.0 }
+    }
+
     /// How many classes have no row.
     pub fn absent_classes(&self) -> usize {
         self.support.iter().filter(|&&weight| weight == 0.0).count()
@@ -149,8 +164,7 @@ impl<'a> Losses<'a> {
         for row in probabilities.outer_iter() {
             let (label, weight) =
                 (self.actual.labels[self.next_row] as usize, self.actual.weight(self.next_row));
-            let errors = row.iter().enumerate().map(|(class, p)| p - f64::from(class == label));
-            self.brier += weight * errors.map(|error| error * error).sum::<f64>();
+            self.brier += self.actual.brier_share(self.next_row, row);
             self.log_loss -= weight * libm::log(row[label].clamp(f64::EPSILON, 1.0 - f64::EPSILON));
             self.positives[label].push((row[label], weight));
             self.next_row += 1;
@@ -160,7 +174,7 @@ impl<'a> Losses<'a> {
     pub fn finish(self, scores: &mut Scores) -> Ranking<'a> {
         let (actual, is_binary) = (self.actual, self.positives.len() == 2);
         scores.set(Measure::LogLoss, self.log_loss / actual.total);
-        scores.set(Measure::Brier, self.brier / actual.total / if is_binary { 2.0 } else { 1.0 });
+        scores.set(Measure::Brier, self.brier / actual.total);
         let classes =
             self.positives.into_iter().enumerate().skip(usize::from(is_binary && actual.positive == Some(1)));
         let present = classes.filter(|(class, _)| actual.support[*class] > 0.0);

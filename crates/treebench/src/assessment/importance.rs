@@ -1,12 +1,12 @@
 //! Permutation importance: how much worse a model does once a column is shuffled.
 
-use ndarray::{ArrayView2, Axis};
 use serde::Serialize;
 use tree_core::data::Target;
-use tree_core::tree::NodeId;
 use tree_core::{Cancel, Dataset, Model, Result, Seed};
 use tree_eval::Measure;
 use tree_eval::measures::{TrueLabels, score_values};
+
+use super::shuffled::{Predictions, Shuffler};
 
 const SHUFFLES: usize = 5;
 /// A larger table is sampled.
@@ -31,27 +31,24 @@ pub fn by_permutation(model: &Model, test: &Dataset, cancel: &Cancel) -> Result<
     shuffle(&mut counted, &mut random);
     let test = test.select(&counted[..counted.len().min(MOST_ROWS)]);
     let measure = if model.schema().is_regression() { Measure::Rmse } else { Measure::Brier };
-    let loss = |rows: ArrayView2<'_, f64>| -> Result<f64> {
-        cancel.check()?;
-        let scores = match test.target() {
-            Target::Numbers(actual) => score_values(actual, &model.predict_values(rows)?, test.weights()),
-            Target::Classes(_) => {
-                TrueLabels::of(&test).score(&super::predict(model, rows, test.schema().classes.len())?)
-            }
-        };
-        Ok(scores.get(measure).unwrap_or(f64::NAN))
+    let loss = |predicted: Predictions| match test.target() {
+        Target::Numbers(actual) => {
+            let scores = score_values(actual, &predicted.column(0).to_vec(), test.weights());
+            scores.get(measure).unwrap_or(f64::NAN)
+        }
+        Target::Classes(_) => TrueLabels::of(&test).brier(predicted.view()),
     };
 
-    let (usual, mut rows, mut importances) = (loss(test.rows())?, test.rows().to_owned(), Vec::new());
+    let (mut shuffler, mut importances) = (Shuffler::new(model, test.rows()), Vec::new());
+    let usual = loss(shuffler.usual()?);
     let mut order: Vec<usize> = (0..test.n_rows()).collect();
-    for ((at, feature), is_read) in model.schema().features.iter().enumerate().zip(columns_read(model)) {
-        let mut rises = [0.0; SHUFFLES];
+    for (at, feature) in model.schema().features.iter().enumerate() {
+        let (mut rises, is_read) = ([0.0; SHUFFLES], shuffler.is_read(at));
         for rise in rises.iter_mut().filter(|_| is_read) {
+            cancel.check()?;
             shuffle(&mut order, &mut random);
-            rows.column_mut(at).assign(&test.rows().column(at).select(Axis(0), &order));
-            *rise = loss(rows.view())? - usual;
+            *rise = loss(shuffler.shuffled(at, &order)?) - usual;
         }
-        rows.column_mut(at).assign(&test.rows().column(at));
         let rises = ndarray::aview1(&rises);
         importances.push(Importance {
             column: feature.name.clone(),
@@ -61,17 +58,6 @@ pub fn by_permutation(model: &Model, test: &Dataset, cancel: &Cancel) -> Result<
     }
     importances.sort_by(|a, b| b.rise.total_cmp(&a.rise));
     Ok((measure, importances))
-}
-
-/// Whether any tree reads each of the model's columns.
-fn columns_read(model: &Model) -> Vec<bool> {
-    let mut is_read = vec![false; model.schema().features.len()];
-    for tree in model.trees() {
-        for feature in (0..tree.n_nodes() as NodeId).flat_map(|at| tree.rule(at).features()) {
-            is_read[model.encoder().map_or(feature, |encoder| encoder.source(feature))] = true;
-        }
-    }
-    is_read
 }
 
 fn shuffle(items: &mut [usize], random: &mut Seed) {
