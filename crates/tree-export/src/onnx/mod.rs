@@ -9,6 +9,7 @@ mod lower;
 mod proto;
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hasher};
 
 use prost::Message;
 use tree_core::data::ClassId;
@@ -95,10 +96,11 @@ fn file(model: &Model, graph: Graph) -> Result<Vec<u8>> {
     Ok(file.encode_to_vec())
 }
 
-/// The distinct answers of all trees. A forest's leaves are mostly pure, so there are few.
+/// The distinct answers of all trees. Without shrinkage most leaves are pure, so there are few.
 #[derive(Default)]
 struct Answers {
-    numbers: HashMap<(ClassId, Vec<(usize, u64)>), usize>,
+    /// The first answer of each class and hash, which spares a second copy of the values.
+    numbers: HashMap<(ClassId, u64), usize>,
     classes: Vec<i64>,
     values: Vec<f64>,
 }
@@ -107,15 +109,17 @@ impl Answers {
     fn number(&mut self, model: &Model, tree: &dyn AnyTree, at: NodeId) -> Result<usize> {
         let class = if is_boosted(model) { 0 } else { model.class_at(tree, at) };
         let values = answer::values(model, tree, at);
-        let sparse = values.iter().map(|p| p.to_bits()).enumerate().filter(|&(_, bits)| bits != 0);
-        let number = *self.numbers.entry((class, sparse.collect())).or_insert(self.classes.len());
-        if number == self.classes.len() {
-            self.classes.push(class.into());
-            self.values.extend(values);
-            ANSWERS.check(self.classes.len())?;
-            BYTES.check(size_of_val(&self.values[..]))?;
+        let (mut hasher, next) = (DefaultHasher::new(), self.classes.len());
+        values.iter().for_each(|value| hasher.write_u64(value.to_bits()));
+        let first = *self.numbers.entry((class, hasher.finish())).or_insert(next);
+        if self.values[first * values.len()..].starts_with(&values) {
+            return Ok(first);
         }
-        Ok(number)
+        self.classes.push(class.into());
+        self.values.extend(values);
+        ANSWERS.check(self.classes.len())?;
+        BYTES.check(size_of_val(&self.values[..]))?;
+        Ok(next)
     }
 }
 

@@ -6,8 +6,11 @@
 mod case;
 mod syntax;
 
+use std::cell::OnceCell;
+
 use tree_core::limits::Limit;
 use tree_core::model::{Link, OperatingPoint};
+use tree_core::tree::NodeId;
 use tree_core::{Model, Result};
 
 use self::case::Case;
@@ -45,16 +48,16 @@ pub fn to_sql(model: &Model, options: &SqlOptions) -> Result<String> {
     let classes = &model.schema().classes;
     CLASSES.check(classes.len())?;
     let labels: Vec<String> = classes.iter().map(|class| string(class)).collect::<Result<_>>()?;
-    let cases: Vec<Case> =
-        model.trees().iter().map(|tree| Case::new(model, &**tree)).collect::<Result<_>>()?;
+
     let mut query = Query {
         source: format!("{} AS t", identifier(&options.table)?),
         kept: options.keep.iter().map(|name| column(name)).collect::<Result<_>>()?,
     };
 
-    let mut outputs = scores(model, &cases)?;
-    if let ([case], false, false) = (&cases[..], classes.is_empty(), is_boosted(model)) {
-        outputs.insert(0, case.write(&|at| labels[model.class_at(&*model.trees()[0], at) as usize].clone()));
+    let mut outputs = scores(model)?;
+    if let ([tree], false, false) = (model.trees(), classes.is_empty(), is_boosted(model)) {
+        let label = |at| labels[model.class_at(&**tree, at) as usize].clone();
+        outputs.insert(0, Case::new(model, &**tree)?.write(&label));
     } else if !classes.is_empty() {
         outputs = query.probabilities(outputs, model.combination().link);
         outputs.insert(0, decision(model.operating_point(), &outputs, &labels));
@@ -65,24 +68,30 @@ pub fn to_sql(model: &Model, options: &SqlOptions) -> Result<String> {
 }
 
 /// The mean or the sum of the trees, for each score.
-fn scores(model: &Model, cases: &[Case]) -> Result<Vec<String>> {
-    let (base, mut bytes) = (&model.combination().base, 0);
-    let mut term = |member: usize, output: usize| {
-        let value = |at| number(answer::values(model, &*model.trees()[member], at)[output]);
-        let term = format!("CAST({} AS DOUBLE PRECISION)", cases[member].write(&value));
-        bytes += term.len();
-        BYTES.check(bytes).map(|()| term)
-    };
-    let score = |score: usize| {
-        if is_boosted(model) {
-            let start = format!("CAST({} AS DOUBLE PRECISION)", number(base[score]));
-            let terms = (score..cases.len()).step_by(base.len()).map(|member| term(member, 0));
-            return Ok(chain([Ok(start)].into_iter().chain(terms).collect::<Result<_>>()?, "\n  + "));
+fn scores(model: &Model) -> Result<Vec<String>> {
+    let (combination, n_trees, mut bytes) = (model.combination(), model.trees().len(), 0);
+    let double = |value: String| format!("CAST({value} AS DOUBLE PRECISION)");
+    let start =
+        |score: usize| combination.base.get(score).map(|&base| double(number(base))).into_iter().collect();
+    let mut terms: Vec<Vec<String>> =
+        (0..combination.n_scores(model.schema().n_outputs())).map(start).collect();
+    for (member, tree) in model.trees().iter().enumerate() {
+        let case = Case::new(model, &**tree)?;
+        let values = vec![OnceCell::new(); tree.n_nodes()];
+        let values = |at: NodeId| values[at as usize].get_or_init(|| answer::values(model, &**tree, at));
+        let own =
+            if is_boosted(model) { &mut terms[member % combination.base.len()..][..1] } else { &mut terms };
+        for (output, terms) in own.iter_mut().enumerate() {
+            let term = double(case.write(&|at| number(values(at)[output])));
+            bytes += term.len();
+            BYTES.check(bytes)?;
+            terms.push(term);
         }
-        let sum = chain((0..cases.len()).map(|member| term(member, score)).collect::<Result<_>>()?, "\n  + ");
-        Ok(if cases.len() == 1 { sum } else { format!("{sum} / {}", cases.len()) })
-    };
-    (0..model.combination().n_scores(model.schema().n_outputs())).map(score).collect()
+    }
+    let sums = terms.into_iter().map(|terms| chain(terms, "\n  + "));
+    Ok(sums
+        .map(|sum| if is_boosted(model) || n_trees == 1 { sum } else { format!("{sum} / {n_trees}") })
+        .collect())
 }
 
 /// What the next `SELECT` reads.
