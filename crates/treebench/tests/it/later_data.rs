@@ -50,6 +50,21 @@ fn early_stopping_and_pruning_validate_on_the_latest_rows() {
 }
 
 #[test]
+fn a_forest_chooses_its_shrinkage_on_the_latest_rows() {
+    let (folder, _) = turning_table("classification");
+    let spread = |options: &str| {
+        let call = format!("fit rows.csv --learner forest:trees=30,max_depth=1 --out m {options}");
+        folder.ok(&call.split(' ').collect::<Vec<_>>());
+        let printed = folder.ok(&["predict", "m", "rows.csv", "--proba"]).stdout;
+        let shares =
+            printed.lines().skip(1).map(|line| line.rsplit(',').next().unwrap().parse::<f64>().unwrap());
+        shares.map(|share| (share - 0.5).abs()).sum::<f64>() / 400.0
+    };
+    let [at_random, by_time] = ["--ignore day", "--time day"].map(spread);
+    assert!(1.5 * by_time < at_random, "{by_time} against {at_random}");
+}
+
+#[test]
 fn times_reach_the_fits_inside_tuning_and_the_teacher() {
     let (_folder, entry) = turning_table("classification");
     let data = treebench::load(&entry.source, &entry.read).unwrap().dataset;
