@@ -66,6 +66,8 @@ pub struct Table<'py> {
     classes: Vec<String>,
     labels: Labels<'py>,
     weights: Option<PyReadonlyArray1<'py, f64>>,
+    groups: Option<PyReadonlyArray1<'py, u32>>,
+    times: Option<PyReadonlyArray1<'py, f64>>,
 }
 
 #[derive(FromPyObject)]
@@ -75,12 +77,15 @@ enum Labels<'py> {
 }
 
 /// A [`Table`] that other threads can read, with its classes in treebench's order.
+#[derive(Clone)]
 pub struct Labelled<'a> {
     schema: Schema,
     rows: Rows<'a>,
     pub columns: &'a Columns,
     labels: Target,
     weights: Option<Vec<f64>>,
+    groups: Option<Vec<u32>>,
+    times: Option<Vec<f64>>,
 }
 
 impl Table<'_> {
@@ -100,6 +105,8 @@ impl Table<'_> {
                 Labels::Numbers(numbers) => Target::Numbers(numbers.as_array().to_vec()),
             },
             weights: self.weights.as_ref().map(|weights| weights.as_array().to_vec()),
+            groups: self.groups.as_ref().map(|groups| groups.as_array().to_vec()),
+            times: self.times.as_ref().map(|times| times.as_array().to_vec()),
         }
     }
 }
@@ -111,11 +118,17 @@ impl Labelled<'_> {
     }
 
     pub fn train_set(&self, learner: &dyn Learner) -> Result<TrainSet> {
+        // Only a `Dataset`, which copies the cells, takes groups and times.
+        if self.groups.is_some() || self.times.is_some() {
+            return learner.prepare(&self.clone().dataset()?);
+        }
         with_rows!(self.rows, rows => learner.prepare_rows(self.schema.clone(), rows, self.labels.clone(), self.weights.clone()))
     }
 
     pub fn dataset(self) -> Result<Dataset> {
         let rows = with_rows!(self.rows, rows => rows.mapv(f64::from));
-        Dataset::with_target(self.schema, rows, self.labels, self.weights)
+        let data = Dataset::with_target(self.schema, rows, self.labels, self.weights)?;
+        let data = self.groups.into_iter().try_fold(data, Dataset::with_groups)?;
+        self.times.into_iter().try_fold(data, Dataset::with_times)
     }
 }

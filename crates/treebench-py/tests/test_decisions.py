@@ -16,7 +16,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.datasets import make_classification
 from sklearn.dummy import DummyClassifier
 from sklearn.inspection import permutation_importance
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, TimeSeriesSplit, cross_val_score
 
 import treebench
 
@@ -61,6 +61,42 @@ def test_the_tuned_score_is_that_of_cross_val_score() -> None:
     folds = StratifiedKFold(shuffle=True, random_state=42)
     scores = cross_val_score(clone(model).set_params(**model.best_params_), X, Y, scoring=scorer, cv=folds)
     assert model.best_score_ == pytest.approx(scores.mean())
+
+
+def test_tuning_follows_groups_and_times() -> None:
+    rows, tree = np.arange(len(Y)), treebench.CartClassifier(preset="published", shrink=0)
+    by_group = StratifiedGroupKFold(shuffle=True, random_state=42).split(X, Y, rows // 7)
+    days = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(rows, "D")
+    for related, folds in ({"groups": rows // 7}, by_group), ({"times": days}, TimeSeriesSplit()):
+        model = clone(tree).tune(X, Y, **related)
+        scores = cross_val_score(clone(tree).set_params(**model.best_params_), X, Y, cv=folds)
+        assert model.best_score_ == pytest.approx(scores.mean())
+
+
+def test_fit_validates_on_the_latest_rows_or_on_whole_groups() -> None:
+    def leaves(x: Any, y: Any, **related: Any) -> int:
+        return treebench.CartRegressor().fit(x, y, **related).get_n_leaves()
+
+    rows = np.arange(len(Y))
+    turning = np.where(rows < 900, X[:, 0], -X[:, 0])
+    assert 3 * leaves(X, turning, times=rows) < leaves(X, turning)
+    # Each group has its own place and its own target, so there is nothing to learn about a new one.
+    near, noise = X[rows // 20] + X / 1000, X[-1 - rows // 20, 0]
+    assert 3 * leaves(near, noise, groups=[f"g{row // 20}" for row in rows]) < leaves(near, noise)
+
+
+@pytest.mark.parametrize(
+    ("related", "message"),
+    [
+        ({"groups": Y, "times": Y}, "not both"),
+        ({"groups": [1, None]}, "no value for row 1"),
+        ({"groups": [1, 2]}, "group"),
+        ({"times": ["early"] * len(Y)}, "give numbers or dates"),
+    ],
+)
+def test_wrong_groups_and_times_are_refused(related: dict[str, Any], message: str) -> None:
+    with pytest.raises(ValueError, match=message):
+        treebench.CartClassifier().fit(X, Y, **related)
 
 
 def test_costs_price_any_model_and_any_estimator() -> None:

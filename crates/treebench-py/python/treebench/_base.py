@@ -19,7 +19,7 @@ from ._cells import FLOATS, Cells, Rows, as_rows, read_for, read_for_training, w
 from ._frames import Naming, is_frame, labels_of_columns, names_of, naming_of
 from ._names import LABEL_TYPE, labels_of, spell
 from ._native import Columns, Learner, Model, tune
-from ._table import FilePath, Table
+from ._table import FilePath, Table, with_related_rows
 
 # The default of an argument for which None means "no limit", and the presets differ.
 ByPreset: TypeAlias = Literal["preset"]
@@ -92,19 +92,34 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             about = inspect.cleandoc(cls.__doc__ or cls.__bases__[0].__doc__ or "")
             cls.__doc__ = about + _PARAMETERS + _settings.reference(name, cls)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on an array or a frame. NaN and None are missing values, and columns of text are categories."""
-        return self._fit(X, y, sample_weight)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> Self:
+        """Fit on an array or a frame. NaN and None are missing values, and columns of text are categories.
+
+        Pruning and early stopping hold rows out. With `groups` they keep each group on one side, and with
+        `times`, which are numbers or dates, they hold out the latest rows. Each has one value per row.
+        """
+        return self._fit(X, y, sample_weight, related=(groups, times))
 
     def tune(
-        self, X: Any, y: Any, sample_weight: Any = None, *, measure: str | None = None, positive: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        measure: str | None = None,
+        positive: Any = None,
+        groups: Any = None,
+        times: Any = None,
     ) -> Self:
         """Like `fit`, but first chooses the arguments that were left out, by 5-fold cross-validation.
 
         They are in `best_params_` afterwards, and their mean score is `best_score_`. `measure` is accuracy
         or R² unless it names another, and `positive` is the class that precision and recall are about.
+        The folds respect `groups` or `times`.
         """
-        return self._fit(X, y, sample_weight, tuned_by=(measure, positive))
+        return self._fit(X, y, sample_weight, tuned_by=(measure, positive), related=(groups, times))
 
     def evaluate(
         self, X: Any, y: Any, sample_weight: Any = None, *, positive: Any = None, costs: Any = None
@@ -264,10 +279,12 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         weights: Any,
         declared: Any = None,
         tuned_by: tuple[str | None, Any] | None = None,
+        related: tuple[Any, Any] = (None, None),
     ) -> Self:
         rows, keep = as_rows(X), [self.keep] if isinstance(self.keep, str) else list(self.keep or ())
         cells, columns = read_for_training(rows, keep, self.n_jobs)
         table, classes = self._table(cells, columns, y, weights, declared, is_first=True)
+        table = with_related_rows(table, *related)
         settings, chosen = self._texts(classes), None
         if tuned_by is not None:
             measure, positive = tuned_by

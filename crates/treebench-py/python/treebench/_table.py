@@ -24,6 +24,8 @@ class Table(NamedTuple):
     classes: list[str]
     labels: NDArray[np.uint32] | NDArray[np.float64]
     weights: NDArray[np.float64] | None
+    groups: NDArray[np.uint32] | None = None
+    times: NDArray[np.float64] | None = None
 
 
 def labelled(
@@ -50,6 +52,28 @@ def with_numbers(cells: Cells, columns: Columns, y: Any, weights: Any) -> Table:
     return Table(
         cells, columns, target, [], np.require(numbers, requirements="A"), _weights(weights, len(cells))
     )
+
+
+def with_related_rows(table: Table, groups: Any, times: Any) -> Table:
+    """`table` with a group or a time for each row, if either is given."""
+    if groups is not None and times is not None:
+        raise ValueError("rows can be kept together by group or by time; give groups or times, not both")
+    if groups is not None:
+        return table._replace(groups=_codes(pd.Series(groups), "groups", sort=False).astype(np.uint32))
+    if times is not None:
+        times = pd.Series(times).infer_objects()
+        if times.dtype.kind not in "iufMm":
+            raise ValueError(f"times holds {times.dtype}; give numbers or dates, as from pandas.to_datetime")
+        # Only their order matters.
+        return table._replace(times=_codes(times, "times", sort=True).astype(np.float64))
+    return table
+
+
+def _codes(values: "pd.Series[Any]", name: str, sort: bool) -> NDArray[np.intp]:
+    codes, _ = pd.factorize(values, sort=sort)
+    if (codes < 0).any():
+        raise ValueError(f"{name} has no value for row {np.argmin(codes)}; give every row one")
+    return codes
 
 
 def _name(y: Any, columns: Columns) -> str | None:
