@@ -101,7 +101,7 @@ pub fn on_estimates(model: &Model, tree: &dyn AnyTree) -> Option<String> {
     if tree.answers().is_taught() {
         let own = if model.schema().is_regression() { "values" } else { "probabilities" };
         return Some(format!(
-            "Rows are real training rows, but the {own} are a teacher's, averaged over made rows too."
+            "Rows are real training rows, but the {own} are a teacher's, averaged over synthetic rows too."
         ));
     }
     let shrink = tree.answers().shrink();

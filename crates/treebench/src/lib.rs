@@ -1,4 +1,4 @@
-//! Four unusual tree classifiers on one core, compared fairly.
+//! Decision trees, boosting and small readable trees, compared fairly.
 //!
 //! This crate lists the learners and gathers the other crates. To use one learner alone, depend on its own crate.
 

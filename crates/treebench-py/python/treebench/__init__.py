@@ -1,4 +1,4 @@
-"""Four unusual tree learners as scikit-learn estimators, and a fair comparison of any learners."""
+"""Decision trees and boosting as scikit-learn estimators, and a fair comparison of any learners."""
 
 from ._base import Explanation
 from ._cells import DataWarning, UnseenCategoryWarning

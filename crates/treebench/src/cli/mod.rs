@@ -23,7 +23,7 @@ mod update;
 
 use clap::{Parser, Subcommand};
 
-/// Four unusual tree classifiers on one core, compared fairly
+/// Decision trees, boosting and small readable trees, compared fairly
 #[derive(Parser)]
 #[command(name = "treebench", version, after_help = EXAMPLES)]
 pub struct Cli {
