@@ -195,8 +195,12 @@ impl GainSearch {
 
     /// On any column.
     pub fn on_node(self, node: &Node<'_>, scratch: &mut Scratch) -> Option<Candidate> {
-        let offer = |feature, floor, scratch: &mut Scratch| self.on_feature(node, feature, floor, scratch);
         let rows = &node.rows;
+        let offer = |feature, floor: f64, scratch: &mut Scratch| match rows.shortlist {
+            Some(shortlist) if !shortlist.contains(feature) => Offer::Beaten,
+            Some(shortlist) => self.on_feature(node, feature, floor.max(shortlist.floor), scratch),
+            None => self.on_feature(node, feature, floor, scratch),
+        };
         match &node.response {
             NodeResponse::Classes(classes)
                 if rows.context.few_values.serves(rows.rows.len(), rows.weight()) =>

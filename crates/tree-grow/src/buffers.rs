@@ -4,7 +4,7 @@ mod cuts;
 mod runs;
 pub(crate) mod sort;
 
-use crate::Candidate;
+use crate::{Candidate, LANES};
 pub use cuts::Cuts;
 pub use runs::Runs;
 
@@ -27,15 +27,18 @@ pub struct Scratch {
     pub(crate) leaders: Vec<(usize, Candidate)>,
 }
 
-/// What is known of each of 16 cuts, in each of 16 columns.
+/// The most cuts of a column with few values. Each takes a vector register.
+pub(crate) const MOST_CUTS: usize = 16;
+
+/// What is known of each cut, in each of a block's columns.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct BlockSums {
     /// The weight on the left, and each side's sum of squared class counts.
-    pub sides: [[[i32; 16]; 3]; 16],
+    pub sides: [[[i32; LANES]; 3]; MOST_CUTS],
     /// They rise with the gain, and are 0 where a cut is not allowed.
-    pub scores: [[f32; 16]; 16],
-    pub best_scores: [f32; 16],
+    pub scores: [[f32; LANES]; MOST_CUTS],
+    pub best_scores: [f32; LANES],
 }
 
 /// Each row's weight and excess in 32 bits.

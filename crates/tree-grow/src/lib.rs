@@ -8,12 +8,13 @@
 //! Weights and sums are in [fixed point](tree_core::data::Sample::weights), so they are exact, and neither threads nor
 //! row order can change a tree.
 //!
-//! Each module uses only those before it: `split`, `buffers`, `node`, `search`, `engine`, `binary`, `teacher`.
+//! Each module uses only those before it: `split`, `buffers`, `blocks`, `node`, `search`, `engine`, `binary`, `teacher`.
 //! `newton` stands apart: it grows CART's boosted trees, on bins.
 
 #![forbid(unsafe_code)]
 
 mod binary;
+mod blocks;
 mod buffers;
 mod engine;
 mod newton;
@@ -28,3 +29,6 @@ pub use engine::{Splitter, grow};
 pub use node::{Node, NodeClasses, NodeResponse, NodeRows, NodeSums};
 pub use split::{Candidate, MissingSide, Offer, RowOrder, Split, TIE};
 pub use teacher::teacher_trees;
+
+/// The lanes of a vector. A processor with narrower registers takes it in parts.
+const LANES: usize = 16;

@@ -3,7 +3,6 @@
 //! A node's rows are a mask of bits, so dividing them is one comparison per 64 rows. Only the smaller child's
 //! histograms are built, and the larger one's follow by subtraction.
 
-mod blocks;
 mod gain;
 mod grower;
 mod masks;

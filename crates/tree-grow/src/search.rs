@@ -11,5 +11,6 @@ mod pairs;
 mod runs;
 mod scan;
 mod screen;
+mod shortlist;
 mod subset;
 mod walk;

@@ -45,22 +45,38 @@ fn scatter_by_digit(from: &[u64], to: &mut [u64], starts: &mut [u32], shift: u32
     }
 }
 
-/// Sorts `items` stably by their `keys`, which are below `n_keys`, and leaves the end of each key's run in `ends`.
-pub fn group_by_key(
-    items: &mut [u32],
+/// Writes `items` to `buffer`, sorted stably by their `keys`, which are below `n_keys`. The end of each key's run is left
+/// in `ends`.
+#[inline]
+pub fn group_by_key<'b, T: Copy + Default>(
+    items: impl Iterator<Item = T>,
     keys: &[u32],
     n_keys: usize,
-    spare: &mut Vec<u32>,
+    buffer: &'b mut Vec<T>,
     ends: &mut Vec<usize>,
-) {
+) -> &'b [T] {
     ends.clear();
     ends.resize(n_keys, 0);
     keys.iter().for_each(|&key| ends[key as usize] += 1);
+    group_by_counted_key(items, keys, buffer, ends)
+}
+
+/// The same where `ends` already holds the number of items of each key.
+#[inline]
+pub fn group_by_counted_key<'b, T: Copy + Default>(
+    items: impl Iterator<Item = T>,
+    keys: &[u32],
+    buffer: &'b mut Vec<T>,
+    ends: &mut [usize],
+) -> &'b [T] {
     ends.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
-    spare.resize(spare.len().max(items.len()), 0);
-    for (&item, &key) in items.iter().zip(keys) {
-        spare[ends[key as usize]] = item;
+    if buffer.len() < keys.len() {
+        buffer.resize(keys.len(), T::default());
+    }
+    let buffer = &mut buffer[..keys.len()];
+    for (item, &key) in items.zip(keys) {
+        buffer[ends[key as usize]] = item;
         ends[key as usize] += 1;
     }
-    items.copy_from_slice(&spare[..items.len()]);
+    buffer
 }

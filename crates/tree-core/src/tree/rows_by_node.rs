@@ -26,7 +26,14 @@ impl RowsByNode {
             let range = ranges[at].clone();
             let Some(test) = splits.test(at as NodeId).filter(|_| !range.is_empty()) else { continue };
             find_branches(&test, columns, &rows[range.clone()], &mut branches);
-            group_by_key(&mut rows[range.clone()], &branches, test.n_branches() + 1, &mut spare, &mut ends);
+            let own = &mut rows[range.clone()];
+            own.copy_from_slice(group_by_key(
+                own.iter().copied(),
+                &branches,
+                test.n_branches() + 1,
+                &mut spare,
+                &mut ends,
+            ));
             let mut start = range.start;
             for (node, end) in splits.children(at as NodeId).chain([at as NodeId]).zip(&ends) {
                 ranges[node as usize] = start..range.start + end;
@@ -39,9 +46,12 @@ impl RowsByNode {
     /// Groups `rows`, whose nodes are known: `node_of_row` has one for every row of the columns.
     pub fn group(n_nodes: usize, rows: &[u32], node_of_row: &[NodeId]) -> Self {
         let nodes: Vec<NodeId> = rows.iter().map(|&row| node_of_row[row as usize]).collect();
-        let (mut rows, mut ends, mut start) = (rows.to_vec(), Vec::new(), 0);
-        group_by_key(&mut rows, &nodes, n_nodes, &mut Vec::new(), &mut ends);
-        Self { rows, ranges: ends.into_iter().map(|end| std::mem::replace(&mut start, end)..end).collect() }
+        let (mut grouped, mut ends, mut start) = (Vec::new(), Vec::new(), 0);
+        group_by_key(rows.iter().copied(), &nodes, n_nodes, &mut grouped, &mut ends);
+        Self {
+            rows: grouped,
+            ranges: ends.into_iter().map(|end| std::mem::replace(&mut start, end)..end).collect(),
+        }
     }
 
     /// The rows that stop at one node.

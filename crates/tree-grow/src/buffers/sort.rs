@@ -4,8 +4,8 @@ use fearless_simd::{i32x16, prelude::*, u32x16};
 use tree_core::internal::radix::RadixSorter;
 
 use super::slots;
+use crate::LANES;
 
-const LANES: usize = 16;
 const POSITION_BITS: u32 = 6;
 /// Up to here, comparing all pairs in vector registers beats a radix sort.
 pub(crate) const MOST_COMPARED: usize = 1 << POSITION_BITS;

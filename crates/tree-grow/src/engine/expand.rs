@@ -12,7 +12,8 @@ use super::division::Division;
 use super::partition::Partition;
 use super::subtree::Subtree;
 use crate::Scratch;
-use crate::node::{Context, Frame, Gathered, Node, NodeRows, OrderDealer, Orders};
+use crate::blocks::Sums;
+use crate::node::{Context, Frame, Gathered, Node, NodeRows, OrderDealer, Orders, Shortlist};
 
 /// A smaller node is split in about the time that it takes to read the clock for a deadline.
 const ROWS_PER_CHECK: usize = 8;
@@ -25,8 +26,14 @@ pub(super) struct Pending<'a, P> {
     pub depth: usize,
     seed: Seed,
     path: P,
-    /// Empty unless they came from the parent's.
+    aids: Aids,
+}
+
+/// What makes a node's search quick. Each is empty unless it came from the parent's, or the node has made it.
+#[derive(Default)]
+struct Aids {
     histograms: Vec<i64>,
+    coarse_sums: Vec<Sums>,
     orders: Orders,
 }
 
@@ -39,8 +46,7 @@ impl<'a, P: Default> Pending<'a, P> {
             depth: 0,
             seed: sample.seed(),
             path: P::default(),
-            histograms: Vec::new(),
-            orders: Orders::default(),
+            aids: Aids::default(),
         }
     }
 }
@@ -78,7 +84,7 @@ impl<'a, S: Splitter> Expander<'a, S> {
             || context.limits.pruning.is_some_and(|pruning| pruning.is_sure_to_close(stats))
             || !counts.is_empty() && self.splitter.stop(counts);
         if is_leaf {
-            buffers.dealer.take_back(&mut node.orders);
+            buffers.dealer.take_back(&mut node.aids.orders);
         }
         (at, !is_leaf)
     }
@@ -107,13 +113,12 @@ impl<'a, S: Splitter> Expander<'a, S> {
     ) -> Result<Option<Division>> {
         self.prepare(node, rows, buffers, scratch)?;
         let Some(division) = self.choose_division(node, rows, buffers, scratch) else {
-            buffers.dealer.take_back(&mut node.orders);
+            buffers.dealer.take_back(&mut node.aids.orders);
             return Ok(None);
         };
         buffers.partition.arrange(rows, &division, self.splitter.row_order());
 
-        let (histograms, orders) = self.hand_down(node, rows, buffers);
-        let (mut histograms, mut orders) = (histograms.into_iter(), orders.into_iter());
+        let mut aids = self.hand_down(node, rows, buffers).into_iter();
         let mut start = node.rows.start;
         children.extend(buffers.partition.ends.iter().enumerate().map(|(branch, end)| Pending {
             frame: Arc::clone(&node.frame),
@@ -121,13 +126,12 @@ impl<'a, S: Splitter> Expander<'a, S> {
             depth: node.depth + 1,
             seed: node.seed.child(branch),
             path: node.path.clone(),
-            histograms: histograms.next().unwrap_or_default(),
-            orders: orders.next().unwrap_or_default(),
+            aids: aids.next().unwrap_or_default(),
         }));
         Ok(Some(division))
     }
 
-    /// Gives a node what makes its search quick: a compact frame, and histograms or orders.
+    /// Gives a node a compact frame, and the aids that suit its size.
     fn prepare(
         &self,
         node: &mut Pending<'a, S::Path>,
@@ -135,55 +139,80 @@ impl<'a, S: Splitter> Expander<'a, S> {
         buffers: &mut WorkerBuffers,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let Context { sample, limits, layout, ordering, few_values, .. } = self.context;
-        if rows.len() >= ROWS_PER_CHECK || node.depth == 0 {
+        let Context { sample, limits, layout, coarse, ordering, few_values, .. } = self.context;
+        let Pending { frame, depth, seed, aids, .. } = node;
+        if rows.len() >= ROWS_PER_CHECK || *depth == 0 {
             sample.cancel().check()?;
         }
-        if !node.orders.all().is_empty() || few_values.serves(rows.len(), buffers.gathered.weight) {
-            node.histograms = Vec::new();
+        if !aids.orders.all().is_empty() || few_values.serves(rows.len(), buffers.gathered.weight) {
+            (aids.histograms, aids.coarse_sums) = Default::default();
             return Ok(());
         }
-        // A copy, or a sort, pays only if several levels will read it.
-        let has_levels = node.depth + 2 < limits.max_depth;
-        if has_levels && node.frame.is_too_sparse_for(rows.len(), limits.features_per_split) {
-            node.frame =
-                Arc::new(node.frame.compact(rows, self.records_rows || !few_values.blocks.is_empty()));
+        if let (Some(coarse), 0) = (coarse, *depth) {
+            aids.coarse_sums = coarse.sum(sample, frame, rows);
         }
-        if has_levels && rows.len() <= ordering.most_rows {
-            node.histograms = Vec::new();
-            let rows = NodeRows::new(self.context, &node.frame, rows, &buffers.gathered, node.seed, &[]);
-            node.orders = buffers.dealer.sort(&rows, scratch);
-        } else if node.histograms.is_empty() {
-            node.histograms = layout.build(&node.frame, rows);
+        let n_unread =
+            coarse.as_ref().filter(|_| !aids.coarse_sums.is_empty()).map_or(0, |coarse| coarse.n_columns);
+        // A copy, or a sort, pays only if several levels will read it.
+        let has_levels = *depth + 2 < limits.max_depth;
+        if has_levels && frame.is_too_sparse_for(rows.len(), limits.features_per_split - n_unread) {
+            let keeps_sources = self.records_rows || !few_values.blocks.is_empty() || n_unread > 0;
+            *frame = Arc::new(frame.compact(rows, keeps_sources));
+        }
+        if has_levels && n_unread == 0 && rows.len() <= ordering.most_rows {
+            aids.histograms = Vec::new();
+            aids.orders = buffers
+                .dealer
+                .sort(&NodeRows::new(self.context, frame, rows, &buffers.gathered, *seed, &[]), scratch);
+        } else if aids.histograms.is_empty() {
+            aids.histograms = layout.build(frame, rows);
         }
         Ok(())
     }
 
-    /// The histograms and the orders of a split node's two children, where those may be split in turn.
+    /// The aids of a split node's two children, where those may be split in turn.
     fn hand_down(
         &self,
         node: &mut Pending<'a, S::Path>,
         rows: &[u32],
         buffers: &mut WorkerBuffers,
-    ) -> ([Vec<i64>; 2], [Orders; 2]) {
-        let (Context { limits, layout, ordering, .. }, WorkerBuffers { partition, dealer, .. }) =
-            (self.context, buffers);
-        let (mut histograms, mut orders) = Default::default();
+    ) -> [Aids; 2] {
+        let (
+            Context { sample, limits, layout, coarse, ordering, .. },
+            WorkerBuffers { partition, dealer, .. },
+        ) = (self.context, buffers);
+        let (own, [mut first, mut second]) = (&mut node.aids, <[Aids; 2]>::default());
         if let [middle, end] = partition.ends[..]
             && node.depth + 1 < limits.max_depth
             && end == rows.len()
             && end > 2
         {
-            if node.orders.all().is_empty() {
-                histograms =
-                    layout.of_children(take(&mut node.histograms), &node.frame, rows.split_at(middle).into());
-            } else {
-                orders =
-                    dealer.deal(take(&mut node.orders), partition.branches(end), ordering.features.len());
+            let children = rows.split_at(middle).into();
+            if !own.histograms.is_empty() {
+                [first.histograms, second.histograms] =
+                    layout.of_children(take(&mut own.histograms), &node.frame, children);
+            }
+            if let Some(coarse) = coarse.as_ref().filter(|_| !own.coarse_sums.is_empty()) {
+                [first.coarse_sums, second.coarse_sums] =
+                    coarse.of_children(take(&mut own.coarse_sums), (sample, &node.frame), children);
+            }
+            if !own.orders.all().is_empty() {
+                [first.orders, second.orders] =
+                    dealer.deal(take(&mut own.orders), partition.branches(end), ordering.features.len());
             }
         }
-        dealer.take_back(&mut node.orders);
-        (histograms, orders)
+        dealer.take_back(&mut own.orders);
+        [first, second]
+    }
+
+    /// If it rules out few columns, as in noise, the sums are dropped, so that the children do without.
+    fn shortlist(&self, node: &Node<'_>, sums: &mut Vec<Sums>) -> Option<Shortlist> {
+        let coarse = self.context.coarse.as_ref().filter(|_| !sums.is_empty())?;
+        let shortlist = Shortlist::new(node, coarse, sums);
+        if 2 * shortlist.n_ruled_out() < coarse.n_columns {
+            *sums = Vec::new();
+        }
+        Some(shortlist)
     }
 
     /// Asks the splitter, and leaves each row's branch in the partition.
@@ -194,11 +223,13 @@ impl<'a, S: Splitter> Expander<'a, S> {
         WorkerBuffers { gathered, partition, .. }: &mut WorkerBuffers,
         scratch: &mut Scratch,
     ) -> Option<Division> {
-        let Pending { frame, seed, path, histograms, orders, .. } = pending;
+        let Pending { frame, seed, path, aids: Aids { histograms, coarse_sums, orders }, .. } = pending;
         gathered.prepare_search();
         let mut rows = NodeRows::new(self.context, frame, rows, gathered, *seed, histograms);
         rows.orders = orders.all();
         let mut node = Node::new(rows, gathered);
+        let shortlist = self.shortlist(&node, coarse_sums);
+        node.rows.shortlist = shortlist.as_ref();
         // Rules see only weights. Where rows are counted otherwise, a branch with too few raises the least weight.
         let first_path = node.rows.sizes.map(|_| path.clone());
         loop {

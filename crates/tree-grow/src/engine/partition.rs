@@ -7,8 +7,7 @@ use tree_core::tree::{Condition, Test};
 
 use super::division::Division;
 use crate::buffers::slots;
-use crate::node::LANES;
-use crate::{MissingSide, NodeRows, RowOrder, Scratch, Split};
+use crate::{LANES, MissingSide, NodeRows, RowOrder, Scratch, Split};
 
 /// Each row's branch, and then where each child's rows end.
 #[derive(Default)]
@@ -101,7 +100,14 @@ impl Partition {
         let branches = &self.branches[..rows.len()];
         if division.is_multiway() {
             // The rows that have no branch come last.
-            group_by_key(rows, branches, division.n_branches() + 1, &mut self.spare, &mut self.ends);
+            let n_keys = division.n_branches() + 1;
+            rows.copy_from_slice(group_by_key(
+                rows.iter().copied(),
+                branches,
+                n_keys,
+                &mut self.spare,
+                &mut self.ends,
+            ));
             self.ends.pop();
             return;
         }

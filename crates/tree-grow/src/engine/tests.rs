@@ -9,7 +9,7 @@ use tree_core::tree::{Condition, Count, NodeId, Router, Stats, Test, UnprunedTre
 use tree_core::{Criterion, Dataset, Feature, Preset, Schema, Seed};
 
 use super::grow_in;
-use crate::node::{Context, Layout, MOST_ORDERED, Strategy};
+use crate::node::{CoarseBins, Context, Layout, MOST_ORDERED, Strategy};
 use crate::{GainSearch, Node, Scratch, Split, Splitter};
 
 struct BestGain {
@@ -40,6 +40,8 @@ enum Way {
     Forced(Strategy),
     /// Every column's histogram is kept, and subtracted.
     Subtraction,
+    /// Every numeric column has coarse bins, in nodes of any size.
+    Coarse,
     /// The rows are sorted once, at the root.
     Orders,
 }
@@ -106,6 +108,15 @@ impl Case {
             Way::Chosen => {}
             Way::Forced(strategy) => (context.layout, context.forced) = (layout(0), Some(strategy)),
             Way::Subtraction => context.layout = layout(usize::MAX),
+            Way::Coarse => {
+                let is_numeric = |feature| !sample.columns().is_categorical(feature);
+                let mut coarse = CoarseBins::of(&sample, is_numeric, context.scale, false);
+                // With no columns to its name, it is never given up.
+                (coarse.least_rows, coarse.n_columns) = (0, 0);
+                context.coarse = Some(coarse).filter(|coarse| {
+                    coarse.blocks.len > 0 && (sample.sizes().is_none() || self.min_leaf == 1)
+                });
+            }
             Way::Orders => context.ordering.most_rows = MOST_ORDERED * context.ordering.most_rows.min(1),
         }
         let splitter = BestGain { criterion: self.criterion, max_leaves };
@@ -235,9 +246,37 @@ fn every_strategy_grows_the_same_tree() {
     for seed in 0..54 {
         let case = Case::random(seed, 1500, seed % 7 == 6);
         let sorted = tests_of(&case.grow(Way::Forced(Strategy::Sort), None).0);
-        for way in forced.into_iter().chain([Way::Chosen, Way::Subtraction, Way::Orders]) {
+        for way in forced.into_iter().chain([Way::Chosen, Way::Subtraction, Way::Coarse, Way::Orders]) {
             assert_eq!(tests_of(&case.grow(way, None).0), sorted, "seed {seed}, {way:?}");
         }
+    }
+}
+
+#[test]
+fn large_nodes_with_coarse_bins_give_the_same_tree() {
+    for seed in 0..4 {
+        let mut random = Seed::new(seed);
+        let rows = Array2::from_shape_fn((13_000, 7), |(_, at)| match random.below(10) {
+            0 if at % 2 == 0 => f64::NAN,
+            1..=5 if at == 1 => 0.0,
+            _ => random.uniform(),
+        });
+        let signal = |row: usize| (0..3).map(|at| rows[(row, at)].min(0.9)).sum::<f64>();
+        let numbers: Vec<f64> = (0..rows.nrows()).map(|row| signal(row) + random.uniform() / 2.0).collect();
+        let (classes, target) = match seed {
+            0 => (Vec::new(), Target::Numbers(numbers)),
+            _ => (
+                ["low", "middle", "high"].map(String::from).into(),
+                Target::Classes(numbers.iter().map(|&number| (number as u32).min(2)).collect()),
+            ),
+        };
+        let weights = (seed == 1).then(|| (0..rows.nrows()).map(|_| 0.5 + random.uniform()).collect());
+        let data = Dataset::with_target(Schema::numeric(7, classes), rows, target, weights).unwrap();
+        let criterion = if seed == 2 { Criterion::Entropy } else { Criterion::Gini };
+        let case = Case { data, min_leaf: if seed == 3 { 40 } else { 1 }, criterion };
+        let [chosen, sorted] =
+            [Way::Chosen, Way::Forced(Strategy::Sort)].map(|way| tests_of(&case.grow(way, Some(30)).0));
+        assert_eq!(chosen, sorted, "seed {seed}");
     }
 }
 

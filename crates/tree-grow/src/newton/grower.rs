@@ -11,11 +11,12 @@ use tree_core::train::{BoostedTree, Round, StepGrower, StepNode};
 use tree_core::tree::{Condition, Test};
 use tree_core::{Result, Seed};
 
-use super::blocks::{Bins, Blocks, LANES, RowSet, Sums};
 use super::gain::Scorer;
 use super::masks;
 use super::records::Records;
 use super::search::{Choice, Entry, Search};
+use crate::LANES;
+use crate::blocks::{Bins, Blocks, RowSet, Sums, add_sums, copy_codes};
 
 /// A smaller tree is not worth waking another thread.
 const PARALLEL_CELLS: usize = 1 << 18;
@@ -74,7 +75,13 @@ type FoundSplit = (Choice, f64, Vec<Sums>);
 
 impl NewtonGrower {
     pub fn new(sample: &Sample<'_>, rules: NewtonRules) -> Self {
-        let (columns, blocks) = (sample.columns(), Blocks::new(sample.columns()));
+        let columns = sample.columns();
+        let n_bins = (0..columns.n_features()).map(|feature| {
+            let column = columns.get(feature);
+            let fits_a_byte = column.varies() && matches!(column.codes(), Codes::U8(_));
+            fits_a_byte.then(|| column.values().len() + usize::from(column.has_missing()))
+        });
+        let blocks = Blocks::new(columns.n_rows(), n_bins, &copy_codes(columns));
         let has_wide_columns =
             blocks.places.iter().enumerate().any(|(at, place)| place.is_none() && columns.get(at).varies());
         Self {
@@ -323,16 +330,6 @@ impl Growth<'_> {
         match self.may_split(node).then(|| self.grower.scratch.lend(find)).flatten().and_then(with_gain) {
             Some((choice, gain)) => node.split = Some((choice, gain, sums)),
             None => self.grower.sums.put(sums),
-        }
-    }
-}
-
-tree_core::vectorized! {
-    /// Adds `more` if `sign` is 1, and subtracts it if -1.
-    fn add_sums(sums: &mut [Sums], more: &[Sums], sign: i64) {
-        let flip = sign >> 1;
-        for (sum, more) in sums.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
-            *sum += (more ^ flip) - flip;
         }
     }
 }

@@ -4,6 +4,7 @@ use fearless_simd::{mask8x64, prelude::*, u8x64};
 use tree_core::data::Codes;
 use tree_core::internal::bytewise::{ByteTest, WORD, prefetch};
 
+use crate::LANES;
 use crate::buffers::slots;
 
 /// The codes that take a split's second branch.
@@ -76,7 +77,6 @@ tree_core::vectorized! {
     }
 
     fn list_rows[simd](mask: &[u64], in_sample: &[u64], first_row: u32, rows: &mut [u32]) -> usize {
-        const LANES: usize = 16;
         let (positions, mut len) = (u8x64::load_array(simd, std::array::from_fn(|at| at as u8)), 0);
         for ((mask, in_sample), base) in mask.iter().zip(in_sample).zip((first_row..).step_by(WORD)) {
             let bits = mask & in_sample;

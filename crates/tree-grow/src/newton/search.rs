@@ -6,9 +6,10 @@ use tree_core::params::Trend;
 use tree_core::train::{CutChoice, Round, unpack};
 use tree_core::tree::{Condition, Values};
 
-use super::blocks::{Blocks, LANES, Place, Sums};
 use super::gain::{FORBIDDEN, Scorer};
 use super::masks::SecondBranch;
+use crate::LANES;
+use crate::blocks::{Blocks, Place, Sums};
 
 /// A node's best split.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use tree_core::data::{Response, Sample};
 use tree_core::internal::Pool;
 use tree_core::train::GrowthLimits;
 
+use super::coarse::CoarseBins;
 use super::few_values::FewValues;
 use super::histograms::Layout;
 use super::impurity::Impurity;
@@ -38,6 +39,8 @@ pub(crate) struct Context<'a> {
     pub is_parallel: bool,
     pub layout: Layout,
     pub scratch: &'a Pool<Scratch>,
+    /// A quicker way for large nodes, if splits are by gain.
+    pub coarse: Option<CoarseBins>,
     /// Two quicker ways for small nodes, if splits are by gain. A tree uses at most one.
     pub ordering: Ordering,
     pub few_values: FewValues,
@@ -67,7 +70,11 @@ impl<'a> Context<'a> {
         let few_values =
             if splits_by_gain { FewValues::new(sample, limits, criterion) } else { FewValues::default() };
         let may_order = splits_by_gain && few_values.blocks.is_empty();
+        let layout = Layout::new(sample, scale, most_slots, is_parallel);
         Self {
+            coarse: splits_by_gain
+                .then(|| CoarseBins::new(sample, limits, (&layout, scale), is_parallel))
+                .flatten(),
             ordering: if may_order { Ordering::new(sample, limits, criterion) } else { Ordering::default() },
             few_values,
             sample,
@@ -75,7 +82,7 @@ impl<'a> Context<'a> {
             impurity: Impurity::new(criterion, sample),
             scale,
             is_parallel,
-            layout: Layout::new(sample, scale, most_slots, is_parallel),
+            layout,
             scratch,
             #[cfg(test)]
             forced: None,

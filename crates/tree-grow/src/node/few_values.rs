@@ -1,13 +1,13 @@
 //! Columns with few values, laid out by row, so that one vector holds a row's codes in many of them.
 
 use tree_core::Criterion;
-use tree_core::data::{Codes, Response, Sample};
+use tree_core::data::{Response, Sample};
 use tree_core::train::GrowthLimits;
 
-use super::orders::LANES;
+use crate::LANES;
+use crate::blocks::{by_row, copy_codes};
+use crate::buffers::MOST_CUTS;
 
-/// The most cuts that such a column has. Each takes a vector register.
-pub(crate) const MOST_CUTS: usize = 16;
 /// The square of a heavier node's weight would not fit 32 bits.
 const HEAVIEST: i64 = 46_340;
 /// With more rows for each class, subtracting histograms is quicker.
@@ -23,8 +23,8 @@ pub(crate) struct FewValues {
 
 /// Up to a vector's worth of columns.
 pub(crate) struct Block {
-    /// For each row of the sample.
-    pub codes: Vec<[u8; LANES]>,
+    /// A vector for each row of the sample.
+    pub codes: Vec<u8>,
     pub n_cuts: usize,
 }
 
@@ -66,17 +66,10 @@ impl FewValues {
 
 impl Block {
     fn new(sample: &Sample<'_>, features: &[usize]) -> Self {
-        /// Few enough rows to stay in the cache from one column to the next.
-        const TILE: usize = 1024;
-        let mut codes = vec![[0; LANES]; sample.columns().n_rows()];
-        for (rows, start) in codes.chunks_mut(TILE).zip((0..).step_by(TILE)) {
-            for (lane, &feature) in (0..LANES).zip(features) {
-                let Codes::U8(column) = sample.column(feature).codes() else {
-                    unreachable!("few values fit a byte")
-                };
-                rows.iter_mut().zip(&column[start..]).for_each(|(row, &code)| row[lane] = code);
-            }
-        }
+        let (columns, same) = (sample.columns(), std::array::from_fn(|code| code as u8));
+        let parts: Vec<_> =
+            features.iter().enumerate().map(|(lane, &feature)| (lane, feature, same)).collect();
+        let codes = by_row(columns.n_rows(), LANES, &parts, &copy_codes(columns));
         let n_values = features.iter().map(|&feature| sample.column(feature).values().len()).max();
         Self { codes, n_cuts: n_values.unwrap_or(0).saturating_sub(1) }
     }

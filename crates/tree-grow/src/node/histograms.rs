@@ -44,6 +44,10 @@ impl Layout {
         Self { places, slots_per_code, scale, n_kept, is_parallel }
     }
 
+    pub fn keeps(&self, feature: usize) -> bool {
+        !self.places[feature].is_empty()
+    }
+
     fn slots(&self) -> usize {
         self.places.last().map_or(0, |place| place.end)
     }
@@ -77,7 +81,7 @@ impl Layout {
     ) -> [Vec<i64>; 2] {
         let smaller = usize::from(children[1].len() < children[0].len());
         let mut both = [Vec::new(), Vec::new()];
-        if !parent.is_empty() && self.pays_for(children[1 - smaller].len()) {
+        if self.pays_for(children[1 - smaller].len()) {
             both[smaller] = self.build(frame, children[smaller]);
             if both[smaller].is_empty() {
                 self.add(&mut parent, frame, children[smaller], -1);

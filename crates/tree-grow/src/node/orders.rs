@@ -9,9 +9,9 @@ use tree_core::train::GrowthLimits;
 use super::frame::FrameResponse;
 use super::impurity::LIGHT_NODE;
 use super::rows::NodeRows;
-use crate::Scratch;
 use crate::buffers::slots;
 use crate::buffers::sort::{self, Extent, key};
+use crate::{LANES, Scratch};
 
 /// No larger node keeps orders.
 pub(crate) const MOST_ORDERED: usize = 1 << 12;
@@ -19,7 +19,6 @@ pub(crate) const MOST_ORDERED: usize = 1 << 12;
 const MOST_ENTRIES: usize = 1 << 20;
 /// With more rows per distinct value, a histogram is quicker.
 const ROWS_PER_VALUE: usize = 8;
-pub(crate) const LANES: usize = 16;
 /// The rank of a missing value.
 pub(crate) const MISSING_RANK: u32 = 0xFFFF;
 

@@ -4,6 +4,7 @@ use tree_core::data::{Code, Column};
 use tree_core::internal::histogram::accumulate;
 use tree_core::{Seed, with_codes};
 
+use super::coarse::Shortlist;
 use super::context::Context;
 use super::frame::{Frame, FrameResponse};
 use super::orders::{MISSING_RANK, rank};
@@ -27,6 +28,7 @@ pub struct NodeRows<'a> {
     pub(super) histograms: &'a [i64],
     /// Empty if the node keeps none.
     pub(crate) orders: &'a [u32],
+    pub(crate) shortlist: Option<&'a Shortlist>,
 }
 
 impl<'a> NodeRows<'a> {
@@ -55,6 +57,7 @@ impl<'a> NodeRows<'a> {
             sizes,
             histograms,
             orders: &[],
+            shortlist: None,
         }
     }
 

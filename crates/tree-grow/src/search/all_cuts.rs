@@ -2,11 +2,12 @@
 //! column, and rows come class by class, so that the counts stay in registers.
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
+use tree_core::internal::radix::{group_by_counted_key, group_by_key};
 
 use super::leader::{Leader, Otherwise};
-use crate::buffers::{BlockSums, slots};
-use crate::node::{Block, LANES, MOST_CUTS, Squares, Terms};
-use crate::{Candidate, Node, NodeClasses, Scratch};
+use crate::buffers::{BlockSums, MOST_CUTS, slots};
+use crate::node::{Block, Squares, Terms};
+use crate::{Candidate, LANES, Node, NodeClasses, Scratch};
 
 /// What single precision can lose of a score, with room to spare.
 const ROUNDING: f32 = 1e-6;
@@ -69,19 +70,19 @@ impl Node<'_> {
         rows: &'s mut Vec<(u32, i32)>,
         ends: &'s mut Vec<usize>,
     ) -> ByClass<'s> {
-        let (node, rows) = (&self.rows, slots(rows, classes.of_row.len()));
-        ends.clear();
-        if node.frame.weights.is_none() {
+        let node = &self.rows;
+        let weighted = node
+            .rows
+            .iter()
+            .zip(node.weights())
+            .map(|(&row, &weight)| (node.frame.source(row), weight as i32));
+        let rows = if node.frame.weights.is_none() {
+            ends.clear();
             ends.extend(classes.totals.iter().map(|&total| total as usize));
+            group_by_counted_key(weighted, classes.of_row, rows, ends)
         } else {
-            ends.resize(classes.totals.len(), 0);
-            classes.of_row.iter().for_each(|&class| ends[class as usize] += 1);
-        }
-        ends.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
-        for ((&class, &row), &weight) in classes.of_row.iter().zip(node.rows).zip(node.weights()) {
-            rows[ends[class as usize]] = (node.frame.source(row), weight as i32);
-            ends[class as usize] += 1;
-        }
+            group_by_key(weighted, classes.of_row, classes.totals.len(), rows, ends)
+        };
         let least_leaf = node.least_leaf().min(node.weight()) as i32;
         ByClass { rows, ends, totals: classes.totals, weight: node.weight() as i32, least_leaf }
     }
@@ -109,13 +110,13 @@ fn sum_block<S: Simd, const CUTS: usize>(
     node: ByClass<'_>,
     sums: &mut BlockSums,
 ) -> f32x16<S> {
-    let zero = i32x16::splat(simd, 0);
+    let (zero, codes) = (i32x16::splat(simd, 0), block.codes.as_chunks::<LANES>().0);
     // For each cut: the weight on the left, and each side's sum of squared counts.
     let (mut sides, mut start) = ([[zero; 3]; CUTS], 0);
     for (&end, &total) in node.ends.iter().zip(node.totals) {
         let mut counts = [zero; CUTS];
         for &(row, weight) in &node.rows[std::mem::replace(&mut start, end)..end] {
-            let codes = i32x16::load_array(simd, block.codes[row as usize].map(i32::from));
+            let codes = i32x16::load_array(simd, codes[row as usize].map(i32::from));
             for (cut, count) in counts.iter_mut().enumerate() {
                 *count = codes.simd_le(cut as i32).select(*count + weight, *count);
             }

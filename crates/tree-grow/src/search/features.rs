@@ -19,9 +19,18 @@ impl NodeRows<'_> {
         ceiling: f64,
         offer: impl Fn(usize, f64, &mut Scratch) -> Offer + Sync,
     ) -> Option<Candidate> {
-        if !self.shares_out(self.context.limits.features_per_split) {
-            return self.search_in_turn(scratch, tie, ceiling, offer);
+        match self.shares_out(self.context.limits.features_per_split) {
+            true => self.search_side_by_side(scratch, tie, offer),
+            false => self.search_in_turn(scratch, tie, ceiling, offer),
         }
+    }
+
+    fn search_side_by_side(
+        &self,
+        scratch: &mut Scratch,
+        tie: f64,
+        offer: impl Fn(usize, f64, &mut Scratch) -> Offer + Sync,
+    ) -> Option<Candidate> {
         let shared = Mutex::new(Leaders::new(tie, Vec::new()));
         let leaders = || shared.lock().expect("nothing panics while holding the lock");
         self.draw_features(scratch, |features, drawn, _| {
@@ -35,7 +44,6 @@ impl NodeRows<'_> {
         leaders().take_first()
     }
 
-    /// The same on this thread alone.
     fn search_in_turn(
         &self,
         scratch: &mut Scratch,

@@ -2,7 +2,7 @@
 
 use tree_core::internal::histogram::accumulate;
 
-use super::scan::{Greatest, LANES, Scan, Whole};
+use super::scan::{Greatest, PADDING, Scan, Whole};
 use crate::buffers::sort::{key, position};
 use crate::buffers::{slots, zeros};
 use crate::node::{Sides, Strategy, Terms};
@@ -65,8 +65,8 @@ pub(super) fn scan<T: Terms>(
         }
     }
     let Cuts { len, left, gains, right_sums, best_gain, .. } = scan.cuts;
-    let padded = len.next_multiple_of(LANES);
-    let left = slots(left, *len + LANES);
+    let padded = len.next_multiple_of(PADDING);
+    let left = slots(left, *len + PADDING);
     left[*len..].fill(0.0);
     *best_gain = score_cuts(terms, whole, &left[..padded], slots(gains, padded), slots(right_sums, padded));
 }

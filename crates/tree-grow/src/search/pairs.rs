@@ -3,11 +3,11 @@
 use tree_core::internal::histogram::{Bin, accumulate};
 
 use super::pair_gains::PairGain;
-use super::scan::{Greatest, LANES, Scan, Whole};
-use crate::Cuts;
+use super::scan::{Greatest, PADDING, Scan, Whole};
 use crate::buffers::sort::{MOST_COMPARED, key, position, sums_up_to};
 use crate::buffers::{HistogramBuffers, slots, zeros};
 use crate::node::Strategy;
+use crate::{Cuts, LANES};
 
 /// Lists cuts with the pair on the left of each, and then scores them. Under `Compare` they are listed already.
 pub(super) fn scan<G: PairGain>(
@@ -31,7 +31,7 @@ pub(super) fn scan<G: PairGain>(
     let Cuts { len, left, gains, best_gain, .. } = scan.cuts;
     if *len > 0 {
         let (padded, lefts) =
-            (len.next_multiple_of(LANES), slots(G::buffers(&mut scan.buffers.pairs).0, *len + LANES));
+            (len.next_multiple_of(PADDING), slots(G::buffers(&mut scan.buffers.pairs).0, *len + PADDING));
         lefts[*len..].fill(G::Pair::default());
         *best_gain = score_cuts(gain, whole, &lefts[..padded], slots(left, padded), slots(gains, padded));
     }
@@ -61,7 +61,7 @@ fn list_by_narrowing<G: PairGain>(
     floor: f64,
 ) {
     let (shift, n_bins) = scan.coarsen(n_bins);
-    let (low, padded) = (scan.extent.low, n_bins.next_multiple_of(LANES));
+    let (low, padded) = (scan.extent.low, n_bins.next_multiple_of(PADDING));
     let HistogramBuffers { pairs: buffers, bounds, is_live, .. } = scan.buffers;
     let (lefts, edges) = G::buffers(buffers);
 
@@ -121,8 +121,8 @@ tree_core::vectorized! {
         for (((key, short), &code), &pair) in keys.iter_mut().zip(&mut short_pairs).zip(codes).zip(pairs) {
             (*key, *short) = (code as i32, (pair | pair >> 16) as i32);
         }
-        let padded = codes.len().next_multiple_of(16);
-        let lefts = slots(lefts, padded).as_chunks_mut::<16>().0;
+        let padded = codes.len().next_multiple_of(LANES);
+        let lefts = slots(lefts, padded).as_chunks_mut::<LANES>().0;
         sums_up_to(simd, &keys[..padded], &short_pairs[..codes.len().next_multiple_of(2)], |chunk, sums| {
             lefts[chunk] = sums.map(|sum| u64::from(sum as u16) | u64::from(sum as u32 >> 16) << 32);
         });

@@ -7,7 +7,7 @@ use crate::{Cuts, Node};
 /// The gain of a cut that leaves a branch too small. Real gains are never negative.
 const FORBIDDEN: f64 = -1.0;
 /// Lists are padded to a multiple of this, which spares vector loops their slow remainders.
-pub(super) const LANES: usize = 8;
+pub(super) const PADDING: usize = 8;
 
 pub(super) struct Scan<'a> {
     pub node: &'a Node<'a>,

@@ -3,8 +3,8 @@
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
 use crate::buffers::{ScreenBuffers, slots};
-use crate::node::{LANES, LIGHT_NODE, MOST_ORDERED, NodeRows, SECOND_CLASS, to_integer};
-use crate::{Node, NodeResponse};
+use crate::node::{LIGHT_NODE, MOST_ORDERED, NodeRows, SECOND_CLASS, to_integer};
+use crate::{LANES, Node, NodeResponse};
 
 /// In a smaller node most lanes would be idle.
 const LEAST_ROWS: usize = 12;

@@ -9,20 +9,21 @@ use rayon::prelude::*;
 use tree_core::data::{Codes, Columns};
 use tree_core::internal::{bytewise::prefetch, pages};
 
-pub(super) const LANES: usize = 16;
+use crate::LANES;
+
 /// One running sum of each run of bins.
-pub(super) type Sums = [i64; LANES];
+pub(crate) type Sums = [i64; LANES];
 
 /// The most bytes per row in one block.
 const WIDEST: usize = 24;
 /// A byte's 256 bins, padded so that the histograms of neighbouring bytes do not share cache sets.
-pub(super) type Bins = [i64; 264];
+pub(crate) type Bins = [i64; 264];
 /// With fewer rows, taking a shared byte's histogram apart costs more than sharing saves.
 const ROWS_TO_SHARE_BYTES: usize = 8192;
 
 /// Where one column's running sums lie among a node's.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub start: usize,
     /// The length of each run.
     pub depth: usize,
@@ -51,8 +52,8 @@ struct Block {
     cells: Vec<u8>,
 }
 
-pub(super) struct Blocks {
-    /// `None` for a column that is constant, or has too many values for a byte.
+pub(crate) struct Blocks {
+    /// `None` for a column that is left out.
     pub places: Vec<Option<Place>>,
     blocks: Vec<Block>,
     /// The length of a node's running sums.
@@ -61,26 +62,27 @@ pub(super) struct Blocks {
 
 /// The rows to add up.
 #[derive(Clone)]
-pub(super) enum RowSet<'a> {
+pub(crate) enum RowSet<'a> {
     Run(Range<usize>),
     Listed(&'a [u32]),
 }
 
+/// Writes a feature's bins for some rows, from the one given on.
+type BinsOf<'a> = &'a (dyn Fn(usize, usize, &mut [u8]) + Sync);
+
 impl Blocks {
-    pub fn new(columns: &Columns) -> Self {
+    /// `n_bins` has each feature's number of bins, or `None` to leave it out.
+    pub fn new(n_rows: usize, n_bins: impl Iterator<Item = Option<usize>>, bins_of: BinsOf<'_>) -> Self {
         let mut len = 0;
-        let place = |feature: usize| {
-            let column = columns.get(feature);
-            let n_bins = column.values().len() + usize::from(column.has_missing());
-            (column.varies() && matches!(column.codes(), Codes::U8(_))).then(|| {
-                len += n_bins.div_ceil(LANES);
-                Place { start: len - n_bins.div_ceil(LANES), depth: n_bins.div_ceil(LANES), n_bins }
-            })
+        let mut place = |n_bins: usize| {
+            len += n_bins.div_ceil(LANES);
+            Place { start: len - n_bins.div_ceil(LANES), depth: n_bins.div_ceil(LANES), n_bins }
         };
-        let places: Vec<_> = (0..columns.n_features()).map(place).collect();
-        let bytes = share_bytes(&places, columns.n_rows() >= ROWS_TO_SHARE_BYTES);
+        let places: Vec<_> = n_bins.map(|n_bins| n_bins.map(&mut place)).collect();
+        let bytes = share_bytes(&places, n_rows >= ROWS_TO_SHARE_BYTES);
         let per_block = bytes.len().div_ceil(bytes.len().div_ceil(WIDEST).max(1)).max(1);
-        let blocks = bytes.chunks(per_block).map(|bytes| Block::new(bytes, columns, &places)).collect();
+        let blocks =
+            bytes.chunks(per_block).map(|bytes| Block::new(bytes, &places, n_rows, bins_of)).collect();
         Self { places, blocks, len }
     }
 
@@ -131,33 +133,51 @@ fn share_bytes(places: &[Option<Place>], may_share: bool) -> Vec<Vec<usize>> {
     bytes
 }
 
+/// Lays columns of bytes out by row, `width` to a row. Each of `parts` names a byte, a feature, and what each of that
+/// feature's bins adds to the byte.
+pub(crate) fn by_row(
+    n_rows: usize,
+    width: usize,
+    parts: &[(usize, usize, [u8; 256])],
+    bins_of: BinsOf<'_>,
+) -> Vec<u8> {
+    /// Few enough rows to stay in the cache from one column to the next.
+    const TILE: usize = 1024;
+    let mut cells = pages::collect(std::iter::repeat_n(0, n_rows * width));
+    cells.par_chunks_mut(TILE * width).enumerate().with_min_len(16).for_each(|(at, tile)| {
+        let bins = &mut [0; TILE][..tile.len() / width];
+        for (byte, feature, part) in parts {
+            bins_of(*feature, at * TILE, bins);
+            tile.chunks_exact_mut(width)
+                .zip(&*bins)
+                .for_each(|(row, &bin)| row[*byte] += part[usize::from(bin)]);
+        }
+    });
+    cells
+}
+
+/// The [`BinsOf`] columns whose codes are bytes.
+pub(crate) fn copy_codes(columns: &Columns) -> impl Fn(usize, usize, &mut [u8]) + Sync {
+    |feature, first_row, bins| {
+        let Codes::U8(codes) = columns.get(feature).codes() else {
+            unreachable!("the column has few values")
+        };
+        bins.copy_from_slice(&codes[first_row..][..bins.len()]);
+    }
+}
+
 impl Block {
-    fn new(bytes: &[Vec<usize>], columns: &Columns, places: &[Option<Place>]) -> Self {
-        /// Few enough rows to stay in the cache from one column to the next.
-        const TILE: usize = 1024;
-        let width = bytes.len().next_multiple_of(2);
-        // What each code of each column adds to its byte.
-        let mut parts: Vec<(usize, &[u8], [u8; 256])> = Vec::new();
+    fn new(bytes: &[Vec<usize>], places: &[Option<Place>], n_rows: usize, bins_of: BinsOf<'_>) -> Self {
+        let (width, mut parts) = (bytes.len().next_multiple_of(2), Vec::new());
         for (byte, features) in bytes.iter().enumerate() {
             let mut stride = 1;
-            for &feature in features {
-                let (Some(place), Codes::U8(codes)) = (places[feature], columns.get(feature).codes()) else {
-                    continue;
-                };
-                let part = |code| if features.len() == 1 { place.position(code) } else { code * stride };
-                parts.push((byte, codes, std::array::from_fn(|code| part(code) as u8)));
+            for (feature, place) in features.iter().filter_map(|&feature| Some((feature, places[feature]?))) {
+                let part = |bin| if features.len() == 1 { place.position(bin) } else { bin * stride };
+                parts.push((byte, feature, std::array::from_fn(|bin| part(bin) as u8)));
                 stride *= place.n_bins;
             }
         }
-        let mut cells = pages::collect(std::iter::repeat_n(0, columns.n_rows() * width));
-        cells.par_chunks_mut(TILE * width).enumerate().with_min_len(16).for_each(|(at, tile)| {
-            for (byte, codes, part) in &parts {
-                tile.chunks_exact_mut(width)
-                    .zip(&codes[at * TILE..])
-                    .for_each(|(row, &code)| row[*byte] += part[usize::from(code)]);
-            }
-        });
-        Self { bytes: bytes.to_vec(), width, cells }
+        Self { bytes: bytes.to_vec(), width, cells: by_row(n_rows, width, &parts, bins_of) }
     }
 
     fn add_rows(&self, rows: RowSet<'_>, amounts: &[i64], bins: &mut [Bins]) {
@@ -203,6 +223,14 @@ fn add_rows<const WIDTH: usize>(cells: &[[u8; WIDTH]], rows: RowSet<'_>, amounts
 }
 
 tree_core::vectorized! {
+    /// Adds `more` if `sign` is 1, and subtracts it if -1.
+    pub(crate) fn add_sums(sums: &mut [Sums], more: &[Sums], sign: i64) {
+        let flip = sign >> 1;
+        for (sum, more) in sums.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
+            *sum += (more ^ flip) - flip;
+        }
+    }
+
     /// Turns one column's bins into running sums, and clears them.
     fn take_running_sums(bins: &mut Bins, sums: &mut [Sums]) {
         let bins = &mut bins.as_chunks_mut::<LANES>().0[..sums.len()];
