@@ -32,6 +32,12 @@ impl Seed {
         ((u128::from(self.bits()) * bound as u128) >> 64) as usize
     }
 
+    /// Swaps a random one of the items from there on into each of `places`, as in Fisher and Yates's shuffle.
+    #[inline]
+    pub fn shuffle<T>(&mut self, items: &mut [T], places: std::ops::Range<usize>) {
+        places.for_each(|at| items.swap(at, at + self.below(items.len() - at)));
+    }
+
     /// Draws a number from 0 up to 1.
     #[inline]
     pub fn uniform(&mut self) -> f64 {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{i64x8, prelude::*};
 use rayon::prelude::*;
 use tree_core::data::{Codes, Columns};
 use tree_core::internal::{bytewise::prefetch, pages};
@@ -18,8 +19,8 @@ pub(crate) type Sums = [i64; LANES];
 const WIDEST: usize = 24;
 /// A byte's 256 bins, padded so that the histograms of neighbouring bytes do not share cache sets.
 pub(crate) type Bins = [i64; 264];
-/// With fewer rows, taking a shared byte's histogram apart costs more than sharing saves.
-const ROWS_TO_SHARE_BYTES: usize = 8192;
+/// With fewer rows for each of its bins, taking a shared byte's histogram apart costs more than sharing saves.
+const ROWS_PER_SHARED_BIN: usize = 32;
 
 /// Where one column's running sums lie among a node's.
 #[derive(Clone, Copy, Debug)]
@@ -46,8 +47,8 @@ impl Place {
 
 /// Some columns' bins, a row at a time. A byte holds one column's position, or the codes of several with few bins.
 struct Block {
-    /// The columns of each byte.
-    bytes: Vec<Vec<usize>>,
+    /// The columns of each byte, each with the step in which its bins count there.
+    bytes: Vec<Vec<(Place, usize)>>,
     width: usize,
     cells: Vec<u8>,
 }
@@ -79,7 +80,7 @@ impl Blocks {
             Place { start: len - n_bins.div_ceil(LANES), depth: n_bins.div_ceil(LANES), n_bins }
         };
         let places: Vec<_> = n_bins.map(|n_bins| n_bins.map(&mut place)).collect();
-        let bytes = share_bytes(&places, n_rows >= ROWS_TO_SHARE_BYTES);
+        let bytes = share_bytes(&places, (n_rows / ROWS_PER_SHARED_BIN).min(256));
         let per_block = bytes.len().div_ceil(bytes.len().div_ceil(WIDEST).max(1)).max(1);
         let blocks =
             bytes.chunks(per_block).map(|bytes| Block::new(bytes, &places, n_rows, bins_of)).collect();
@@ -92,28 +93,14 @@ impl Blocks {
         let (bins, spare) = bins.split_at_mut(WIDEST);
         for block in &self.blocks {
             block.add_rows(rows.clone(), amounts, bins);
-            for (features, bins) in block.bytes.iter().zip(&mut *bins) {
-                let mut places = features.iter().filter_map(|&feature| self.places[feature]);
-                if let [_] = features[..] {
-                    places.for_each(|place| take_running_sums(bins, &mut sums[place.range()]));
-                    continue;
-                }
-                // The last column changes slowest. Summing it out leaves the joint histogram of the others.
-                let mut joint: usize = places.clone().map(|place| place.n_bins).product();
-                while let Some(place) = places.next_back() {
-                    joint /= place.n_bins;
-                    take_slowest(bins, joint, place, &mut spare[0]);
-                    take_running_sums(&mut spare[0], &mut sums[place.range()]);
-                }
-                bins[0] = 0;
-            }
+            take_apart(&block.bytes, bins, &mut spare[0], sums);
             bins[block.bytes.len()..block.width].iter_mut().for_each(|padding| padding[0] = 0);
         }
     }
 }
 
-/// Groups columns whose numbers of bins multiply to at most 256, the largest first.
-fn share_bytes(places: &[Option<Place>], may_share: bool) -> Vec<Vec<usize>> {
+/// Groups columns whose numbers of bins multiply to at most `most_bins`, the largest first.
+fn share_bytes(places: &[Option<Place>], most_bins: usize) -> Vec<Vec<usize>> {
     let mut columns: Vec<(usize, usize)> =
         places.iter().enumerate().filter_map(|(at, place)| Some((place.as_ref()?.n_bins, at))).collect();
     columns.sort_unstable();
@@ -122,8 +109,7 @@ fn share_bytes(places: &[Option<Place>], may_share: bool) -> Vec<Vec<usize>> {
         let (mut byte, mut joint) = (vec![*feature], *n_bins);
         columns = rest;
         while let [(n_bins, feature), rest @ ..] = columns
-            && may_share
-            && joint * n_bins <= 256
+            && joint * n_bins <= most_bins
         {
             byte.push(*feature);
             (joint, columns) = (joint * n_bins, rest);
@@ -169,15 +155,18 @@ pub(crate) fn copy_codes(columns: &Columns) -> impl Fn(usize, usize, &mut [u8]) 
 impl Block {
     fn new(bytes: &[Vec<usize>], places: &[Option<Place>], n_rows: usize, bins_of: BinsOf<'_>) -> Self {
         let (width, mut parts) = (bytes.len().next_multiple_of(2), Vec::new());
-        for (byte, features) in bytes.iter().enumerate() {
-            let mut stride = 1;
+        let lay_out = |(byte, features): (usize, &Vec<usize>)| {
+            let (mut columns, mut stride) = (Vec::new(), 1);
             for (feature, place) in features.iter().filter_map(|&feature| Some((feature, places[feature]?))) {
                 let part = |bin| if features.len() == 1 { place.position(bin) } else { bin * stride };
                 parts.push((byte, feature, std::array::from_fn(|bin| part(bin) as u8)));
+                columns.push((place, stride));
                 stride *= place.n_bins;
             }
-        }
-        Self { bytes: bytes.to_vec(), width, cells: by_row(n_rows, width, &parts, bins_of) }
+            columns
+        };
+        let bytes = bytes.iter().enumerate().map(lay_out).collect();
+        Self { bytes, width, cells: by_row(n_rows, width, &parts, bins_of) }
     }
 
     fn add_rows(&self, rows: RowSet<'_>, amounts: &[i64], bins: &mut [Bins]) {
@@ -231,36 +220,82 @@ tree_core::vectorized! {
         }
     }
 
-    /// Turns one column's bins into running sums, and clears them.
-    fn take_running_sums(bins: &mut Bins, sums: &mut [Sums]) {
-        let bins = &mut bins.as_chunks_mut::<LANES>().0[..sums.len()];
-        let mut totals = [0; LANES];
-        for bins in &*bins {
-            totals = std::array::from_fn(|lane| totals[lane] + bins[lane]);
-        }
-        // Each run starts from the total of those before it.
-        let mut before = 0;
-        let mut running = totals.map(|total| {
-            before += total;
-            before - total
-        });
-        for (bins, sums) in bins.iter_mut().zip(sums) {
-            running = std::array::from_fn(|lane| running[lane] + bins[lane]);
-            (*sums, *bins) = (running, [0; LANES]);
+    /// Turns the histograms of `bytes` into their columns' running sums, and clears them.
+    fn take_apart[simd](bytes: &[Vec<(Place, usize)>], bins: &mut [Bins], spare: &mut Bins, sums: &mut [Sums]) {
+        for (columns, bins) in bytes.iter().zip(bins) {
+            if let [(place, _)] = columns[..] {
+                take_running_sums(simd, bins, place, sums);
+                continue;
+            }
+            // The last column changes slowest. Summing it out leaves the joint histogram of the others.
+            for &(place, stride) in columns.iter().rev() {
+                take_slowest(bins, stride, place, spare);
+                take_running_sums(simd, spare, place, sums);
+            }
+            bins[0] = 0;
         }
     }
+}
 
-    /// Moves the histogram of the column whose code counts in steps of `stride` from `joint` to `own`.
-    fn take_slowest(joint: &mut Bins, stride: usize, place: Place, own: &mut Bins) {
-        let (others, rest) = joint[..stride * place.n_bins].split_at_mut(stride);
-        own[0] = others.iter().sum();
-        for (run, code) in rest.chunks_exact_mut(stride).zip(1..) {
-            let mut total = 0;
-            for (other, bin) in others.iter_mut().zip(run) {
-                (total, *other) = (total + *bin, *other + *bin);
-                *bin = 0;
-            }
-            own[place.position(code)] = total;
+/// Turns one column's bins into running sums, and clears them.
+#[inline(always)]
+fn take_running_sums<S: Simd>(simd: S, bins: &mut Bins, place: Place, sums: &mut [Sums]) {
+    let (sums, zero) = (&mut sums[place.range()], i64x8::splat(simd, 0));
+    if let [sums] = sums {
+        let (mut running, lanes) = ([zero; 2], i64x8::from_fn(simd, |lane| lane as i64));
+        for (slot, bin) in bins[..place.n_bins].iter_mut().zip(0..) {
+            let own = std::mem::take(slot);
+            running = [
+                lanes.simd_ge(bin).select(running[0] + own, running[0]),
+                lanes.simd_ge(bin - 8).select(running[1] + own, running[1]),
+            ];
         }
+        return store(running, sums);
+    }
+    let (bins, mut totals) = (&mut bins.as_chunks_mut::<LANES>().0[..sums.len()], [zero; 2]);
+    for bins in &*bins {
+        totals = plus(simd, totals, bins);
+    }
+    // Each run starts from the total of those before it.
+    let (low, high) = (sums_up_to(totals[0]), sums_up_to(totals[1]));
+    let mut running = [low - totals[0], high - totals[1] + low[7]];
+    for (bins, sums) in bins.iter_mut().zip(sums) {
+        running = plus(simd, running, bins);
+        store(running, sums);
+        *bins = [0; LANES];
+    }
+}
+
+#[inline(always)]
+fn plus<S: Simd>(simd: S, [low, high]: [i64x8<S>; 2], more: &Sums) -> [i64x8<S>; 2] {
+    [low + i64x8::from_slice(simd, &more[..8]), high + i64x8::from_slice(simd, &more[8..])]
+}
+
+#[inline(always)]
+fn store<S: Simd>([low, high]: [i64x8<S>; 2], sums: &mut Sums) {
+    low.store_slice(&mut sums[..8]);
+    high.store_slice(&mut sums[8..]);
+}
+
+/// Each lane plus all before it.
+#[inline(always)]
+fn sums_up_to<S: Simd>(mut lanes: i64x8<S>) -> i64x8<S> {
+    lanes += lanes.shift_elements_right::<1>(0);
+    lanes += lanes.shift_elements_right::<2>(0);
+    lanes + lanes.shift_elements_right::<4>(0)
+}
+
+/// Moves the histogram of the column whose bins count in steps of `stride` from `joint` to `own`.
+#[inline(always)]
+fn take_slowest(joint: &mut Bins, stride: usize, place: Place, own: &mut Bins) {
+    let (others, rest) = joint[..stride * place.n_bins].split_at_mut(stride);
+    own[0] = others.iter().sum();
+    for bin in 1..place.n_bins {
+        let mut total = 0;
+        for (other, slot) in others.iter_mut().zip(&mut rest[(bin - 1) * stride..]) {
+            (total, *other) = (total + *slot, *other + *slot);
+            *slot = 0;
+        }
+        own[place.position(bin)] = total;
     }
 }

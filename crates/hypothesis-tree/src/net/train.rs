@@ -251,7 +251,7 @@ fn better_rival(scoring: Scoring, a: Option<Rival>, b: Option<Rival>) -> Option<
 fn draw_features(width: usize, count: usize, mut random: Seed) -> Vec<usize> {
     let mut features: Vec<usize> = (0..width).collect();
     if count < width {
-        (0..count).for_each(|at| features.swap(at, at + random.below(width - at)));
+        random.shuffle(&mut features, 0..count);
         features.truncate(count);
         features.sort_unstable();
     }

@@ -15,12 +15,10 @@ pub enum ByteTest {
 }
 
 impl ByteTest {
-    /// The test for any set of the first `n_codes`.
-    pub fn of(n_codes: usize, goes_second: impl Fn(u8) -> bool) -> Self {
-        let mut bits = [[0; 16]; 2];
-        for code in (0..=u8::MAX).take(n_codes).filter(|&code| goes_second(code)) {
-            bits.as_flattened_mut()[usize::from(code / 8)] |= 1 << (code % 8);
-        }
+    /// The test under which only these codes take the first branch.
+    pub fn all_but(codes: impl Iterator<Item = u8>) -> Self {
+        let mut bits = [[u8::MAX; 16]; 2];
+        codes.for_each(|code| bits.as_flattened_mut()[usize::from(code / 8)] &= !(1 << (code % 8)));
         Self::Set(bits)
     }
 

@@ -151,12 +151,17 @@ fn byte_test(condition: &Condition, edges: Option<&[f64]>) -> ByteTest {
             return ByteTest::Range(first, MISSING - u8::from(condition.missing));
         }
     }
+    if let (Values::OneOf(listed), None) = (&condition.values, edges) {
+        return ByteTest::all_but(
+            listed.iter().map(|&code| code as u8).chain(condition.missing.then_some(MISSING)),
+        );
+    }
     let cell = |code: u8| match edges {
         _ if code == MISSING => f64::NAN,
         Some(edges) => edges.get(usize::from(code)).copied().unwrap_or(f64::INFINITY),
         None => code.into(),
     };
-    ByteTest::of(256, |code| !condition.holds(cell(code)))
+    ByteTest::all_but((0..=u8::MAX).filter(|&code| condition.holds(cell(code))))
 }
 
 crate::vectorized! {

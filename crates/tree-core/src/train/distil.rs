@@ -14,6 +14,7 @@ mod frontier;
 mod lesson;
 mod own_rule;
 mod refit;
+mod scan;
 mod scope;
 mod synthesis;
 mod teacher;

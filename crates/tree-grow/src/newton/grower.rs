@@ -302,8 +302,7 @@ impl Growth<'_> {
             features.clear();
             features.extend(0..n_features);
             if shape.limits.features_per_split < n_features {
-                (0..shape.limits.features_per_split)
-                    .for_each(|at| features.swap(at, at + random.below(n_features - at)));
+                random.shuffle(features, 0..shape.limits.features_per_split);
             }
             let (own, sizes) = sums.split_at(self.grower.blocks.len);
             let search = Search {

@@ -35,7 +35,9 @@ impl SecondBranch {
         if let Codes::U8(codes) = codes {
             let test = match *self {
                 Self::Range(low, high) => ByteTest::Range(low as u8, high.min(u8::MAX.into()) as u8),
-                Self::Set(ref set) => ByteTest::of(set.len(), |code| takes(code.into())),
+                Self::Set(ref set) => {
+                    ByteTest::all_but((0..=u8::MAX).zip(set).filter(|own| !own.1).map(|own| own.0))
+                }
             };
             let words = codes[start * WORD..].as_chunks().0;
             done = words.len().min(first.len());

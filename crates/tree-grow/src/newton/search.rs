@@ -1,5 +1,6 @@
 //! The search for one node's split.
 
+use fearless_simd::{f32x16, prelude::*};
 use tree_core::Seed;
 use tree_core::data::{Column, FEW_CATEGORIES, cut_between};
 use tree_core::params::Trend;
@@ -30,6 +31,27 @@ pub(super) struct Entry {
     excess: f64,
 }
 
+/// Orders a node's categories by how far their gradients are from its mean.
+#[derive(Clone, Copy)]
+struct CategoryOrder {
+    mean: f64,
+    smoothing: f64,
+}
+
+impl CategoryOrder {
+    fn new(round: &Round<'_>, total: i64) -> Self {
+        let (gradient, hessian) = unpack(total);
+        let smoothing = round.shape.category_smoothing / round.gradients.units[1];
+        Self { mean: f64::from(gradient) / f64::from(hessian), smoothing }
+    }
+
+    #[inline(always)]
+    fn excess(self, packed: i64) -> f64 {
+        let (gradient, hessian) = unpack(packed);
+        (f64::from(gradient) - self.mean * f64::from(hessian)) / (f64::from(hessian) + self.smoothing)
+    }
+}
+
 /// What the search for one node reads.
 pub(super) struct Search<'a> {
     pub round: &'a Round<'a>,
@@ -50,14 +72,15 @@ pub(super) struct Search<'a> {
 enum Best {
     /// In running sums: the column, and the bin if that was drawn and not searched for.
     Summed { feature: usize, bin: Option<usize>, missing_first: bool },
-    /// In a list: the column, and how many entries go first.
-    Listed { feature: usize, len: usize, missing_first: bool },
+    /// In the list of a column's codes.
+    Listed { feature: usize },
 }
 
 impl Search<'_> {
     /// The split of greatest gain on any of `features`, the first of them on a tie.
     pub fn best(&self, features: &[usize], mut random: Seed, entries: &mut Vec<Entry>) -> Option<Choice> {
-        let (mut best_score, mut best) = (FORBIDDEN, None);
+        let (mut best_score, mut best, order) =
+            (FORBIDDEN, None, CategoryOrder::new(self.round, self.scorer.total));
         for &feature in features {
             let mut offer = |score: f32, found: Best| {
                 if score > best_score {
@@ -69,9 +92,17 @@ impl Search<'_> {
                 Some(place) if !is_categorical && self.sizes.is_none() => {
                     self.scan_sums(feature, place, &mut random, offer)
                 }
+                Some(Place { start, n_bins: 2, .. }) if self.sizes.is_none() => {
+                    offer(self.scorer.score(self.sums[start][0]), Best::Listed { feature });
+                }
+                Some(place) if place.n_bins <= FEW_CATEGORIES && self.sizes.is_none() => {
+                    let score =
+                        greatest_group_score(&self.scorer, &self.sums[place.start], place.n_bins, order);
+                    offer(score, Best::Listed { feature });
+                }
                 _ if self.column(feature).varies() => {
-                    let missing = self.list(feature, entries);
-                    self.scan_list(feature, entries, missing, &mut offer);
+                    let missing = self.list(feature, order, entries);
+                    offer(self.scan_list(feature, entries, missing).0, Best::Listed { feature });
                 }
                 _ => {}
             }
@@ -80,8 +111,9 @@ impl Search<'_> {
             Best::Summed { feature, bin, missing_first } => {
                 self.summed_choice(feature, bin, missing_first, best_score)
             }
-            Best::Listed { feature, len, missing_first } => {
-                let missing = self.list(feature, entries);
+            Best::Listed { feature } => {
+                let missing = self.list(feature, order, entries);
+                let (_, len, missing_first) = self.scan_list(feature, entries, missing);
                 self.listed_choice(feature, entries.split_at(len), missing, missing_first)
             }
         })
@@ -177,7 +209,7 @@ impl Search<'_> {
 
     /// Lists the node's codes of a column in the order in which they are cut. Returns the missing values of a numeric
     /// one, which are left out; among categories they are one more.
-    fn list(&self, feature: usize, entries: &mut Vec<Entry>) -> Entry {
+    fn list(&self, feature: usize, order: CategoryOrder, entries: &mut Vec<Entry>) -> Entry {
         let (sample, column) = (self.round.sample, self.column(feature));
         entries.clear();
         if let Some(place) = self.blocks.places[feature] {
@@ -210,19 +242,13 @@ impl Search<'_> {
         if !sample.columns().is_categorical(feature) {
             return entries.pop_if(|entry| entry.code == column.missing_code()).unwrap_or_default();
         }
-        let smoothing = self.round.shape.category_smoothing / self.round.gradients.units[1];
-        let (gradient, hessian) = unpack(self.scorer.total);
-        let mean = f64::from(gradient) / f64::from(hessian);
-        let excess = |entry: &Entry| {
-            let (gradient, hessian) = unpack(entry.packed);
-            (f64::from(gradient) - mean * f64::from(hessian)) / (f64::from(hessian) + smoothing)
-        };
-        entries.iter_mut().for_each(|entry| entry.excess = excess(entry));
+        entries.iter_mut().for_each(|entry| entry.excess = order.excess(entry.packed));
         entries.sort_by(|a, b| a.excess.total_cmp(&b.excess));
         Entry::default()
     }
 
-    fn scan_list(&self, feature: usize, entries: &[Entry], missing: Entry, mut offer: impl FnMut(f32, Best)) {
+    /// The best score, how many entries go first, and whether missing values do.
+    fn scan_list(&self, feature: usize, entries: &[Entry], missing: Entry) -> (f32, usize, bool) {
         let (scorer, sample) = (self.scorer_for(feature), self.round.sample);
         let least_size = (self.round.shape.limits.min_leaf_rows * sample.row_size()).ceil() as i64;
         let total_size = missing.size + entries.iter().map(|entry| entry.size).sum::<i64>();
@@ -233,18 +259,18 @@ impl Search<'_> {
         };
         let by_chance =
             (free_categories as f64 * self.chance_gain * scorer.score_per_gain(self.round.gradients)) as f32;
+        let mut best = (FORBIDDEN, 0, false);
         for missing_first in [false, true].into_iter().take(1 + usize::from(missing.packed != 0)) {
             let mut first = if missing_first { missing } else { Entry::default() };
             for (entry, len) in entries.iter().zip(1..) {
                 (first.packed, first.size) = (first.packed + entry.packed, first.size + entry.size);
-                if first.size.min(total_size - first.size) >= least_size {
-                    offer(
-                        scorer.score(first.packed) - by_chance,
-                        Best::Listed { feature, len, missing_first },
-                    );
+                let score = scorer.score(first.packed) - by_chance;
+                if first.size.min(total_size - first.size) >= least_size && score > best.0 {
+                    best = (score, len, missing_first);
                 }
             }
         }
+        best
     }
 
     fn listed_choice(
@@ -298,6 +324,22 @@ tree_core::vectorized! {
         f32::from_bits(greatest)
     }
 
+    /// What listing and scanning a few categories would find. Each one's lane sums those that sort no later than it.
+    fn greatest_group_score[simd](scorer: &Scorer, sums: &Sums, n_bins: usize, order: CategoryOrder) -> f32 {
+        let own: [i64; FEW_CATEGORIES] = std::array::from_fn(|bin| sums[bin] - if bin > 0 { sums[bin - 1] } else { 0 });
+        let (mut excesses, mut firsts) = ([0.0; FEW_CATEGORIES], [0; LANES]);
+        for (excess, own) in excesses.iter_mut().zip(own) {
+            *excess = order.excess(own);
+        }
+        for (other, (&amount, &excess)) in own.iter().zip(&excesses).enumerate().take(n_bins) {
+            for bin in 0..FEW_CATEGORIES {
+                let is_before = (excess < excesses[bin]) | (excess == excesses[bin]) & (other <= bin);
+                firsts[bin] += if is_before { amount } else { 0 };
+            }
+        }
+        f32x16::load_array(simd, lane_scores(scorer, &firsts, 0)).reduce_max()
+    }
+
     /// The lowest bin that has `score`.
     fn first_with_score(scorer: &Scorer, sums: &[Sums], added: i64, score: f32) -> usize {
         let mut first = u32::MAX;
@@ -309,12 +351,17 @@ tree_core::vectorized! {
     }
 
     /// Each lane's score, and a bit for each that is allowed.
-    fn scores_of(scorer: &Scorer, sums: &Sums, added: i64) -> ([f32; LANES], u32) {
-        let (mut scores, mut allowed) = ([FORBIDDEN; LANES], 0);
-        for lane in 0..LANES {
-            scores[lane] = scorer.score(sums[lane] + added);
-            allowed |= u32::from(scores[lane] > FORBIDDEN) << lane;
-        }
-        (scores, allowed)
+    fn scores_of[simd](scorer: &Scorer, sums: &Sums, added: i64) -> ([f32; LANES], u32) {
+        let scores = lane_scores(scorer, sums, added);
+        (scores, f32x16::load_array(simd, scores).simd_gt(FORBIDDEN).to_bitmask() as u32)
     }
+}
+
+#[inline(always)]
+fn lane_scores(scorer: &Scorer, sums: &Sums, added: i64) -> [f32; LANES] {
+    let mut scores = [FORBIDDEN; LANES];
+    for (score, sum) in scores.iter_mut().zip(sums) {
+        *score = scorer.score(sum + added);
+    }
+    scores
 }

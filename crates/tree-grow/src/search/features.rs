@@ -108,7 +108,7 @@ impl NodeRows<'_> {
         while wanted > 0 && drawn < n_features {
             let batch = drawn..n_features.min(drawn + wanted);
             if self.context.limits.features_per_split < n_features {
-                batch.clone().for_each(|at| features.swap(at, at + random.below(n_features - at)));
+                random.shuffle(&mut features, batch.clone());
             }
             wanted -= examine(&features[batch.clone()], drawn, scratch);
             drawn = batch.end;

@@ -48,7 +48,8 @@ pub(super) struct BinnedColumn {
 impl<'a> Binned<'a> {
     pub fn new(lesson: &'a Lesson) -> Self {
         let (n_rows, unit) = (lesson.n_rows(), lesson.total_weight() / TOTAL);
-        let width = (TARGETS + lesson.n_outputs).next_multiple_of(4);
+        let n_sums = TARGETS + lesson.n_outputs;
+        let width = n_sums.next_multiple_of(if n_sums <= 12 { 4 } else { 8 });
         let mut sums = vec![0; n_rows * width];
         for (row, own) in sums.chunks_exact_mut(width).enumerate() {
             let weight = (lesson.weights[row] / unit).round();
@@ -80,9 +81,8 @@ impl<'a> Binned<'a> {
 
     /// The sums of `rows` in each bin of each column.
     pub fn histogram(&self, rows: &[u32]) -> Vec<i32> {
-        let starts: Vec<usize> = self.columns.iter().map(|column| column.bins.start).collect();
         let mut histogram = vec![0; self.columns.last().map_or(0, |last| last.bins.end) * self.width];
-        accumulate(self, &starts, rows, &mut histogram);
+        accumulate(self, rows, &mut histogram);
         histogram
     }
 
@@ -137,33 +137,48 @@ fn quantile_bins(amounts: &[i64]) -> Vec<u8> {
 }
 
 crate::vectorized! {
-    fn accumulate(binned: &Binned<'_>, starts: &[usize], rows: &[u32], histogram: &mut [i32]) {
+    fn accumulate(binned: &Binned<'_>, rows: &[u32], histogram: &mut [i32]) {
         match binned.width {
-            4 => accumulate_by::<4>(binned, starts, rows, histogram, 1),
-            8 => accumulate_by::<8>(binned, starts, rows, histogram, 1),
-            12 => accumulate_by::<12>(binned, starts, rows, histogram, 1),
-            width => accumulate_by::<4>(binned, starts, rows, histogram, width / 4),
+            4 => accumulate_by::<4>(binned, rows, histogram, 1),
+            8 => accumulate_by::<8>(binned, rows, histogram, 1),
+            12 => accumulate_by::<12>(binned, rows, histogram, 1),
+            width if width % 16 == 0 => accumulate_by::<16>(binned, rows, histogram, width / 16),
+            width => accumulate_by::<8>(binned, rows, histogram, width / 8),
         }
     }
 }
 
 /// A known length turns the loop over sums into vector additions.
 #[inline(always)]
-fn accumulate_by<const N: usize>(
+fn accumulate_by<const N: usize>(binned: &Binned<'_>, rows: &[u32], histogram: &mut [i32], n_parts: usize) {
+    let (groups, rest) = rows.as_chunks::<4>();
+    for &rows in groups {
+        add_rows::<N, 4>(binned, rows, histogram, n_parts);
+    }
+    for &row in rest {
+        add_rows::<N, 1>(binned, [row], histogram, n_parts);
+    }
+}
+
+/// Several rows at once share the work of finding each column's bins.
+#[inline(always)]
+fn add_rows<const N: usize, const ROWS: usize>(
     binned: &Binned<'_>,
-    starts: &[usize],
-    rows: &[u32],
+    rows: [u32; ROWS],
     histogram: &mut [i32],
     n_parts: usize,
 ) {
     let (sums, histogram) = (binned.sums.as_chunks::<N>().0, histogram.as_chunks_mut::<N>().0);
-    for &row in rows {
-        let cells = &binned.cells[row as usize * starts.len()..][..starts.len()];
-        for part in 0..n_parts {
-            let own = sums[row as usize * n_parts + part];
-            for (start, &bin) in starts.iter().zip(cells) {
-                let slot = &mut histogram[(start + usize::from(bin)) * n_parts + part];
-                *slot = std::array::from_fn(|at| slot[at] + own[at]);
+    let n_columns = binned.columns.len();
+    let cells: [&[u8]; ROWS] =
+        std::array::from_fn(|at| &binned.cells[rows[at] as usize * n_columns..][..n_columns]);
+    for part in 0..n_parts {
+        let own: [[i32; N]; ROWS] = std::array::from_fn(|at| sums[rows[at] as usize * n_parts + part]);
+        for (at, column) in binned.columns.iter().enumerate() {
+            let bins = &mut histogram[column.bins.start * n_parts + part..];
+            for row in 0..ROWS {
+                let slot = &mut bins[usize::from(cells[row][at]) * n_parts];
+                *slot = std::array::from_fn(|at| slot[at] + own[row][at]);
             }
         }
     }

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 use rayon::prelude::*;
 
 use super::bins::{Binned, BinnedColumn, REAL, Sides, TARGETS, WEIGHT};
 use super::frontier::Frontier;
 use super::lesson::Lesson;
+use super::scan::{PARTS, scan};
 use super::scope::Scope;
 use crate::data::{FEW_CATEGORIES, directions};
 use crate::{Result, Seed};
 
-/// Where several splits are tried, a numeric column offers its best cut in each of this many parts of the weight.
-const PARTS: usize = 3;
 /// With many classes, this many of the heaviest each order a column's categories.
 const ORDERING_CLASSES: usize = 4;
 /// What the gains of a column's best, second and third cut count for, when candidates are chosen.
@@ -120,11 +120,17 @@ impl Search<'_> {
             return Ok(Frontier::default());
         }
 
-        let rows = partition(&node.rows, &column.bin_of_row, &sides);
-        let is_open = [(0, &first), (1, &second)].map(|(side, sums)| {
+        let may_open = [&first, &second].map(|sums| {
             node.depth + 1 < self.scope.max_depth
                 && f64::from(sums[REAL]) * self.binned.unit >= self.scope.min_split_rows
-                && self.room(&rows[side], scores[side]) > LEAST_ROOM * self.least_gain
+        });
+        let rows = if may_open.contains(&true) {
+            partition(&node.rows, &column.bin_of_row, &sides)
+        } else {
+            Default::default()
+        };
+        let is_open = [0, 1].map(|side| {
+            may_open[side] && self.room(&rows[side], scores[side]) > LEAST_ROOM * self.least_gain
         });
         let mut children = self.explore_children(node, rows, is_open)?;
         let (test, is_swapped) = self.binned.test(column, &sides, first[WEIGHT] <= second[WEIGHT]);
@@ -172,7 +178,13 @@ impl Search<'_> {
 
     /// The most that any subtree could gain on rows with this score.
     fn room(&self, rows: &[u32], score: f64) -> f64 {
-        (rows.iter().map(|&row| self.best_scores[row as usize]).sum::<f64>() - score).max(1e-9)
+        // Separate sums need not wait for one another.
+        let (mut sums, (groups, rest)) = ([0.0; 4], rows.as_chunks::<4>());
+        for group in groups {
+            sums = std::array::from_fn(|at| sums[at] + self.best_scores[group[at] as usize]);
+        }
+        let rest = rest.iter().map(|&row| self.best_scores[row as usize]);
+        (rest.chain(sums).sum::<f64>() - score).max(1e-9)
     }
 
     /// What grouping many categories gains by chance: a real row's share of the loss for each past the first few.
@@ -197,12 +209,15 @@ impl Search<'_> {
     fn best_cuts(&self, node: &Node, count: usize) -> Vec<Cut> {
         let least = |amount: f64| ((amount / self.binned.unit).ceil() as i32).max(1);
         let least = [least(self.scope.min_leaf_rows), least(self.scope.min_leaf_weight)];
-        let (mut cuts, mut order) = (Vec::new(), Vec::new());
+        let (mut cuts, mut order, mut running) = (Vec::new(), Vec::new(), Vec::new());
+        let groupings = self.groupings(node);
         for (at, column) in self.binned.columns.iter().enumerate() {
             let mut best = [Cut { column: at, order: Order::MissingLast, n_first: 0, gain: 0.0 }; PARTS];
-            for by in self.orders(node, column) {
+            let has_missing = node.histogram[(column.bins.end - 1) * self.binned.width + WEIGHT] > 0;
+            let cuttings = &[Order::MissingLast, Order::MissingFirst][..=usize::from(has_missing)];
+            for &by in if column.is_categorical { &groupings } else { cuttings } {
                 self.arrange(node, column, by, &mut order);
-                let found = scan(self.bins(node, column), &order, &node.sums, least);
+                let found = scan(self.bins(node, column), &order, &node.sums, least, &mut running);
                 for (best, (gain, n_first)) in
                     best.iter_mut().zip(found).filter(|(best, own)| own.0 > best.gain)
                 {
@@ -212,22 +227,18 @@ impl Search<'_> {
             best.sort_by(|a, b| b.gain.total_cmp(&a.gain));
             let chance = (self.chance_gain(node, column) / self.binned.unit) as f32;
             let offered = best.into_iter().zip(NOVELTY).take(count);
-            cuts.extend(
-                offered
-                    .map(|(cut, factor)| Cut { gain: (cut.gain - chance) * factor, ..cut })
-                    .filter(|cut| cut.gain > 0.0),
-            );
+            for cut in offered.map(|(cut, factor)| Cut { gain: (cut.gain - chance) * factor, ..cut }) {
+                if cut.gain > cuts.get(count - 1).map_or(0.0, |last: &Cut| last.gain) {
+                    cuts.truncate(count - 1);
+                    cuts.insert(cuts.partition_point(|other| other.gain >= cut.gain), cut);
+                }
+            }
         }
-        cuts.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-        cuts.truncate(count);
         cuts
     }
 
-    fn orders(&self, node: &Node, column: &BinnedColumn) -> Vec<Order> {
-        if !column.is_categorical {
-            let has_missing = node.histogram[(column.bins.end - 1) * self.binned.width + WEIGHT] > 0;
-            return [Order::MissingLast, Order::MissingFirst][..=usize::from(has_missing)].to_vec();
-        }
+    /// The orders in which categories are tried.
+    fn groupings(&self, node: &Node) -> Vec<Order> {
         let mut outputs: Vec<usize> = (TARGETS..TARGETS + self.lesson.n_outputs).collect();
         outputs.sort_by_key(|&output| -node.sums[output]);
         outputs.truncate(if outputs.len() == 2 { 1 } else { ORDERING_CLASSES });
@@ -283,58 +294,24 @@ crate::vectorized! {
     fn fingerprint(rows: &[u32]) -> u64 {
         rows.iter().fold(0, |sum: u64, &row| sum.wrapping_add(Seed::new(row.into()).bits()))
     }
-}
 
-fn partition(rows: &[u32], bin_of_row: &[u8], sides: &Sides) -> [Vec<u32>; 2] {
-    let (mut first, mut second) = (vec![0; rows.len()], vec![0; rows.len()]);
-    let (mut n_first, mut n_second) = (0, 0);
-    for &row in rows {
-        let is_first = sides[usize::from(bin_of_row[row as usize])];
-        (first[n_first], second[n_second]) = (row, row);
-        (n_first, n_second) = (n_first + usize::from(is_first), n_second + usize::from(!is_first));
-    }
-    first.truncate(n_first);
-    second.truncate(n_second);
-    [first, second]
-}
-
-/// The greatest gain in each part of the weight, and the number of bins before it. Each side must have the `least`
-/// real rows and weight.
-fn scan(bins: &[i32], order: &[u8], all: &[i32], least: [i32; 2]) -> [(f32, usize); PARTS] {
-    // A known length unrolls the loops over sums.
-    match all.len() {
-        4 => scan_with(bins, order, &all[..4], least, &mut [0; 4]),
-        8 => scan_with(bins, order, &all[..8], least, &mut [0; 8]),
-        12 => scan_with(bins, order, &all[..12], least, &mut [0; 12]),
-        width => scan_with(bins, order, all, least, &mut vec![0; width]),
-    }
-}
-
-#[inline(always)]
-fn scan_with(
-    bins: &[i32],
-    order: &[u8],
-    all: &[i32],
-    least: [i32; 2],
-    first: &mut [i32],
-) -> [(f32, usize); PARTS] {
-    let (mut best, weight) = ([(0.0, 0); PARTS], all[WEIGHT] as f32);
-    let per_weight = weight.recip();
-    for (&bin, n_first) in order.iter().zip(1..) {
-        let own = &bins[usize::from(bin) * all.len()..][..all.len()];
-        add(first, own);
-        let is_allowed = |at: usize| first[at].min(all[at] - first[at]) >= least[at];
-        if own[WEIGHT] == 0 || !is_allowed(REAL) || !is_allowed(WEIGHT) {
-            continue;
+    fn partition[simd](rows: &[u32], bin_of_row: &[u8], sides: &Sides) -> [Vec<u32>; 2] {
+        let (mut first, mut second) = (vec![0; rows.len()], vec![0; rows.len()]);
+        let ((vectors, rest), mut n_first, mut n_second) = (rows.as_chunks::<16>(), 0, 0);
+        let goes_first = |row: u32| sides[usize::from(bin_of_row[row as usize])];
+        for vector in vectors {
+            let bits = vector.iter().rev().fold(0, |bits, &row| 2 * bits + u64::from(goes_first(row)));
+            let (own, is_first) = (u32x16::load_array_ref(simd, vector), mask32x16::from_bitmask(simd, bits));
+            own.compress(is_first).store_slice(&mut first[n_first..][..16]);
+            own.compress(!is_first).store_slice(&mut second[n_second..][..16]);
+            (n_first, n_second) = (n_first + bits.count_ones() as usize, n_second + 16 - bits.count_ones() as usize);
         }
-        let share = first[WEIGHT] as f32 * per_weight;
-        let excess = |at: usize| first[at] as f32 - share * all[at] as f32;
-        let squares: f32 = (TARGETS..all.len()).map(|at| excess(at) * excess(at)).sum();
-        let gain = squares / (share * (all[WEIGHT] - first[WEIGHT]) as f32);
-        let best = &mut best[((share * PARTS as f32) as usize).min(PARTS - 1)];
-        if gain > best.0 {
-            *best = (gain, n_first);
+        for &row in rest {
+            (first[n_first], second[n_second]) = (row, row);
+            (n_first, n_second) = (n_first + usize::from(goes_first(row)), n_second + usize::from(!goes_first(row)));
         }
+        first.truncate(n_first);
+        second.truncate(n_second);
+        [first, second]
     }
-    best
 }

@@ -66,11 +66,13 @@ impl Lookup {
 
     #[inline(always)]
     pub fn next(&self, entry: &Entry, cell: f64) -> NodeId {
-        let category = cell as i32;
+        // Adding this leaves a category in the low bits, in fewer steps than a cast.
+        const INTEGER_BITS: f64 = (1u64 << 52) as f64;
+        let shifted = cell + INTEGER_BITS;
         let is_named = (cell >= entry.low)
             & (cell <= entry.high)
-            & (!entry.is_categorical | (f64::from(category) == cell));
-        let case = category as usize & usize::from(entry.is_categorical).wrapping_neg();
+            & (!entry.is_categorical | (shifted - INTEGER_BITS == cell));
+        let case = shifted.to_bits() as u32 as usize & usize::from(entry.is_categorical).wrapping_neg();
         let slot =
             std::hint::select_unpredictable(is_named, case.wrapping_add(2), usize::from(!cell.is_nan()));
         self.slots[entry.first_slot + slot]
