@@ -4,6 +4,7 @@
 //! scores move. `recipe.rs` decides how many boosters there are, and with what settings.
 
 mod booster;
+mod elementary;
 mod gradients;
 mod mixture;
 mod objective;

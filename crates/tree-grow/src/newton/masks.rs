@@ -96,13 +96,16 @@ tree_core::vectorized! {
         len
     }
 
-    /// Gives each row the position of its mask among up to 256 that divide all rows. `numbers` start at the word `start`.
-    pub(super) fn number_rows[simd](masks: &[&[u64]], start: usize, numbers: &mut [[u8; WORD]]) {
+    /// Gives the rows of each mask its number, counting from `first`. `numbers` start at the word `start`.
+    pub(super) fn number_rows[simd](masks: &[&[u64]], first: u8, start: usize, numbers: &mut [[u8; WORD]]) {
         /// As many words as stay in registers while every mask is applied.
         const GROUP: usize = 8;
         for (group, start) in numbers.chunks_mut(GROUP).zip((start..).step_by(GROUP)) {
             let mut own = [u8x64::splat(simd, 0); GROUP];
-            for (mask, number) in masks.iter().zip(0..=u8::MAX).skip(1) {
+            for (own, numbers) in own.iter_mut().zip(&*group) {
+                *own = u8x64::load_array_ref(simd, numbers);
+            }
+            for (mask, number) in masks.iter().zip(first..=u8::MAX) {
                 // There are too many masks for the processor to follow on its own.
                 prefetch(mask, start + 2 * GROUP);
                 let words = match mask[start..].first_chunk::<GROUP>() {

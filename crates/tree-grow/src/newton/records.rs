@@ -9,8 +9,11 @@ use tree_core::tree::{NodeId, Test};
 
 use super::masks;
 
-/// A byte numbers this many leaves. More masks would also take too much room.
-const MOST_MASKS: usize = 256;
+/// A byte numbers this many leaves.
+const MOST_IN_BYTE: usize = 256;
+/// Rows are numbered for many leaves at once, but before those leaves' masks take too much room.
+const LEAST_MASKS: usize = 16;
+const MOST_WORDS: usize = 1 << 17;
 
 pub(super) struct Records<'a> {
     /// Each node, and for a split its test and its first child.
@@ -44,19 +47,22 @@ impl<'a> Records<'a> {
     }
 
     pub fn add_leaf(&mut self, record: usize, mask: Vec<u64>) {
-        self.leaves.push(record);
-        self.masks.push(mask);
-        if self.leaves.len() == MOST_MASKS + 1 {
-            *self.leaf_of_row = Codes::U32(vec![0; self.n_rows]);
+        if self.leaves.len() == MOST_IN_BYTE {
+            self.number_remaining_rows(mask.len());
+            *self.leaf_of_row = Codes::U32((0..self.n_rows).map(|row| self.leaf_of_row.get(row)).collect());
         }
-        if let (Codes::U32(numbers), true) = (&mut *self.leaf_of_row, self.leaves.len() > MOST_MASKS) {
-            for (number, mask) in ((self.leaves.len() - self.masks.len()) as u32..).zip(self.masks.drain(..))
-            {
-                masks::list(&mask, &mask, 0, &mut self.listed)
-                    .iter()
-                    .for_each(|&row| numbers[row as usize] = number);
-                self.idle_masks.put(mask);
-            }
+        let (number, n_words) = (self.leaves.len(), mask.len());
+        self.leaves.push(record);
+        if let (Codes::U32(numbers), MOST_IN_BYTE..) = (&mut *self.leaf_of_row, number) {
+            masks::list(&mask, &mask, 0, &mut self.listed)
+                .iter()
+                .for_each(|&row| numbers[row as usize] = number as u32);
+            return self.idle_masks.put(mask);
+        }
+        self.masks.push(mask);
+        if self.masks.len() >= LEAST_MASKS && self.masks.len() * n_words >= MOST_WORDS {
+            // In one task, since the caller may hold a lock that other tasks wait for.
+            self.number_remaining_rows(n_words);
         }
     }
 
@@ -85,7 +91,8 @@ impl<'a> Records<'a> {
         numbers.resize(self.n_rows.next_multiple_of(WORD), 0);
         let masks: Vec<&[u64]> = self.masks.iter().map(Vec::as_slice).collect();
         let parts = numbers.as_chunks_mut().0.par_chunks_mut(task_words).enumerate();
-        parts.for_each(|(at, numbers)| masks::number_rows(&masks, at * task_words, numbers));
+        let first = (self.leaves.len() - masks.len()) as u8;
+        parts.for_each(|(at, numbers)| masks::number_rows(&masks, first, at * task_words, numbers));
         *self.leaf_of_row = Codes::U8(numbers);
         self.masks.drain(..).for_each(|mask| self.idle_masks.put(mask));
     }

@@ -18,7 +18,7 @@ const PARALLEL_ROWS: usize = 1 << 15;
 pub(super) struct Task<'a> {
     pub common: &'a CommonParams,
     pub sample: &'a Sample<'a>,
-    pub objective: &'a Objective,
+    pub objective: &'a Objective<'a>,
     pub grower: &'a dyn StepGrower,
     /// Whether the grower is the learner's own, and so quick and able to draw thresholds at random.
     pub has_own_grower: bool,

@@ -28,7 +28,9 @@ pub struct Gradients {
 
 /// A loss's gradient and hessian at a prediction, given the target.
 pub(super) trait Derivatives: Copy + Sync {
-    fn at(self, prediction: f32, target: f32) -> (f32, f32);
+    type Target: Copy + Sync;
+
+    fn at(self, prediction: f32, target: Self::Target) -> (f32, f32);
 
     /// The squared gradients over the hessians, given the absolute ones over the hessians.
     fn dispersion(self, mean_size: f64) -> f64 {
@@ -72,16 +74,22 @@ impl Gradients {
 
     /// Replaces the derivatives. `exponents` carries the units from round to round: they follow the gradients as those
     /// shrink, and the pass is repeated if they turn out not to fit.
-    pub(super) fn fill(&mut self, loss: impl Derivatives, rows: Rows<'_>, exponents: &mut [i32; 2]) {
+    pub(super) fn fill<D: Derivatives>(
+        &mut self,
+        loss: D,
+        targets: &[D::Target],
+        rows: Rows<'_>,
+        exponents: &mut [i32; 2],
+    ) {
         /// Finer units would only describe rounding errors.
         const FINEST: i32 = 60;
-        self.packed.resize(rows.targets.len(), 0);
+        self.packed.resize(targets.len(), 0);
         loop {
             let factors = exponents.map(|exponent| libm::scalbnf(1.0, exponent));
             let chunk = |(at, packed): (usize, &mut [i64])| {
                 let range = at * rows.chunk..at * rows.chunk + packed.len();
                 let weights = rows.weights.map(|weights| &weights[range.clone()]);
-                pack(loss, (&rows.predictions[range.clone()], &rows.targets[range], weights), factors, packed)
+                pack(loss, (&rows.predictions[range.clone()], &targets[range], weights), factors, packed)
             };
             let extent = self
                 .packed
@@ -106,14 +114,13 @@ impl Gradients {
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     pub predictions: &'a [f32],
-    pub targets: &'a [f32],
     pub weights: Option<&'a [f32]>,
     /// The rows in one thread's share.
     pub chunk: usize,
 }
 
 crate::vectorized! {
-    fn pack<D: Derivatives>(loss: D, rows: (&[f32], &[f32], Option<&[f32]>), factors: [f32; 2], packed: &mut [i64]) -> Extent {
+    fn pack<D: Derivatives>(loss: D, rows: (&[f32], &[D::Target], Option<&[f32]>), factors: [f32; 2], packed: &mut [i64]) -> Extent {
         let (predictions, targets, weights) = rows;
         let rows = predictions.iter().zip(targets);
         match weights {
@@ -124,9 +131,9 @@ crate::vectorized! {
 }
 
 #[inline(always)]
-fn pack_rows<'a>(
-    loss: impl Derivatives,
-    rows: impl Iterator<Item = ((&'a f32, &'a f32), f32)>,
+fn pack_rows<'a, D: Derivatives<Target: 'a>>(
+    loss: D,
+    rows: impl Iterator<Item = ((&'a f32, &'a D::Target), f32)>,
     factors: [f32; 2],
     packed: &mut [i64],
 ) -> Extent {

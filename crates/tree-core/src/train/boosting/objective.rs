@@ -1,8 +1,8 @@
 //! The losses that boosting minimises. Scores are in single precision, and a numeric target is scaled to suit.
 
+use super::elementary::{exp, ln};
 use super::gradients::{Derivatives, Gradients, Rows};
-
-use crate::data::{Response, Sample};
+use crate::data::{ClassId, Response, Sample};
 use crate::model::Link;
 use crate::params::{BoostingParams, Loss};
 use crate::tree::Moments;
@@ -17,17 +17,18 @@ enum Kind {
 }
 
 /// A loss, with the targets of all rows.
-pub(super) struct Objective {
+pub(super) struct Objective<'a> {
     kind: Kind,
-    /// Each row's class, or its number less `base`, over `scale`.
+    /// Each row's class; or else its number less `base`, over `scale`.
+    labels: &'a [ClassId],
     targets: Vec<f32>,
     /// The best constant prediction, per score.
     base: Vec<f64>,
     scale: f64,
 }
 
-impl Objective {
-    pub fn new(sample: &Sample<'_>, params: &BoostingParams) -> Result<Self> {
+impl<'a> Objective<'a> {
+    pub fn new(sample: &Sample<'a>, params: &BoostingParams) -> Result<Self> {
         match (sample.response(), params.loss) {
             (Response::Classes { .. }, Loss::Quantile) => Err(Error::usage(
                 "loss=quantile needs a numeric target, but this one has classes; use loss=auto",
@@ -45,12 +46,7 @@ impl Objective {
                 } else {
                     (Kind::Softmax, logs)
                 };
-                Ok(Self {
-                    kind,
-                    targets: labels.iter().map(|&label| label as f32).collect(),
-                    base,
-                    scale: 1.0,
-                })
+                Ok(Self { kind, labels, targets: Vec::new(), base, scale: 1.0 })
             }
             (Response::Numbers(numbers), loss) => {
                 let weighted = sample.weighted_rows().map(|(row, weight)| (numbers[row], weight));
@@ -66,7 +62,7 @@ impl Objective {
                     ),
                 };
                 let targets = numbers.iter().map(|number| ((number - base) / scale) as f32).collect();
-                Ok(Self { kind, targets, base: vec![base], scale })
+                Ok(Self { kind, labels: &[], targets, base: vec![base], scale })
             }
         }
     }
@@ -112,7 +108,7 @@ impl Objective {
     pub fn prepare_round(&self, scores: &[f32], probabilities: &mut Vec<f32>) {
         if self.kind == Kind::Softmax {
             probabilities.resize(scores.len(), 0.0);
-            softmax(scores, self.targets.len(), probabilities);
+            softmax(scores, self.labels.len(), probabilities);
         }
     }
 
@@ -124,12 +120,12 @@ impl Objective {
         exponents: &mut [i32; 2],
         gradients: &mut Gradients,
     ) {
-        let rows = Rows { predictions, targets: &self.targets, weights, chunk };
+        let rows = Rows { predictions, weights, chunk };
         match self.kind {
-            Kind::Logistic => gradients.fill(Logistic, rows, exponents),
-            Kind::Softmax => gradients.fill(OneClass(score as f32), rows, exponents),
-            Kind::SquaredError => gradients.fill(SquaredError, rows, exponents),
-            Kind::Quantile(level) => gradients.fill(Pinball(level as f32), rows, exponents),
+            Kind::Logistic => gradients.fill(Logistic, self.labels, rows, exponents),
+            Kind::Softmax => gradients.fill(OneClass(score as ClassId), self.labels, rows, exponents),
+            Kind::SquaredError => gradients.fill(SquaredError, &self.targets, rows, exponents),
+            Kind::Quantile(level) => gradients.fill(Pinball(level as f32), &self.targets, rows, exponents),
         }
     }
 
@@ -153,6 +149,7 @@ impl Objective {
     pub fn losses(&self, rows: &[u32], scores: &[f32], losses: &mut Vec<f32>) {
         losses.clear();
         let targets = rows.iter().map(|&row| self.targets[row as usize]);
+        let labels = rows.iter().map(|&row| self.labels[row as usize]);
         match self.kind {
             Kind::SquaredError => {
                 losses.extend(targets.zip(scores).map(|(target, score)| (target - score) * (target - score)))
@@ -163,14 +160,14 @@ impl Objective {
                     .map(|(target, &score)| Pinball(level as f32).at(score, target).0 * (score - target)),
             ),
             Kind::Logistic => {
-                losses.extend(targets.zip(scores).map(|(target, score)| score * (2.0 * target - 1.0)));
+                losses.extend(labels.zip(scores).map(|(class, score)| score * (2.0 * class as f32 - 1.0)));
                 logistic_losses(losses);
             }
             Kind::Softmax => {
                 let mut probabilities = vec![0.0; scores.len()];
                 softmax(scores, rows.len(), &mut probabilities);
                 let own =
-                    targets.enumerate().map(|(at, class)| probabilities[class as usize * rows.len() + at]);
+                    labels.enumerate().map(|(at, class)| probabilities[class as usize * rows.len() + at]);
                 losses.extend(own.map(|probability| -ln(probability)));
             }
         }
@@ -198,10 +195,12 @@ fn quantile(numbers: &mut [(f64, i64)], level: f64) -> f64 {
 struct Logistic;
 
 impl Derivatives for Logistic {
+    type Target = ClassId;
+
     #[inline(always)]
-    fn at(self, score: f32, class: f32) -> (f32, f32) {
+    fn at(self, score: f32, class: ClassId) -> (f32, f32) {
         // The probability of the wrong class is worked out directly, which keeps its digits.
-        let sign = 1.0 - 2.0 * class;
+        let sign = if class == 0 { 1.0 } else { -1.0 };
         let wrong = 1.0 / (1.0 + exp(-sign * score));
         (sign * wrong, wrong * (1.0 - wrong))
     }
@@ -213,11 +212,13 @@ impl Derivatives for Logistic {
 
 /// One class of many, given its probability. The hessian is doubled, as in XGBoost, since all classes move at once.
 #[derive(Clone, Copy)]
-struct OneClass(f32);
+struct OneClass(ClassId);
 
 impl Derivatives for OneClass {
+    type Target = ClassId;
+
     #[inline(always)]
-    fn at(self, probability: f32, class: f32) -> (f32, f32) {
+    fn at(self, probability: f32, class: ClassId) -> (f32, f32) {
         (probability - if class == self.0 { 1.0 } else { 0.0 }, 2.0 * probability * (1.0 - probability))
     }
 
@@ -230,6 +231,8 @@ impl Derivatives for OneClass {
 struct SquaredError;
 
 impl Derivatives for SquaredError {
+    type Target = f32;
+
     #[inline(always)]
     fn at(self, score: f32, target: f32) -> (f32, f32) {
         (score - target, 1.0)
@@ -240,38 +243,12 @@ impl Derivatives for SquaredError {
 struct Pinball(f32);
 
 impl Derivatives for Pinball {
+    type Target = f32;
+
     #[inline(always)]
     fn at(self, score: f32, target: f32) -> (f32, f32) {
         (if target > score { -self.0 } else { 1.0 - self.0 }, 1.0)
     }
-}
-
-/// To single precision, within 40 of zero. Plain arithmetic vectorises, and is the same on every processor.
-#[inline(always)]
-fn exp(x: f32) -> f32 {
-    const INTEGER_BITS: f32 = (3 << 22) as f32;
-    let x = if x < 40.0 { x } else { 40.0 };
-    let x = if x > -40.0 { x } else { -40.0 };
-    let shifted = x * std::f32::consts::LOG2_E + INTEGER_BITS;
-    let twos = shifted - INTEGER_BITS;
-    // The logarithm of 2 is split, so that the first product is exact.
-    let rest = x - twos * 0.693_359_4 + twos * 2.121_944_4e-4;
-    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
-        .into_iter()
-        .fold(1.0 / 720.0, |sum, term| sum * rest + term);
-    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
-}
-
-/// Likewise, for a normal positive number.
-#[inline(always)]
-fn ln(x: f32) -> f32 {
-    let twos = x.to_bits().wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
-    let rest = f32::from_bits(x.to_bits().wrapping_sub((twos << 23).cast_unsigned()));
-    let ratio = (rest - 1.0) / (rest + 1.0);
-    let series = [2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0]
-        .into_iter()
-        .fold(2.0 / 9.0, |sum, term| sum * (ratio * ratio) + term);
-    twos as f32 * std::f32::consts::LN_2 + ratio * series
 }
 
 crate::vectorized! {
@@ -307,14 +284,6 @@ crate::vectorized! {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn exp_and_ln_agree_with_the_standard_ones() {
-        for x in (-3900..3900).map(|step| step as f32 / 100.0) {
-            assert!((exp(x) / x.exp() - 1.0).abs() < 1e-6, "{x}");
-            assert!((ln(x.exp()) - x).abs() < 1e-6 * x.abs().max(1.0), "{x}");
-        }
-    }
 
     #[test]
     fn quantiles_count_weight() {

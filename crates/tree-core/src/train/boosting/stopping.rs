@@ -19,7 +19,7 @@ pub(super) type FoldScores = Vec<Vec<f32>>;
 
 /// The rows that some folds hold out.
 pub(super) struct HeldOut<'a> {
-    pub objective: &'a Objective,
+    pub objective: &'a Objective<'a>,
     /// Each fold's rows, and their weights.
     folds: Vec<(&'a [u32], Vec<i64>)>,
     total_weight: f64,
@@ -33,7 +33,7 @@ pub(super) struct Stop {
 }
 
 impl<'a> HeldOut<'a> {
-    pub fn new(objective: &'a Objective, folds: &'a [Fold<'_>]) -> Self {
+    pub fn new(objective: &'a Objective<'a>, folds: &'a [Fold<'_>]) -> Self {
         let samples = || folds.iter().map(|fold| &fold.held_out);
         let weighted = |own: &'a crate::data::Sample<'_>| {
             (own.rows(), own.rows().iter().map(|&row| own.weights()[row as usize]).collect())
