@@ -4,6 +4,8 @@ mod cuts;
 mod runs;
 pub(crate) mod sort;
 
+pub(crate) use tree_core::internal::pages::slots;
+
 use crate::{Candidate, LANES};
 pub use cuts::Cuts;
 pub use runs::Runs;
@@ -12,6 +14,7 @@ pub use runs::Runs;
 #[derive(Debug, Default)]
 pub struct Scratch {
     pub(crate) codes: Vec<u32>,
+    pub(crate) starts: Vec<u32>,
     pub(crate) sorter: sort::Sorter,
     pub(crate) histogram: HistogramBuffers,
     pub(crate) cuts: Cuts,
@@ -66,23 +69,6 @@ pub(crate) struct PairBuffers {
     pub wide: Vec<[i64; 2]>,
     pub wide_bins: Vec<[i64; 2]>,
     pub deviation_bins: Vec<[i64; 4]>,
-}
-
-/// The first `len` slots of a buffer, holding whatever they held. Never shrinking saves refilling them.
-#[inline]
-pub(crate) fn slots<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
-    if buffer.len() < len {
-        lengthen(buffer, len);
-    }
-    &mut buffer[..len]
-}
-
-#[cold]
-fn lengthen<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
-    if buffer.capacity() == 0 {
-        *buffer = tree_core::internal::pages::with_room(len);
-    }
-    buffer.resize(len, T::default());
 }
 
 /// The first `len` slots of a buffer, zeroed.

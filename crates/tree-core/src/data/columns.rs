@@ -175,7 +175,7 @@ fn rank_columns<T: Value>(
     let per_worker = n_columns.div_ceil(workers);
     let rank_share = |(at, share): (usize, ArrayView2<'_, T>)| {
         let mut scratch = RankScratch::default();
-        let mut copies = pages::with_room(n_rows * share.ncols().min(BYTES_PER_PASS / size_of::<T>()));
+        let mut copies = Vec::new();
         let mut columns = Vec::with_capacity(share.ncols());
         for group in share.axis_chunks_iter(Axis(1), BYTES_PER_PASS / size_of::<T>()) {
             let cells = group.t().to_slice().unwrap_or_else(|| copy_by_column(group, &mut copies));
@@ -199,7 +199,7 @@ fn copy_by_column<'a, T: Value>(group: ArrayView2<'_, T>, copies: &'a mut Vec<T>
     /// Few enough rows to stay in the cache from one column to the next.
     const TILE: usize = 256;
     let n_rows = group.nrows();
-    copies.resize(group.len(), T::default());
+    let copies = pages::slots(copies, group.len());
     for start in (0..n_rows).step_by(TILE) {
         let end = n_rows.min(start + TILE);
         for (column, copy) in copies.chunks_mut(n_rows).enumerate() {

@@ -2,7 +2,7 @@
 
 use super::column::index;
 use crate::data::{Code, Codes, Column, Value};
-use crate::internal::pages;
+use crate::internal::pages::{self, slots};
 use crate::internal::radix::RadixSorter;
 use crate::with_codes;
 
@@ -88,8 +88,8 @@ fn rank_by_hashing<T: Value>(cells: &[T]) -> Option<Column> {
     let slots = (4 * most).next_power_of_two();
     let mut table = vec![(EMPTY, 0u16); slots];
     let mut distinct = Vec::new();
-    let mut ids = vec![0u16; cells.len()];
-    for (&cell, id) in cells.iter().zip(&mut ids) {
+    let mut ids = Vec::with_capacity(cells.len());
+    for &cell in cells {
         let bits = number(cell).to_bits();
         let mut slot =
             ((bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize & (slots - 1);
@@ -103,7 +103,7 @@ fn rank_by_hashing<T: Value>(cells: &[T]) -> Option<Column> {
                 distinct.push(number(cell));
             }
         }
-        *id = table[slot].1;
+        ids.push(table[slot].1);
     }
     let mut values: Vec<f64> = distinct.iter().copied().filter(|value| !value.is_nan()).collect();
     values.sort_unstable_by(f64::total_cmp);
@@ -119,7 +119,6 @@ fn rank_in_parts<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column 
     let RankScratch { parts, dealt, ranks, sort } = scratch;
     parts.clear();
     ranks.clear();
-    dealt.resize(cells.len(), T::default());
     // No more parts than it takes to fit the cache: each is a stream that the processor must follow.
     let scale = Scale::fit(cells, (cells.len() >> 13).clamp(16, MOST_PARTS).ilog2());
     let missing_side = scale.missing_key as usize;
@@ -135,7 +134,7 @@ fn rank_in_parts<T: Value>(cells: &[T], scratch: &mut RankScratch<T>) -> Column 
         places[usize::from(part)] += 1;
         places[usize::from(part)] - 1
     };
-    let (dealt, mut places) = (&mut dealt[..], starts);
+    let (dealt, mut places) = (slots(dealt, cells.len()), starts);
     cells.iter().zip(&*parts).for_each(|(&cell, &part)| dealt[next_place(&mut places, part)] = cell);
 
     let mut values = pages::with_room(cells.len());
@@ -162,15 +161,14 @@ fn rank_by_sorting<T: Value>(cells: &[T], scratch: &mut SortScratch) -> Column {
     let SortScratch { entries, spare, sorter } = scratch;
     let key_bits = (cells.len().ilog2() + 6).min(31);
     let scale = Scale::fit(cells, key_bits);
-    entries.resize(cells.len(), 0);
+    let (entries, spare) = (slots(entries, cells.len()), slots(spare, cells.len()));
     pack_keys(cells, scale, entries);
-    spare.resize(cells.len(), 0);
     let entries = sorter.sort(entries, spare, key_bits);
 
     let present = entries.partition_point(|entry| entry >> 32 < u64::from(scale.missing_key));
     let entries = &mut entries[..present];
     let value_of = |entry: u64| number(cells[entry as u32 as usize]);
-    let mut values: Vec<f64> = entries.iter().map(|&entry| value_of(entry)).collect();
+    let mut values = pages::collect(entries.iter().map(|&entry| value_of(entry)));
     settle_shared_keys(entries, &mut values);
 
     let distinct = count_changes(&values) + usize::from(present > 0);
@@ -218,17 +216,16 @@ impl Scale {
     /// It spans the bulk of a sample, because one outlier would otherwise squeeze all other rows into one key.
     fn fit<T: Value>(cells: &[T], key_bits: u32) -> Self {
         let step = cells.len().div_ceil(32);
-        let mut sample: Vec<f64> = cells
-            .iter()
-            .step_by(step)
-            .map(|&cell| cell.into() / 8.0)
-            .filter(|value| value.is_finite())
-            .collect();
-        sample.sort_unstable_by(f64::total_cmp);
-        let (origin, width) = match sample[..] {
-            [_, low, .., high, _] => (low - (high - low) / 2.0, (high - low).abs() * 2.0),
-            _ => (0.0, 0.0),
-        };
+        let sample =
+            cells.iter().step_by(step).map(|&cell| cell.into() / 8.0).filter(|value| value.is_finite());
+        // The two least, and the two greatest negated.
+        let (mut least, mut greatest) = ([f64::INFINITY; 2], [f64::INFINITY; 2]);
+        let include =
+            |[first, second]: [f64; 2], value: f64| [first.min(value), second.min(first.max(value))];
+        sample.for_each(|value| (least, greatest) = (include(least, value), include(greatest, -value)));
+        let (low, high) = (least[1], -greatest[1]);
+        let (origin, width) =
+            if low <= high { (low - (high - low) / 2.0, (high - low).abs() * 2.0) } else { (0.0, 0.0) };
         let missing_key = (1 << key_bits) - 1;
         Self { origin, keys_per_unit: (f64::from(missing_key) / width).min(f64::MAX), missing_key }
     }

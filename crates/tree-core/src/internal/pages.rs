@@ -1,4 +1,4 @@
-//! Huge pages for long columns, as NumPy asks for them. They take a tenth off a fit on a million rows.
+//! Buffers. Long ones get huge pages, as NumPy asks for them, which take a tenth off a fit on a million rows.
 
 /// An empty vector with room for `len` items.
 pub fn with_room<T>(len: usize) -> Vec<T> {
@@ -14,6 +14,23 @@ pub fn collect<T>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut all = with_room(items.size_hint().0);
     all.extend(items);
     all
+}
+
+/// The first `len` slots of a buffer, holding whatever they held. Never shrinking saves refilling them.
+#[inline]
+pub fn slots<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    if buffer.len() < len {
+        lengthen(buffer, len);
+    }
+    &mut buffer[..len]
+}
+
+#[cold]
+fn lengthen<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.capacity() == 0 {
+        *buffer = with_room(len);
+    }
+    buffer.resize(len, T::default());
 }
 
 #[cfg(target_os = "linux")]

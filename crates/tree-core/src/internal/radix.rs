@@ -1,5 +1,7 @@
 //! A radix sort for keys of known width.
 
+use super::pages::slots;
+
 const WIDEST_DIGIT: u32 = 11;
 
 /// Sorts packed entries, reusing its counters from call to call.
@@ -70,10 +72,7 @@ pub fn group_by_counted_key<'b, T: Copy + Default>(
     ends: &mut [usize],
 ) -> &'b [T] {
     ends.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
-    if buffer.len() < keys.len() {
-        buffer.resize(keys.len(), T::default());
-    }
-    let buffer = &mut buffer[..keys.len()];
+    let buffer = slots(buffer, keys.len());
     for (item, &key) in items.zip(keys) {
         buffer[ends[key as usize]] = item;
         ends[key as usize] += 1;

@@ -1,7 +1,7 @@
 //! A small node keeps its rows in the order of every numeric column. They are sorted once, and each split deals the
 //! orders out to its children. That costs less than finding a few cuts afresh.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
 use tree_core::train::GrowthLimits;
@@ -9,8 +9,8 @@ use tree_core::train::GrowthLimits;
 use super::frame::FrameResponse;
 use super::impurity::LIGHT_NODE;
 use super::rows::NodeRows;
-use crate::buffers::slots;
 use crate::buffers::sort::{self, Extent, key};
+use crate::buffers::{slots, zeros};
 use crate::{LANES, Scratch};
 
 /// No larger node keeps orders.
@@ -19,6 +19,8 @@ pub(crate) const MOST_ORDERED: usize = 1 << 12;
 const MOST_ENTRIES: usize = 1 << 20;
 /// With more rows per distinct value, a histogram is quicker.
 const ROWS_PER_VALUE: usize = 8;
+/// See [`deal_entries`].
+const MOST_COMPARED: usize = 12;
 /// The rank of a missing value.
 pub(crate) const MISSING_RANK: u32 = 0xFFFF;
 
@@ -94,7 +96,6 @@ impl Orders {
 #[derive(Default)]
 pub(crate) struct OrderDealer {
     spare: Vec<Vec<u32>>,
-    /// For each position in the parent: the bits that differ in its position in its child, below its side in the top bit.
     moves: Vec<u32>,
 }
 
@@ -124,13 +125,27 @@ impl OrderDealer {
         }
         for (order, &feature) in orders.buffer.chunks_exact_mut(n_rows).zip(features) {
             let codes = node.gather(feature, &mut scratch.codes);
-            let extent = Extent::of(codes);
-            let (missing, mut rank, mut previous) = (node.column(feature).missing_code() - extent.low, 0, 0);
-            for (slot, &entry) in order.iter_mut().zip(scratch.sorter.sort(codes, extent)) {
-                rank += u32::from(key(entry) != previous);
-                previous = key(entry);
-                let rank = if previous == missing { MISSING_RANK } else { rank };
-                *slot = rank << 16 | lows[sort::position(entry)];
+            let (extent, missing) = (Extent::of(codes), node.column(feature).missing_code());
+            let entry = |code, rank: u32, position: usize| {
+                (if code == missing { MISSING_RANK } else { rank }) << 16 | lows[position]
+            };
+            // Near the root codes are dense, and serve as ranks.
+            if extent.span() <= 2 * n_rows {
+                let starts = zeros(&mut scratch.starts, extent.span());
+                codes.iter().for_each(|code| starts[(code - extent.low) as usize] += 1);
+                starts.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+                for (position, &code) in codes.iter().enumerate() {
+                    let next = &mut starts[(code - extent.low) as usize];
+                    order[*next as usize] = entry(code, code - extent.low, position);
+                    *next += 1;
+                }
+                continue;
+            }
+            let (mut rank, mut previous) = (0, 0);
+            for (slot, &sorted) in order.iter_mut().zip(scratch.sorter.sort(codes, extent)) {
+                rank += u32::from(key(sorted) != previous);
+                previous = key(sorted);
+                *slot = entry(previous + extent.low, rank, sort::position(sorted));
             }
         }
         orders
@@ -138,35 +153,69 @@ impl OrderDealer {
 
     /// The orders of the two children of a stable partition by `sides`.
     pub fn deal(&mut self, mut parent: Orders, sides: &[u32], n_features: usize) -> [Orders; 2] {
-        let (moves, mut n_right) = (slots(&mut self.moves, MOST_ORDERED), 0);
-        for ((slot, &side), at) in moves.iter_mut().zip(sides).zip(0..) {
-            *slot = side << 31 | at ^ std::hint::select_unpredictable(side == 0, at - n_right, n_right);
-            n_right += side;
-        }
-        let mut right = self.lend(n_features * n_right as usize);
+        let n_right = sides.iter().sum::<u32>() as usize;
+        let (smaller, n_smaller) =
+            if 2 * n_right <= sides.len() { (1, n_right) } else { (0, sides.len() - n_right) };
+        let (mut own, moves) = (self.lend(n_features * n_smaller), slots(&mut self.moves, MOST_ORDERED));
         deal_entries(
-            &mut parent.buffer,
-            parent.len,
-            self.moves.first_chunk().expect("there is a slot for every position"),
-            &mut right.buffer,
+            &mut parent,
+            &mut own.buffer,
+            (sides, smaller, n_smaller),
+            moves.first_chunk_mut().expect("it has that length"),
         );
-        parent.len -= right.len;
-        [parent, right]
+        parent.len -= own.len;
+        if smaller == 1 { [parent, own] } else { [own, parent] }
     }
 }
 
 tree_core::vectorized! {
-    /// Of the first `len` entries, the left child's stay in `entries`.
-    fn deal_entries[simd](entries: &mut [u32], len: usize, moves: &[u32; MOST_ORDERED], right: &mut [u32]) {
-        let mut n_right = 0;
-        for at in (0..len).step_by(LANES) {
-            let own: &[u32; LANES] = entries[at..].first_chunk().expect("there is room for a vector");
-            let moves = u32x16::from_fn(simd, |lane| moves[own[lane] as usize % MOST_ORDERED]);
-            let moved = u32x16::load_array_ref(simd, own) ^ (moves & 0xFFFF);
-            let goes_right = moves.simd_ge(1 << 31);
-            moved.compress(!goes_right).store_slice(&mut entries[at - n_right..][..LANES]);
-            moved.compress(goes_right).store_slice(&mut right[n_right..][..LANES]);
-            n_right += goes_right.to_bitmask().count_ones() as usize;
+    /// Moves the entries of the `smaller` side to `own`, and leaves the others. `moves` is scratch space.
+    fn deal_entries[simd](parent: &mut Orders, own: &mut [u32], split: (&[u32], u32, usize), moves: &mut [u32; MOST_ORDERED]) {
+        let (sides, smaller, n_smaller) = split;
+        let mut n_leaving = 0;
+        // Noise is split off a few rows at a time. Comparing with each of those is quicker than looking positions up.
+        if n_smaller <= MOST_COMPARED {
+            for (&side, at) in sides.iter().zip(0..) {
+                moves[n_leaving as usize % MOST_ORDERED] = at;
+                n_leaving += u32::from(side == smaller);
+            }
+            return deal_by(simd, parent, own, #[inline(always)] |entries| {
+                let positions = u32x16::load_array_ref(simd, entries) & (MOST_ORDERED as u32 - 1);
+                let (mut n_before, mut leaves) = (u32x16::splat(simd, 0), mask32x16::splat(simd, false));
+                for &leaving in &moves[..n_smaller] {
+                    n_before = positions.simd_gt(leaving).select(n_before + 1, n_before);
+                    leaves |= positions.simd_eq(leaving);
+                }
+                (positions ^ leaves.select(n_before, positions - n_before), leaves)
+            });
         }
+        for ((slot, &side), at) in moves.iter_mut().zip(sides).zip(0..) {
+            let leaves = side == smaller;
+            *slot = u32::from(leaves) << 31 | at ^ std::hint::select_unpredictable(leaves, n_leaving, at - n_leaving);
+            n_leaving += u32::from(leaves);
+        }
+        deal_by(simd, parent, own, #[inline(always)] |entries| {
+            let moves = u32x16::from_fn(simd, |lane| moves[entries[lane] as usize % MOST_ORDERED]);
+            (moves & 0xFFFF, moves.simd_ge(1 << 31))
+        });
+    }
+}
+
+/// For each of some entries, `moves` gives the bits that differ in its position in its child, and whether it goes to `own`.
+#[inline(always)]
+fn deal_by<S: Simd>(
+    simd: S,
+    parent: &mut Orders,
+    own: &mut [u32],
+    moves: impl Fn(&[u32; LANES]) -> (u32x16<S>, mask32x16<S>),
+) {
+    let (buffer, mut n_own) = (&mut parent.buffer[..], 0);
+    for at in (0..parent.len).step_by(LANES) {
+        let entries = buffer[at..].first_chunk().expect("there is room for a vector");
+        let (changes, leaves) = moves(entries);
+        let moved = u32x16::load_array_ref(simd, entries) ^ changes;
+        moved.compress(!leaves).store_slice(&mut buffer[at - n_own..][..LANES]);
+        moved.compress(leaves).store_slice(&mut own[n_own..][..LANES]);
+        n_own += leaves.to_bitmask().count_ones() as usize;
     }
 }
