@@ -20,6 +20,7 @@ pub struct Scratch {
     pub(crate) cuts: Cuts,
     pub(crate) runs: Runs,
     pub(crate) totals: Vec<(u32, i64)>,
+    pub(crate) grouping: GroupingBuffers,
     pub(crate) features: Vec<usize>,
     pub(crate) excesses: Vec<[f64; 2]>,
     pub(crate) screen: ScreenBuffers,
@@ -41,7 +42,19 @@ pub(crate) struct BlockSums {
     pub sides: [[[i32; LANES]; 3]; MOST_CUTS],
     /// They rise with the gain, and are 0 where a cut is not allowed.
     pub scores: [[f32; LANES]; MOST_CUTS],
-    pub best_scores: [f32; LANES],
+    /// A score that no split on the column exceeds.
+    pub ceilings: [f32; LANES],
+    /// A bit for each column whose best split may not be among its cuts.
+    pub has_other_splits: u64,
+}
+
+/// For dividing a column's runs into two groups.
+#[derive(Debug, Default)]
+pub(crate) struct GroupingBuffers {
+    /// The runs, each with what they are ordered by.
+    pub order: Vec<(f64, usize)>,
+    /// For each run, whether it is in the best group so far.
+    pub in_group: Vec<bool>,
 }
 
 /// Each row's weight and excess in 32 bits.

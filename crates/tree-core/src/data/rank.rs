@@ -13,6 +13,11 @@ const MOST_SORTED_ROWS: usize = 1 << 17;
 /// Adding this leaves a small number's nearest integer in the low bits, and vectorises where a cast does not.
 const INTEGER_BITS: f64 = (1u64 << 52) as f64;
 
+/// The kinds of cell that matter to a column of small integers: a missing one, 255, and one that is no byte.
+const MET_MISSING: u64 = 1;
+const MET_LAST: u64 = 2;
+const MET_OTHER: u64 = 4;
+
 /// Buffers kept from column to column, since fresh pages cost as much as the sort does.
 #[derive(Default)]
 pub(crate) struct RankScratch<T> {
@@ -55,16 +60,18 @@ fn number(cell: impl Value) -> f64 {
     cell.into() + 0.0
 }
 
-/// Counts and scores are whole numbers from 0 to 255, which are their own codes until the unused ones are dropped.
+/// Counts, scores and categories are whole numbers from 0 to 255, which are their own codes until the unused ones are
+/// dropped. Missing values take the last byte, if no number does.
 fn rank_small_integers<T: Value>(cells: &[T]) -> Option<Column> {
-    let (mut codes, mut is_used, mut bytes) = (Vec::new(), [false; 256], [0; 256]);
+    let (mut codes, mut is_used, mut bytes, mut met) = (Vec::new(), [false; 256], [0; 256], 0);
     for part in cells.chunks(bytes.len()) {
-        to_bytes(part, &mut bytes).then_some(())?;
+        met |= to_bytes(part, &mut bytes);
+        (met & MET_OTHER == 0 && met != MET_MISSING | MET_LAST).then_some(())?;
         bytes[..part.len()].iter().for_each(|&byte| is_used[usize::from(byte)] = true);
         codes.reserve_exact(cells.len() - codes.len());
         codes.extend_from_slice(&bytes[..part.len()]);
     }
-    let (mut values, mut ranks) = (Vec::new(), [0; 256]);
+    let (mut values, mut ranks, has_missing) = (Vec::new(), [0; 256], met == MET_MISSING);
     for byte in (0..=u8::MAX).filter(|&byte| is_used[usize::from(byte)]) {
         ranks[usize::from(byte)] = values.len() as u8;
         values.push(f64::from(byte));
@@ -72,13 +79,9 @@ fn rank_small_integers<T: Value>(cells: &[T]) -> Option<Column> {
     if values.last() != Some(&(values.len() as f64 - 1.0)) {
         codes.iter_mut().for_each(|code| *code = ranks[usize::from(*code)]);
     }
+    values.truncate(values.len() - usize::from(has_missing));
     // The code of a missing value must fit a byte too.
-    (values.len() < 256).then_some(Column {
-        values,
-        codes: Codes::U8(codes),
-        has_missing: false,
-        is_binned: false,
-    })
+    (values.len() < 256).then_some(Column { values, codes: Codes::U8(codes), has_missing, is_binned: false })
 }
 
 /// Ranks in one pass if there are few distinct values, and gives up as soon as there are not.
@@ -189,14 +192,18 @@ crate::vectorized! {
         }
     }
 
-    /// Returns whether every cell equals its byte.
-    fn to_bytes<T: Value>(cells: &[T], bytes: &mut [u8]) -> bool {
-        let mut are_equal = true;
+    /// Returns a bit for each kind of cell that it met.
+    fn to_bytes<T: Value>(cells: &[T], bytes: &mut [u8]) -> u64 {
+        let mut met = 0;
         for (byte, &cell) in bytes.iter_mut().zip(cells) {
-            *byte = (cell.into() + INTEGER_BITS).to_bits() as u8;
-            are_equal &= f64::from(*byte) == cell.into();
+            let cell: f64 = cell.into();
+            let whole = (cell + INTEGER_BITS).to_bits() & 0xFF;
+            let is_whole = f64::from_bits(INTEGER_BITS.to_bits() | whole) - INTEGER_BITS == cell;
+            let kind = if !is_whole { MET_OTHER } else if whole == 0xFF { MET_LAST } else { 0 };
+            met |= if cell.is_nan() { MET_MISSING } else { kind };
+            *byte = if cell.is_nan() { 0xFF } else { whole } as u8;
         }
-        are_equal
+        met
     }
 
     fn count_changes(values: &[f64]) -> usize {
@@ -277,17 +284,17 @@ mod tests {
 
     #[test]
     fn ranks_equal_those_of_a_plain_sort() {
-        let odd = [f64::NAN, -0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, 5e-324];
+        let odd = [f64::NAN, 255.0, -0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, 5e-324];
         let mut n_small = 0;
         for case in 0..300 {
             let mut random = Seed::new(case);
             let spread = [1, 3, 40, 100_000][random.below(4)];
             let scale = [1.0, 1e-320, 1e300][random.below(3)];
             let offset = [0.0, 20.0, -20.0][random.below(3)];
-            let odd_share = [0, 1, 9][random.below(3)];
+            let (odd_share, n_odd) = ([0, 1, 9][random.below(3)], [1, 2, odd.len()][random.below(3)]);
             let cells: Vec<f64> = (0..=random.below(3000))
                 .map(|_| match random.below(10) < odd_share {
-                    true => odd[random.below(odd.len())],
+                    true => odd[random.below(n_odd)],
                     false => (random.below(spread) as f64 - offset) * scale,
                 })
                 .collect();

@@ -128,6 +128,7 @@ impl Test {
     }
 
     /// The number of children.
+    #[inline]
     pub fn n_branches(&self) -> usize {
         match self {
             Self::Multiway(split) => {

@@ -282,19 +282,25 @@ fn large_nodes_with_coarse_bins_give_the_same_tree() {
 
 #[test]
 fn columns_of_few_values_together_give_the_same_tree() {
-    for seed in 0..24 {
+    for seed in 0..36 {
         let mut random = Seed::new(seed);
         let (n_rows, n_columns, n_classes) =
-            (20 + random.below(900), 5 + random.below(30), 2 + random.below(8));
-        let most_values = [2, 5, 17][random.below(3)];
+            (100 + random.below(900), 5 + random.below(30), 2 + random.below(8));
+        let most_values = [2, 5, 7, 17][random.below(4)];
+        let is_categorical = |at: usize| seed % 2 == 1 && at % 3 != 0;
         // The first column has too many values, and is searched apart.
-        let rows = Array2::from_shape_fn((n_rows, n_columns), |(_, at)| {
+        let mut rows = Array2::from_shape_fn((n_rows, n_columns), |(_, at)| {
             random.below(if at == 0 { 99 } else { most_values }) as f64
         });
         let labels = rows.outer_iter().map(|row| ((row[1] + row[2]) as usize + random.below(2)) % n_classes);
         let labels = labels.map(|label| label as u32).collect();
+        let last = (most_values - 1) as f64;
+        rows.column_mut(4).map_inplace(|cell| *cell = if *cell == last { f64::NAN } else { *cell });
         let weights = (seed % 3 == 0).then(|| (0..n_rows).map(|_| 1.0 + random.below(5) as f64).collect());
-        let schema = Schema::numeric(n_columns, (0..n_classes).map(|class| class.to_string()).collect());
+        let mut schema = Schema::numeric(n_columns, (0..n_classes).map(|class| class.to_string()).collect());
+        for (_, feature) in schema.features.iter_mut().enumerate().filter(|(at, _)| is_categorical(*at)) {
+            *feature = Feature::categorical(&feature.name, (0..most_values).map(|code| code.to_string()));
+        }
         let data = Dataset::new(schema, rows, labels, weights).unwrap();
         let case = Case { data, min_leaf: if seed % 3 == 1 { 4 } else { 1 }, criterion: Criterion::Gini };
         let [together, sorted] =

@@ -1,7 +1,7 @@
 //! Columns with few values, laid out by row, so that one vector holds a row's codes in many of them.
 
 use tree_core::Criterion;
-use tree_core::data::{Response, Sample};
+use tree_core::data::{Columns, FEW_CATEGORIES, Response, Sample};
 use tree_core::train::GrowthLimits;
 
 use crate::LANES;
@@ -25,28 +25,33 @@ pub(crate) struct FewValues {
 pub(crate) struct Block {
     /// A vector for each row of the sample.
     pub codes: Vec<u8>,
+    /// The most cuts of any of its columns. Parting one category from the others counts as a cut.
     pub n_cuts: usize,
+    /// A bit for each lane whose column is categorical.
+    pub categorical: u64,
 }
 
 impl FewValues {
-    /// It is empty unless the Gini impurity of classes is wanted on all columns, and nearly all numeric ones have few values.
+    /// It is empty unless the Gini impurity of classes is wanted on all columns, and few numeric ones have many values.
     pub fn new(sample: &Sample<'_>, limits: &GrowthLimits, criterion: Criterion) -> Self {
         let (columns, all) = (sample.columns(), 0..sample.columns().n_features());
         let (Response::Classes { n_classes, .. }, Criterion::Gini) = (sample.response(), criterion) else {
             return Self::default();
         };
-        let numeric = all.clone().filter(|&feature| !columns.is_categorical(feature));
-        let has_few = |&feature: &usize| {
-            columns.get(feature).values().len() <= MOST_CUTS + 1 && !columns.get(feature).has_missing()
+        let has_few = |&feature: &usize| match columns.is_categorical(feature) {
+            true => n_cuts(columns, feature) <= FEW_CATEGORIES,
+            false => n_cuts(columns, feature) <= MOST_CUTS && !columns.get(feature).has_missing(),
         };
-        let features: Vec<usize> = numeric.clone().filter(has_few).collect();
+        let features: Vec<usize> = all.clone().filter(has_few).collect();
+        let n_other_numeric =
+            all.clone().filter(|feature| !has_few(feature) && !columns.is_categorical(*feature)).count();
         // Fractions in fixed point make every node too heavy.
         let has_light_rows =
             sample.total_weight() / sample.rows().len() as i64 <= HEAVIEST / ROWS_PER_CLASS as i64;
         if !has_light_rows
             || limits.features_per_split < all.len()
             || features.len() < LANES / 4
-            || 4 * features.len() < 3 * numeric.count()
+            || features.len() < 3 * n_other_numeric
         {
             return Self::default();
         }
@@ -70,7 +75,16 @@ impl Block {
         let parts: Vec<_> =
             features.iter().enumerate().map(|(lane, &feature)| (lane, feature, same)).collect();
         let codes = by_row(columns.n_rows(), LANES, &parts, &copy_codes(columns));
-        let n_values = features.iter().map(|&feature| sample.column(feature).values().len()).max();
-        Self { codes, n_cuts: n_values.unwrap_or(0).saturating_sub(1) }
+        let n_cuts = features.iter().map(|&feature| n_cuts(columns, feature)).max().unwrap_or(0);
+        let categorical = features
+            .iter()
+            .rev()
+            .fold(0, |bits, &feature| 2 * bits + u64::from(columns.is_categorical(feature)));
+        Self { codes, n_cuts, categorical }
     }
+}
+
+fn n_cuts(columns: &Columns, feature: usize) -> usize {
+    let n_codes = columns.get(feature).values().len() + usize::from(columns.get(feature).has_missing());
+    n_codes.saturating_sub(usize::from(!columns.is_categorical(feature)))
 }

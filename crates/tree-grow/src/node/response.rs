@@ -119,8 +119,17 @@ impl Gathered {
             }
         } else {
             let tally = slots(&mut self.tally, n_classes);
-            classes.iter().zip(weights).for_each(|(&class, weight)| tally[class as usize] += weight);
-            if n_classes <= 4 * rows.len() {
+            let mut bits = 0u64;
+            for (&class, weight) in classes.iter().zip(weights) {
+                tally[class as usize] += weight;
+                bits |= 1u64.wrapping_shl(class);
+            }
+            if n_classes <= u64::BITS as usize {
+                while bits != 0 {
+                    self.present.push(bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
+            } else if n_classes <= 4 * rows.len() {
                 self.present.extend((0..n_classes as ClassId).filter(|&class| tally[class as usize] > 0));
             } else {
                 self.present.extend(&*classes);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use tree_core::data::FEW_CATEGORIES;
 use tree_core::tree::{Condition, Test, Values};
 
-use crate::buffers::zeros;
+use crate::buffers::{GroupingBuffers, zeros};
 use crate::node::{Sides, Terms, with_terms};
 use crate::{Candidate, Node, NodeResponse, Offer, Runs, Scratch, Split};
 
@@ -32,42 +32,43 @@ impl Node<'_> {
         }
         let runs = &scratch.runs;
         // No grouping gains more than keeping every category apart.
-        if self.multiway_gain(runs) < floor - self.tie() {
+        if n_runs > 3 && self.multiway_gain(runs) < floor - self.tie() {
             return Offer::Beaten;
         }
+        let buffers = &mut scratch.grouping;
         let found = match self.response {
             NodeResponse::Classes(classes) => with_terms!(self.rows, terms => {
                 let sides = Sides::new(terms, classes.totals, zeros(&mut scratch.histogram.counts, classes.totals.len()));
-                let mut search = Search { node: self, runs, group: sides, best: None };
+                let mut search = Search { node: self, runs, group: sides, best: None, buffers };
                 if classes.totals.len() > 2 && n_runs <= FEW_CATEGORIES { search.all_groups() } else { search.by_shares(classes.totals) }
+                search.best
             }),
             NodeResponse::Sums(_) => {
-                let mut search = Search { node: self, runs, group: [0; 2], best: None };
-                let group = search.by_order(|run| runs.pair(run)[1] as f64 / runs.weights()[run] as f64);
-                search.best.zip(group)
+                let mut search = Search { node: self, runs, group: [0; 2], best: None, buffers };
+                search.by_order(|run| runs.pair(run)[1] as f64 / runs.weights()[run] as f64);
+                search.best
             }
         };
-        let Some((gain, group)) = found else { return Offer::Beaten };
+        let Some(gain) = found else { return Offer::Beaten };
         let gain = if discounts_chance { self.gain_beyond_chance(gain, n_runs, 2) } else { gain };
         if gain < floor.max(0.0) {
             return Offer::Beaten;
         }
         Offer::Best(Candidate {
-            split: Split::Test(self.subset_test(feature, runs, &group)),
+            split: Split::Test(self.subset_test(feature, runs, &scratch.grouping.in_group)),
             gain,
             score: gain,
         })
     }
 
     /// The test lists the lighter group, so that unseen categories, and missing values if there were none, take the heavier.
-    fn subset_test(&self, feature: usize, runs: &Runs, group: &[usize]) -> Test {
-        let mut in_group = vec![false; runs.codes().len()];
-        group.iter().for_each(|&run| in_group[run] = true);
-        let twice_group = 2 * group.iter().map(|&run| runs.weights()[run]).sum::<i64>();
+    fn subset_test(&self, feature: usize, runs: &Runs, in_group: &[bool]) -> Test {
+        let twice_group: i64 =
+            runs.weights().iter().zip(in_group).map(|(weight, &is_in)| 2 * weight * i64::from(is_in)).sum();
         let lighter =
             if twice_group == self.rows.weight() { in_group[0] } else { twice_group < self.rows.weight() };
         let mut listed: Vec<u32> =
-            runs.codes().iter().zip(in_group).filter(|run| run.1 == lighter).map(|run| *run.0).collect();
+            runs.codes().iter().zip(in_group).filter(|run| *run.1 == lighter).map(|run| *run.0).collect();
         let missing = listed.pop_if(|code| *code == self.rows.column(feature).missing_code()).is_some();
         Test::If(Condition { feature, values: Values::OneOf(listed), missing })
     }
@@ -107,6 +108,7 @@ struct Search<'a, G> {
     runs: &'a Runs,
     group: G,
     best: Option<f64>,
+    buffers: &'a mut GroupingBuffers,
 }
 
 impl<G: Group> Search<'_, G> {
@@ -122,7 +124,7 @@ impl<G: Group> Search<'_, G> {
     }
 
     /// Goes through the groupings in Gray code order, where each differs from the last by one category.
-    fn all_groups(&mut self) -> Option<(f64, Vec<usize>)> {
+    fn all_groups(&mut self) {
         let n_runs = self.runs.codes().len();
         let (mut members, mut best_members) = (0u32, 0);
         for step in 1..1u32 << (n_runs - 1) {
@@ -133,33 +135,44 @@ impl<G: Group> Search<'_, G> {
                 best_members = members;
             }
         }
-        Some((self.best?, (0..n_runs).filter(|run| best_members >> run & 1 == 1).collect()))
+        self.buffers.in_group.clear();
+        self.buffers.in_group.extend((0..n_runs).map(|run| best_members >> run & 1 == 1));
     }
 
-    fn by_shares(&mut self, class_totals: &[i64]) -> Option<(f64, Vec<usize>)> {
-        let (runs, mut best_group) = (self.runs, None);
+    fn by_shares(&mut self, class_totals: &[i64]) {
+        if let [first, second] = class_totals {
+            return self.by_share_of(u32::from(second > first));
+        }
         let mut classes: Vec<u32> = (0..class_totals.len() as u32).collect();
         classes.sort_by_key(|&class| Reverse(class_totals[class as usize]));
-        classes.truncate(if classes.len() == 2 { 1 } else { ORDERING_CLASSES });
-        for class in classes {
-            let own = |run| runs.counts(run).iter().find(|count| count.0 == class).map_or(0, |count| count.1);
-            best_group = self.by_order(|run| own(run) as f64 / runs.weights()[run] as f64).or(best_group);
-        }
-        self.best.zip(best_group)
+        classes.into_iter().take(ORDERING_CLASSES).for_each(|class| self.by_share_of(class));
     }
 
-    /// Tries each group of the runs with the lowest `key`, and returns the best if it improves on all before.
-    fn by_order(&mut self, key: impl Fn(usize) -> f64) -> Option<Vec<usize>> {
-        let mut order: Vec<(f64, usize)> = (0..self.runs.codes().len()).map(|run| (key(run), run)).collect();
+    fn by_share_of(&mut self, class: u32) {
+        let runs = self.runs;
+        let own =
+            |run| runs.counts(run).iter().map(|count| count.1 * i64::from(count.0 == class)).sum::<i64>();
+        self.by_order(|run| own(run) as f64 / runs.weights()[run] as f64);
+    }
+
+    /// Tries each group of the runs with the lowest `key`.
+    fn by_order(&mut self, key: impl Fn(usize) -> f64) {
+        let (mut order, n_runs) = (std::mem::take(&mut self.buffers.order), self.runs.codes().len());
+        order.clear();
+        order.extend((0..n_runs).map(|run| (key(run), run)));
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let mut best_len = None;
-        for (&(_, run), len) in order.iter().zip(1..) {
+        let (all_but_last, mut best_len) = (&order[..n_runs - 1], 0);
+        for (&(_, run), len) in all_but_last.iter().zip(1..) {
             self.group.add(self.runs, run, 1);
             if self.improves() {
-                best_len = Some(len);
+                best_len = len;
             }
         }
-        order.iter().for_each(|&(_, run)| self.group.add(self.runs, run, -1));
-        Some(order[..best_len?].iter().map(|&(_, run)| run).collect())
+        all_but_last.iter().for_each(|&(_, run)| self.group.add(self.runs, run, -1));
+        if best_len > 0 {
+            self.buffers.in_group.resize(n_runs, false);
+            order.iter().enumerate().for_each(|(at, &(_, run))| self.buffers.in_group[run] = at < best_len);
+        }
+        self.buffers.order = order;
     }
 }
