@@ -329,7 +329,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether multiplying all weights alike changes nothing, as under the default preset.
-    pub fn has_relative_weights(&self) -> bool {
+    pub(crate) fn has_relative_weights(&self) -> bool {
         self.weighting.is_relative
     }
 

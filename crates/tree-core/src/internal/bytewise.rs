@@ -80,6 +80,6 @@ pub fn prefetch<T>(items: &[T], at: usize) {
 
 /// Adds to each of `sums` the value of its code. It is kept out of vector code, where gathers would be slower.
 #[inline(never)]
-pub fn add_by_code<T: Copy + std::ops::AddAssign>(values: &[T; 256], codes: &[u8], sums: &mut [T]) {
+pub(crate) fn add_by_code<T: Copy + std::ops::AddAssign>(values: &[T; 256], codes: &[u8], sums: &mut [T]) {
     sums.iter_mut().zip(codes).for_each(|(sum, &code)| *sum += values[usize::from(code)]);
 }

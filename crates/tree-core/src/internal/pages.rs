@@ -1,7 +1,7 @@
 //! Buffers. Long ones get huge pages, as NumPy asks for them, which take a tenth off a fit on a million rows.
 
 /// An empty vector with room for `len` items.
-pub fn with_room<T>(len: usize) -> Vec<T> {
+pub(crate) fn with_room<T>(len: usize) -> Vec<T> {
     let mut items = Vec::with_capacity(len);
     #[cfg(target_os = "linux")]
     advise(items.spare_capacity_mut());

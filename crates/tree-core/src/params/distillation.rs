@@ -33,7 +33,7 @@ impl DistillationParams {
     pub(super) const OFF: Self = Self { teacher: Teacher::None, search: 1 };
 
     /// Whether there is a teacher or a search.
-    pub fn is_on(&self) -> bool {
+    pub(crate) fn is_on(&self) -> bool {
         *self != Self::OFF
     }
 

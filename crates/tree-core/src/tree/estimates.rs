@@ -77,7 +77,7 @@ impl Estimates {
     }
 
     /// Adds a training row to stand for some nodes; `exemplars` has a slot for each.
-    pub fn with_exemplars(self, exemplars: Vec<Option<Exemplar>>) -> Self {
+    pub(crate) fn with_exemplars(self, exemplars: Vec<Option<Exemplar>>) -> Self {
         Self { exemplars, ..self }
     }
 

@@ -141,13 +141,13 @@ impl<'a> Stats<'a> {
     }
 
     /// What an error on one row typically costs: 1, or the target's variance.
-    pub fn error_scale(self) -> f64 {
+    pub(crate) fn error_scale(self) -> f64 {
         if let Self::Moments(moments) = self { moments.squared_error / moments.weight } else { 1.0 }
     }
 
     /// Adds `share` times the node's own prediction, its class frequencies or its mean, to `sum`.
     #[inline]
-    pub fn add_mean(self, share: f64, sum: &mut [f64]) {
+    pub(crate) fn add_mean(self, share: f64, sum: &mut [f64]) {
         match self {
             Self::Classes(counts) => {
                 let total = total_weight(counts);

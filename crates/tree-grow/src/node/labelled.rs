@@ -54,7 +54,7 @@ impl<'a> Node<'a> {
     }
 
     /// What a gain of 1 stands for in the target's own units: its variance, or 1 for classes.
-    pub fn gain_unit(&self) -> f64 {
+    pub(crate) fn gain_unit(&self) -> f64 {
         if let NodeResponse::Sums(_) = self.response { self.rows.context.scale.variance } else { 1.0 }
     }
 

@@ -19,7 +19,7 @@ impl Node<'_> {
     /// every grouping of up to eight categories is tried; beyond that, the orders by each of the eight heaviest classes'
     /// shares. The first found wins a tie. With `discounts_chance`, only the
     /// [gain beyond chance](Self::gain_beyond_chance) counts.
-    pub fn best_subset(
+    pub(crate) fn best_subset(
         &self,
         feature: usize,
         floor: f64,
