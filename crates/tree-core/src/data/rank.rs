@@ -80,8 +80,13 @@ fn rank_small_integers<T: Value>(cells: &[T]) -> Option<Column> {
         codes.iter_mut().for_each(|code| *code = ranks[usize::from(*code)]);
     }
     values.truncate(values.len() - usize::from(has_missing));
-    // The code of a missing value must fit a byte too.
-    (values.len() < 256).then_some(Column { values, codes: Codes::U8(codes), has_missing, is_binned: false })
+    // The code of a missing value must fit too.
+    let codes = if values.len() < 256 {
+        Codes::U8(codes)
+    } else {
+        Codes::collect(256, codes.into_iter().map(u32::from))
+    };
+    Some(Column { values, codes, has_missing, is_binned: false })
 }
 
 /// Ranks in one pass if there are few distinct values, and gives up as soon as there are not.
@@ -288,7 +293,7 @@ mod tests {
         let mut n_small = 0;
         for case in 0..300 {
             let mut random = Seed::new(case);
-            let spread = [1, 3, 40, 100_000][random.below(4)];
+            let spread = [1, 3, 40, 256, 100_000][random.below(5)];
             let scale = [1.0, 1e-320, 1e300][random.below(3)];
             let offset = [0.0, 20.0, -20.0][random.below(3)];
             let (odd_share, n_odd) = ([0, 1, 9][random.below(3)], [1, 2, odd.len()][random.below(3)]);

@@ -287,7 +287,7 @@ fn columns_of_few_values_together_give_the_same_tree() {
         let (n_rows, n_columns, n_classes) =
             (100 + random.below(900), 5 + random.below(30), 2 + random.below(8));
         let most_values = [2, 5, 7, 17][random.below(4)];
-        let is_categorical = |at: usize| seed % 2 == 1 && at % 3 != 0;
+        let is_categorical = |at: usize| seed % 2 == 1 && !at.is_multiple_of(3);
         // The first column has too many values, and is searched apart.
         let mut rows = Array2::from_shape_fn((n_rows, n_columns), |(_, at)| {
             random.below(if at == 0 { 99 } else { most_values }) as f64
