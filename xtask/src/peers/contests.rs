@@ -144,16 +144,21 @@ pub fn against_peers(data: &Path) -> Vec<Contest> {
             15.0,
         ));
     }
-    for name in ["magic", "shuttle", "skin", "letter", "optdigits", "kr-vs-k", "adult"] {
+    let few_classes = ["large/magic", "large/shuttle", "large/skin", "mixed/adult"].map(|set| (set, 15.0));
+    let many_classes = [
+        "large/letter",
+        "tables/optdigits",
+        "tables/weight-lifting",
+        "suite/segment",
+        "mixed/nursery",
+        "mixed/soybean",
+        "large/kr-vs-k",
+    ];
+    for (set, target) in few_classes.into_iter().chain(many_classes.map(|set| (set, 12.0))) {
+        let (folder, name) = set.split_once('/').expect("each set names its folder");
         // scikit-learn gets categories one-hot, and so grows another tree.
-        let likeness = if matches!(name, "kr-vs-k" | "adult") { Unrelated } else { Similar };
-        let folder = match name {
-            "adult" => "mixed",
-            "optdigits" => "tables",
-            _ => "large",
-        };
+        let likeness = if folder == "mixed" || name == "kr-vs-k" { Unrelated } else { Similar };
         let workload = Workload::Files(vec![file(folder, name)]);
-        let target = if matches!(name, "letter" | "optdigits" | "kr-vs-k") { 12.0 } else { 15.0 };
         all.push(Contest { workload, ..Contest::new("CART fit", Fit, name, CART, &[]) }.against(
             &["scikit-learn"],
             likeness,
