@@ -87,6 +87,11 @@ fn scores(model: &Model) -> Result<Vec<String>> {
             BYTES.check(bytes)?;
             terms.push(term);
         }
+        // A forest's trees are of like size, so one that would end far past the limit is refused at once.
+        let expected = (bytes / (member + 1)).saturating_mul(n_trees);
+        if !is_boosted(model) && expected > 4 * BYTES.most {
+            BYTES.check(expected)?;
+        }
     }
     let sums = terms.into_iter().map(|terms| chain(terms, "\n  + "));
     Ok(sums

@@ -226,6 +226,19 @@ fn what_a_format_cannot_hold_is_refused() {
 }
 
 #[test]
+fn a_forest_far_too_large_for_sql_is_refused_at_its_first_tree() {
+    let folder = Folder::new();
+    // The long name makes the query large, and keeps the model small.
+    let rows: String = (0..60).map(|row| format!("{row},c{}\n", row % 10)).collect();
+    folder.write("rows.csv", format!("{},class\n{rows}", "x".repeat(200_000)));
+    folder.ok(&["fit", "rows.csv", "--learner", "forest:preset=published", "--out", "m"]);
+    let model = treebench::load_model(folder.path("m").as_ref()).unwrap();
+    let refusal = tree_export::to_sql(&model, &Default::default()).unwrap_err().to_string();
+    let bytes: usize = refusal.split(' ').next().unwrap().parse().unwrap();
+    assert!(bytes > 800_000_000 && refusal.contains("fewer or smaller trees"), "{refusal}");
+}
+
+#[test]
 fn an_isod_file_is_shown_and_replaced_only_when_asked() {
     let (folder, original) = (Folder::new(), datasets("expected/four-rows.isod"));
     assert!(folder.ok(&["show", &original, "--format", "rules"]).stdout.contains(" != "));
