@@ -9,9 +9,11 @@ use crate::tree::{
 use crate::{Error, Result};
 
 /// Past this many nodes times classes, values are worked out per prediction and not kept.
-const LARGEST_CACHE: usize = 1 << 22;
+const LARGEST_CACHE: usize = 1 << 17;
 /// Nor are more kept than this many per class count, so that memory stays in proportion to the model's file.
 const CACHED_PER_COUNT: usize = 64;
+/// If they are not, a node with one in this many of the classes keeps what it inherits, which spares the long counts above it.
+const CLASSES_PER_COUNT: usize = 4;
 const FEW_OUTPUTS: usize = 8;
 
 /// The saved form of [`Estimates`] of classes: counts, shrinkage, and whether the criterion is entropy.
@@ -32,13 +34,17 @@ pub struct Estimates {
     exemplars: Vec<Option<Exemplar>>,
     /// Empty, or each node's value as a teacher gave it.
     taught: Vec<f64>,
-    cache: OnceLock<Cache>,
+    cache: OnceLock<Vec<f64>>,
+    inherited: OnceLock<Inherited>,
+    classes: OnceLock<Vec<ClassId>>,
 }
 
-#[derive(Clone, Debug)]
-struct Cache {
+/// For some nodes, the part of their value that comes from their ancestors.
+#[derive(Clone, Debug, Default)]
+struct Inherited {
+    /// Each node's position among those, if it is one.
+    places: Vec<Option<u32>>,
     values: Vec<f64>,
-    classes: Vec<ClassId>,
 }
 
 /// How much of the step from a node's mean to its child's is kept, given the weight behind the node.
@@ -60,8 +66,20 @@ impl Estimates {
         for (node, at) in nodes.iter().zip(0..) {
             node.children().for_each(|child| parents[child as usize] = at);
         }
-        let (evidence, exemplars, taught, cache) = Default::default();
-        Self { stats, parents, n_outputs, shrink, criterion, evidence, exemplars, taught, cache }
+        let (evidence, exemplars, taught, cache, inherited, classes) = Default::default();
+        Self {
+            stats,
+            parents,
+            n_outputs,
+            shrink,
+            criterion,
+            evidence,
+            exemplars,
+            taught,
+            cache,
+            inherited,
+            classes,
+        }
     }
 
     /// Sets the weight that shrinkage reads in place of each node's own; see [`UnprunedTree::evidence`].
@@ -77,7 +95,7 @@ impl Estimates {
     }
 
     /// Adds a training row to stand for some nodes; `exemplars` has a slot for each.
-    pub(crate) fn with_exemplars(self, exemplars: Vec<Option<Exemplar>>) -> Self {
+    pub fn with_exemplars(self, exemplars: Vec<Option<Exemplar>>) -> Self {
         Self { exemplars, ..self }
     }
 
@@ -90,18 +108,46 @@ impl Estimates {
         trust(self.shrink, self.evidence.get(at as usize).copied().unwrap_or_else(|| self.cover(at)))
     }
 
-    /// Adds the estimate as a weighted mean of the nodes' own along the path, so that no probability is negative.
-    fn add_estimate(&self, mut at: NodeId, share: f64, sum: &mut [f64]) {
-        if let Some(taught) = self.taught.chunks_exact(self.n_outputs).nth(at as usize) {
-            return sum.iter_mut().zip(taught).for_each(|(slot, value)| *slot += share * value);
-        }
-        let mut given = 0.0;
+    /// Adds the value of a node where not all are cached.
+    fn add_uncached(&self, at: NodeId, share: f64, sum: &mut [f64]) {
+        let build = || {
+            let mut all = Inherited::default();
+            for (&parent, at) in self.parents.iter().zip(0..).filter(|_| self.shrink > 0.0) {
+                let is_kept =
+                    at > 0 && self.stats.of(at).counts().len() * CLASSES_PER_COUNT >= self.n_outputs;
+                let place = is_kept.then(|| {
+                    let mut own = vec![0.0; self.n_outputs];
+                    self.add_path((parent, self.trust(parent)), 1.0, &mut own, &all);
+                    all.values.extend(own);
+                    (all.values.len() / self.n_outputs - 1) as u32
+                });
+                all.places.push(place);
+            }
+            all
+        };
+        self.add_path((at, 0.0), share, sum, self.inherited.get_or_init(build));
+    }
+
+    /// Adds the nodes' own means from `at` up to the root, in shares that make `given` up to 1. So no probability is negative.
+    fn add_path(
+        &self,
+        (mut at, mut given): (NodeId, f64),
+        share: f64,
+        sum: &mut [f64],
+        inherited: &Inherited,
+    ) {
         while given < 1.0 {
             let (parent, stats) = (self.parents[at as usize], self.stats.of(at));
             if !matches!(stats, Stats::Classes([]) | Stats::Moments(Moments { weight: 0.0, .. })) {
                 let reached = if at == 0 { 1.0 } else { self.trust(parent).max(given) };
                 stats.add_mean(share * (reached - given), sum);
                 given = reached;
+                if let Some(&Some(place)) = inherited.places.get(at as usize)
+                    && reached == self.trust(parent)
+                {
+                    let rest = &inherited.values[place as usize * self.n_outputs..];
+                    return sum.iter_mut().zip(rest).for_each(|(slot, value)| *slot += share * value);
+                }
             } else if at == 0 {
                 return sum
                     .iter_mut()
@@ -113,15 +159,16 @@ impl Estimates {
 
     /// Every node's value, where keeping them pays. Without shrinkage, the counts of many classes are sparse and
     /// quicker to add as they are.
-    fn cache(&self) -> Option<&Cache> {
+    fn cache(&self) -> Option<&[f64]> {
         let build = || {
+            if self.is_taught() {
+                return self.taught.clone();
+            }
             let mut values = vec![0.0; self.parents.len() * self.n_outputs];
-            let estimate = |(value, at): (&mut [f64], NodeId)| {
-                self.add_estimate(at, 1.0, value);
-                most_probable(value)
-            };
-            let classes = values.chunks_exact_mut(self.n_outputs).zip(0..).map(estimate).collect();
-            Cache { values, classes }
+            for (value, at) in values.chunks_exact_mut(self.n_outputs).zip(0..) {
+                self.add_path((at, 0.0), 1.0, value, &Inherited::default());
+            }
+            values
         };
         let pays = match &self.stats {
             NodeStats::Classes(counts) if self.n_outputs > FEW_OUTPUTS && !self.is_taught() => {
@@ -130,7 +177,7 @@ impl Estimates {
             }
             _ => true,
         };
-        pays.then(|| self.cache.get_or_init(build))
+        pays.then(|| &self.cache.get_or_init(build)[..])
     }
 }
 
@@ -155,15 +202,15 @@ impl LeafDistribution for Estimates {
     type Stored = (StoredCounts, Vec<Option<Exemplar>>, Vec<f64>, Vec<Moments>, Vec<f64>);
 
     fn add_value(&self, at: NodeId, share: f64, sum: &mut [f64]) {
-        let Some(cache) = self.cache() else { return self.add_estimate(at, share, sum) };
-        let own = &cache.values[at as usize * self.n_outputs..][..self.n_outputs];
+        let Some(cache) = self.cache() else { return self.add_uncached(at, share, sum) };
+        let own = &cache[at as usize * self.n_outputs..][..self.n_outputs];
         sum.iter_mut().zip(own).for_each(|(slot, value)| *slot += share * value);
     }
 
     fn add_values(&self, nodes: &[NodeId], width: usize, sums: &mut [f64]) {
         match (width, self.cache()) {
-            (1, Some(cache)) => add_cached::<1>(&cache.values, nodes, sums),
-            (2, Some(cache)) => add_cached::<2>(&cache.values, nodes, sums),
+            (1, Some(cache)) => add_cached::<1>(cache, nodes, sums),
+            (2, Some(cache)) => add_cached::<2>(cache, nodes, sums),
             _ => nodes
                 .iter()
                 .zip(sums.chunks_exact_mut(width))
@@ -173,22 +220,21 @@ impl LeafDistribution for Estimates {
 
     fn class(&self, at: NodeId) -> ClassId {
         if let Some(cache) = self.cache() {
-            return cache.classes[at as usize];
+            return most_probable(&cache[at as usize * self.n_outputs..][..self.n_outputs]);
         }
         let counts = self.stats.of(at).counts().iter();
         let heaviest = counts.reduce(|best, count| if count.weight > best.weight { count } else { best });
         heaviest.filter(|_| self.shrink == 0.0).map(|count| count.class).unwrap_or_else(|| {
             let mut estimate = vec![0.0; self.n_outputs];
-            self.add_estimate(at, 1.0, &mut estimate);
+            self.add_uncached(at, 1.0, &mut estimate);
             most_probable(&estimate)
         })
     }
 
     fn classify(&self, nodes: &mut [NodeId]) {
-        match self.cache() {
-            Some(cache) => nodes.iter_mut().for_each(|at| *at = cache.classes[*at as usize]),
-            None => nodes.iter_mut().for_each(|at| *at = self.class(*at)),
-        }
+        let classes =
+            self.classes.get_or_init(|| (0..self.parents.len() as NodeId).map(|at| self.class(at)).collect());
+        nodes.iter_mut().for_each(|at| *at = classes[*at as usize]);
     }
 
     fn stats(&self, at: NodeId) -> Stats<'_> {
@@ -251,5 +297,42 @@ impl LeafDistribution for Estimates {
             taught,
             ..Self::new(nodes, stats, schema.n_outputs(), shrink, criterion)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+    use crate::tree::{Condition, Count, Router, Splits, Test};
+
+    #[test]
+    fn inherited_parts_give_the_values_of_the_whole_path() {
+        const N_CLASSES: usize = 40;
+        let splits: Splits =
+            (0..127).map(|at| (at < 63).then(|| Test::If(Condition::at_most(0, 0.0, false)))).collect();
+        let (mut weights, mut random) = (vec![[0.0; N_CLASSES]; 127], Seed::new(0));
+        for at in (1..127).rev() {
+            if at >= 63 {
+                weights[at][random.below(N_CLASSES)] = random.below(4) as f64;
+            }
+            weights[(at - 1) / 2] =
+                std::array::from_fn(|class| weights[(at - 1) / 2][class] + weights[at][class]);
+        }
+        let mut counts = ClassCounts::default();
+        for own in weights {
+            counts.push(
+                (0..).zip(own).filter(|own| own.1 > 0.0).map(|(class, weight)| Count { class, weight }),
+            );
+        }
+        let estimates =
+            Estimates::new(splits.nodes(), NodeStats::Classes(counts), N_CLASSES, 5.0, Criterion::Gini);
+        for at in 0..127 {
+            let [mut whole, mut short] = [[0.0; N_CLASSES]; 2];
+            estimates.add_path((at, 0.0), 0.5, &mut whole, &Inherited::default());
+            estimates.add_uncached(at, 0.5, &mut short);
+            assert!(whole.iter().zip(short).all(|(whole, short)| (whole - short).abs() < 1e-15), "node {at}");
+        }
+        assert!(estimates.inherited.get().unwrap().places.iter().flatten().count() > 4);
     }
 }

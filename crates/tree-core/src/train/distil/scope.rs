@@ -61,7 +61,7 @@ impl Scope {
     }
 
     /// Whether a node of so many real rows may have branches of so many. Two must have some; a further one, for a
-    /// category that only made rows bring here, may have none.
+    /// category that only synthetic rows bring here, may have none.
     pub fn allows(&self, real_rows: f64, branches: &[f64]) -> bool {
         real_rows + ROUNDING >= self.min_split_rows
             && branches.iter().all(|rows| rows + ROUNDING >= self.min_leaf_rows)

@@ -1,6 +1,6 @@
 //! Making rows like the real ones, for a teacher to label.
 //!
-//! A made row starts at a real one and moves towards a neighbour, by a share of its own in each column, much as in
+//! A synthetic row starts at a real one and moves towards a neighbour, by a share of its own in each column, much as in
 //! MUNGE (Bucilă, Caruana and Niculescu-Mizil, KDD 2006). It moves by ranks, so it holds only values that occur.
 
 use std::ops::Range;
@@ -11,14 +11,14 @@ use crate::data::{Columns, Sample};
 use crate::{Result, Seed};
 
 /// The rows to make.
-const MADE_ROWS: usize = 20_000;
+const SYNTHETIC_ROWS: usize = 20_000;
 /// A tiny table gets no more than this many for each real one.
-const MADE_PER_REAL: usize = 100;
+const SYNTHETIC_PER_REAL: usize = 100;
 /// A wide table gets fewer rows, to keep within this many cells.
 const MOST_CELLS: usize = 4_000_000;
 /// The distance between two categories, or a missing value and a value, in quantiles.
 const MISMATCH: f32 = 0.4;
-/// The made rows together weigh as much as this many real ones, so the labels take over as a table grows.
+/// The synthetic rows together weigh as much as this many real ones, so the labels take over as a table grows.
 const WORTH_IN_REAL_ROWS: f64 = 8000.0;
 /// How densely rows are made where the teacher is sure; where it is torn between two classes, 0.7 is added.
 const LEAST_DENSITY: f64 = 0.15;
@@ -28,10 +28,11 @@ const SHARES: Range<f64> = -0.25..1.0;
 const ROWS_PER_CANDIDATE: usize = 7;
 const MOST_CANDIDATES: usize = 128;
 
-/// Adds made rows to the `real` ones, with the teacher's predictions as their targets.
+/// Adds synthetic rows to the `real` ones, with the teacher's predictions as their targets.
 pub(super) fn extend(real: Lesson, teacher: &FittedTeacher, sample: &Sample<'_>) -> Result<Lesson> {
     let (n_real, total) = (real.n_rows(), real.total_weight());
-    let n_made = MADE_ROWS.min(MADE_PER_REAL * n_real).min(MOST_CELLS / real.columns.n_features().max(1));
+    let n_made =
+        SYNTHETIC_ROWS.min(SYNTHETIC_PER_REAL * n_real).min(MOST_CELLS / real.columns.n_features().max(1));
     let densities = densities(&real, teacher)?;
     let starts =
         spread(densities.iter().zip(&real.weights).map(|(density, weight)| density * weight), n_made);
