@@ -22,9 +22,9 @@ const PACKAGES: &[&str] = &[
 ];
 /// asymtree is compiled against scikit-learn's internals.
 const ASYMTREE_PACKAGES: &[&str] = &["asymtree==0.1.9", "scikit-learn==1.8.0", "numpy<2"];
-/// These two lists need Python 3.12.
+/// These two lists need Python 3.12. oneDAL imports `packaging` without asking for it.
 const BOOSTER_PACKAGES: &[&str] =
-    &["hessboost", "xgboost-cpu", "bonsai-gbt", "lightgbm", "scikit-learn-intelex"];
+    &["hessboost", "xgboost-cpu", "bonsai-gbt", "lightgbm", "scikit-learn-intelex", "packaging"];
 const SHAP_PACKAGES: &[&str] = &["hessboost", "xgboost-cpu", "woodelf_explainer", "shap"];
 
 pub struct Peers {
