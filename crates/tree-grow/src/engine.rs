@@ -17,7 +17,7 @@ use tree_core::train::{GrowthLimits, Workspace};
 use tree_core::tree::{NodeId, UnprunedTree};
 
 use crate::Scratch;
-use crate::node::Context;
+use crate::node::{Context, Frame};
 use expand::{Expander, WorkerBuffers};
 pub use splitter::Splitter;
 
@@ -49,7 +49,7 @@ fn grow_in(
 ) -> Result<UnprunedTree> {
     // Means are taken from the true targets, once each row's leaf is known.
     let records_rows = leaf_of_row.is_some() || matches!(context.sample.response(), Response::Numbers(_));
-    let expander = Expander { context, splitter, records_rows };
+    let expander = Expander { context, splitter, frame: Frame::new(context.sample), records_rows };
     let subtrees = match splitter.max_leaves() {
         Some(max_leaves) => vec![workers.lend(|buffers| best_first::grow(&expander, max_leaves, buffers))?],
         None => depth_first::grow(&expander, workers)?,

@@ -309,8 +309,8 @@ mod tests {
     #[test]
     fn inherited_parts_give_the_values_of_the_whole_path() {
         const N_CLASSES: usize = 40;
-        let splits: Splits =
-            (0..127).map(|at| (at < 63).then(|| Test::If(Condition::at_most(0, 0.0, false)))).collect();
+        let mut splits = Splits::default();
+        (0..127).for_each(|at| splits.push((at < 63).then(|| Test::If(Condition::at_most(0, 0.0, false)))));
         let (mut weights, mut random) = (vec![[0.0; N_CLASSES]; 127], Seed::new(0));
         for at in (1..127).rev() {
             if at >= 63 {

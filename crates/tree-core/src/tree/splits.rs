@@ -98,16 +98,17 @@ pub struct Splits {
 }
 
 impl Splits {
+    /// No nodes yet, and room for so many.
+    pub fn with_capacity(n_nodes: usize) -> Self {
+        Self { nodes: Vec::with_capacity(n_nodes), ..Self::default() }
+    }
+
     /// Adds the next node: a leaf if it has no test. Its children are the next nodes that have no parent yet.
+    #[inline(always)]
     pub fn push(&mut self, test: Option<Test>) {
         self.lookup.take();
         self.short_nodes.take();
         self.equalities.take();
-        self.append(test);
-    }
-
-    #[inline(always)]
-    fn append(&mut self, test: Option<Test>) {
         if self.nodes.len() > self.last_of_level {
             (self.depth, self.last_of_level) = (self.depth + 1, self.n_children);
         }
@@ -183,15 +184,6 @@ impl Splits {
 
     fn has(&self, kind: Kind) -> bool {
         self.kinds & 1 << kind as u8 != 0
-    }
-}
-
-impl FromIterator<Option<Test>> for Splits {
-    fn from_iter<I: IntoIterator<Item = Option<Test>>>(tests: I) -> Self {
-        let tests = tests.into_iter();
-        let mut splits = Self { nodes: Vec::with_capacity(tests.size_hint().0), ..Self::default() };
-        tests.for_each(|test| splits.append(test));
-        splits
     }
 }
 

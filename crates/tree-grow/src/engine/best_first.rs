@@ -26,10 +26,10 @@ pub(super) fn grow<S: Splitter>(
     let (mut rows, mut subtree) = (expander.context.sample.rows().to_vec(), Subtree::default());
     // Each leaf that can be split, by its gain. Of equal gains, the first in breadth-first order comes first.
     let (mut leaves, mut queue) = (Vec::new(), BinaryHeap::new());
-    let (mut new, mut n_leaves) = (vec![(None, Pending::root(expander.context))], 1);
+    let (mut new, mut n_leaves) = (vec![Pending::root(expander.context)], 1);
     expander.context.scratch.lend(|scratch| -> Result<()> {
         loop {
-            for (link, node) in new.drain(..) {
+            for node in new.drain(..) {
                 let (leaf, gain) = examine(
                     expander,
                     node,
@@ -38,9 +38,7 @@ pub(super) fn grow<S: Splitter>(
                     n_leaves < max_leaves,
                     (buffers, scratch),
                 )?;
-                if let Some(link) = link {
-                    subtree.links[link] = Address { subtree: 0, node: leaf.at };
-                }
+                subtree.link(leaf.node.link, Address { subtree: 0, node: leaf.at });
                 // The bits of non-negative floats order as the floats do.
                 let order = Reverse((leaf.node.depth, leaf.node.rows.start));
                 queue.extend(
@@ -55,12 +53,15 @@ pub(super) fn grow<S: Splitter>(
             {
                 n_leaves = n_leaves + children.len() - 1;
                 leaf.node.rows.start = children.last().map_or(leaf.node.rows.start, |child| child.rows.end);
-                new.extend((subtree.split(leaf.at, division)..).map(Some).zip(children));
+                new = children;
+                new.iter_mut()
+                    .zip(subtree.split(leaf.at, division))
+                    .for_each(|(child, link)| child.link = link);
             }
         }
     })?;
     for Leaf { node, at, .. } in leaves {
-        expander.stop(&node.frame, &rows[node.rows], &mut subtree, at);
+        expander.stop(&node, &rows[node.rows.clone()], &mut subtree, at);
     }
     Ok(subtree)
 }

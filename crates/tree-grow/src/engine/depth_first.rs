@@ -64,38 +64,37 @@ impl<'a, S: Splitter> Tasks<'_, 'a, S> {
         (buffers, scratch): (&mut WorkerBuffers, &mut Scratch),
     ) -> Result<Subtree> {
         let (expander, mut subtree) = (self.expander, Subtree::default());
-        let (mut stack, mut children) = (vec![(None, root)], Vec::new());
-        while let Some((link, mut node)) = stack.pop() {
-            let rows = &mut all_rows[node.rows.clone()];
+        let mut stack = vec![root];
+        while let Some(mut node) = stack.pop() {
+            let (rows, first_child) = (&mut all_rows[node.rows.clone()], stack.len());
             let (at, may_split) = expander.open(&mut node, rows, &mut subtree, buffers);
-            if let Some(link) = link {
-                subtree.links[link] = Address { subtree: number, node: at };
+            subtree.link(node.link, Address { subtree: number, node: at });
+            if may_split
+                && let Some(division) = expander.split(&mut node, rows, (buffers, scratch), &mut stack)?
+            {
+                let links = subtree.split(at, division);
+                stack[first_child..].iter_mut().zip(links).for_each(|(child, link)| child.link = link);
             }
-            let division = if may_split {
-                expander.split(&mut node, rows, (buffers, scratch), &mut children)?
-            } else {
-                None
-            };
-            let first_kept = children.last().map_or(node.rows.start, |child| child.rows.end);
-            expander.stop(&node.frame, &all_rows[first_kept..node.rows.end], &mut subtree, at);
-            let Some(division) = division else { continue };
+            let first_kept = stack[first_child..].last().map_or(node.rows.start, |child| child.rows.end);
+            expander.stop(&node, &all_rows[first_kept..node.rows.end], &mut subtree, at);
 
-            let first_link = subtree.split(at, division);
-            for (branch, mut child) in children.drain(..).enumerate().rev() {
-                // The largest child stays with this task, so that a chain of splits is one loop.
-                let is_task = 2 * child.rows.len() <= node.rows.len()
-                    && child.rows.len() * expander.context.limits.features_per_split >= TASK_CELLS;
-                let Some(scope) = scope.filter(|_| is_task) else {
-                    stack.push((Some(first_link + branch), child));
-                    continue;
-                };
+            let Some(scope) = scope.filter(|_| self.is_worth_a_task(&node)) else { continue };
+            // The largest child stays with this task, so that a chain of splits is one loop.
+            let is_task = |child: &mut Pending<'a, S::Path>| {
+                2 * child.rows.len() <= node.rows.len() && self.is_worth_a_task(child)
+            };
+            for mut child in stack.extract_if(first_child.., is_task) {
                 let (number, rows) =
                     (self.n_started.fetch_add(1, Ordering::Relaxed), all_rows[child.rows].to_vec());
-                subtree.links[first_link + branch] = Address { subtree: number, node: 0 };
-                child.rows = 0..rows.len();
+                subtree.link(child.link, Address { subtree: number, node: 0 });
+                (child.link, child.rows) = (0, 0..rows.len());
                 scope.spawn(move |scope| self.run(number, rows, child, Some(scope)));
             }
         }
         Ok(subtree)
+    }
+
+    fn is_worth_a_task(&self, node: &Pending<'a, S::Path>) -> bool {
+        node.rows.len() * self.expander.context.limits.features_per_split >= TASK_CELLS
     }
 }

@@ -20,7 +20,10 @@ const ROWS_PER_CHECK: usize = 8;
 
 /// A node that has rows, and nothing else yet.
 pub(super) struct Pending<'a, P> {
-    pub frame: Arc<Frame<'a>>,
+    /// `None` for the whole sample's, which spares most nodes an atomic count.
+    frame: Option<Arc<Frame<'a>>>,
+    /// Which of its subtree's links is to lead to it.
+    pub link: usize,
     /// Its part of its task's rows.
     pub rows: Range<usize>,
     pub depth: usize,
@@ -39,9 +42,10 @@ struct Aids {
 
 impl<'a, P: Default> Pending<'a, P> {
     pub fn root(context: &Context<'a>) -> Self {
-        let (frame, sample) = (Arc::new(Frame::new(context.sample)), context.sample);
+        let sample = context.sample;
         Self {
-            frame,
+            frame: None,
+            link: 0,
             rows: 0..sample.rows().len(),
             depth: 0,
             seed: sample.seed(),
@@ -62,11 +66,17 @@ pub(super) struct WorkerBuffers {
 pub(super) struct Expander<'a, S> {
     pub context: &'a Context<'a>,
     pub splitter: &'a S,
+    /// The frame of the whole sample.
+    pub frame: Frame<'a>,
     /// Whether to record the node where each row stops.
     pub records_rows: bool,
 }
 
 impl<'a, S: Splitter> Expander<'a, S> {
+    fn frame_or_whole<'f>(&'f self, own: &'f Option<Arc<Frame<'a>>>) -> &'f Frame<'a> {
+        own.as_deref().unwrap_or(&self.frame)
+    }
+
     /// Records `node` as a leaf of `subtree`, and returns its position there and whether it may be split.
     pub fn open(
         &self,
@@ -76,7 +86,7 @@ impl<'a, S: Splitter> Expander<'a, S> {
         buffers: &mut WorkerBuffers,
     ) -> (u32, bool) {
         let (context, gathered) = (self.context, &mut buffers.gathered);
-        gathered.load(context, &node.frame, rows);
+        gathered.load(context, self.frame_or_whole(&node.frame), rows);
         let (at, counts) = subtree.add(gathered.counts(context.sample.quantum()), gathered.counted_rows);
         let stats = gathered.moments(context).map_or(Stats::Classes(counts), Stats::Moments);
         let is_leaf = gathered.is_pure
@@ -96,9 +106,10 @@ impl<'a, S: Splitter> Expander<'a, S> {
         stats.cost(self.splitter.criterion())
     }
 
-    /// Records that `rows`, of this frame, go no further than the node `at`.
-    pub fn stop(&self, frame: &Frame<'_>, rows: &[u32], subtree: &mut Subtree, at: u32) {
+    /// Records that these `rows` of `node` go no further. It is `at` in `subtree`.
+    pub fn stop(&self, node: &Pending<'a, S::Path>, rows: &[u32], subtree: &mut Subtree, at: u32) {
         if self.records_rows {
+            let frame = self.frame_or_whole(&node.frame);
             subtree.stops.extend(rows.iter().map(|&row| (frame.source(row), at)));
         }
     }
@@ -118,16 +129,20 @@ impl<'a, S: Splitter> Expander<'a, S> {
         };
         buffers.partition.arrange(rows, &division, self.splitter.row_order());
 
-        let mut aids = self.hand_down(node, rows, buffers).into_iter();
-        let mut start = node.rows.start;
+        let (first_child, mut start) = (children.len(), node.rows.start);
         children.extend(buffers.partition.ends.iter().enumerate().map(|(branch, end)| Pending {
-            frame: Arc::clone(&node.frame),
+            frame: node.frame.clone(),
+            link: 0,
             rows: std::mem::replace(&mut start, node.rows.start + end)..node.rows.start + end,
             depth: node.depth + 1,
             seed: node.seed.child(branch),
             path: node.path.clone(),
-            aids: aids.next().unwrap_or_default(),
+            aids: Aids::default(),
         }));
+        if let [first, second] = &mut children[first_child..] {
+            self.hand_down(node, rows, buffers, [&mut first.aids, &mut second.aids]);
+        }
+        buffers.dealer.take_back(&mut node.aids.orders);
         Ok(Some(division))
     }
 
@@ -140,7 +155,7 @@ impl<'a, S: Splitter> Expander<'a, S> {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let Context { sample, limits, layout, coarse, ordering, few_values, .. } = self.context;
-        let Pending { frame, depth, seed, aids, .. } = node;
+        let Pending { frame: own_frame, depth, seed, aids, .. } = node;
         if rows.len() >= ROWS_PER_CHECK || *depth == 0 {
             sample.cancel().check()?;
         }
@@ -148,6 +163,7 @@ impl<'a, S: Splitter> Expander<'a, S> {
             (aids.histograms, aids.coarse_sums) = Default::default();
             return Ok(());
         }
+        let mut frame = self.frame_or_whole(own_frame);
         if let (Some(coarse), 0) = (coarse, *depth) {
             aids.coarse_sums = coarse.sum(sample, frame, rows);
         }
@@ -157,7 +173,8 @@ impl<'a, S: Splitter> Expander<'a, S> {
         let has_levels = *depth + 2 < limits.max_depth;
         if has_levels && frame.is_too_sparse_for(rows.len(), limits.features_per_split - n_unread) {
             let keeps_sources = self.records_rows || !few_values.blocks.is_empty() || n_unread > 0;
-            *frame = Arc::new(frame.compact(rows, keeps_sources));
+            let copy = Arc::new(frame.compact(rows, keeps_sources));
+            frame = own_frame.insert(copy);
         }
         if has_levels && n_unread == 0 && rows.len() <= ordering.most_rows {
             aids.histograms = Vec::new();
@@ -170,39 +187,32 @@ impl<'a, S: Splitter> Expander<'a, S> {
         Ok(())
     }
 
-    /// The aids of a split node's two children, where those may be split in turn.
+    /// Gives a split node's two children their aids, if they may be split in turn.
     fn hand_down(
         &self,
         node: &mut Pending<'a, S::Path>,
         rows: &[u32],
-        buffers: &mut WorkerBuffers,
-    ) -> [Aids; 2] {
-        let (
-            Context { sample, limits, layout, coarse, ordering, .. },
-            WorkerBuffers { partition, dealer, .. },
-        ) = (self.context, buffers);
-        let (own, [mut first, mut second]) = (&mut node.aids, <[Aids; 2]>::default());
-        if let [middle, end] = partition.ends[..]
-            && node.depth + 1 < limits.max_depth
-            && end == rows.len()
-            && end > 2
-        {
-            let children = rows.split_at(middle).into();
-            if !own.histograms.is_empty() {
-                [first.histograms, second.histograms] =
-                    layout.of_children(take(&mut own.histograms), &node.frame, children);
-            }
-            if let Some(coarse) = coarse.as_ref().filter(|_| !own.coarse_sums.is_empty()) {
-                [first.coarse_sums, second.coarse_sums] =
-                    coarse.of_children(take(&mut own.coarse_sums), (sample, &node.frame), children);
-            }
-            if !own.orders.all().is_empty() {
-                [first.orders, second.orders] =
-                    dealer.deal(take(&mut own.orders), partition.branches(end), ordering.features.len());
-            }
+        WorkerBuffers { partition, dealer, .. }: &mut WorkerBuffers,
+        [first, second]: [&mut Aids; 2],
+    ) {
+        let Context { sample, limits, layout, coarse, ordering, .. } = self.context;
+        if node.depth + 1 >= limits.max_depth || partition.ends[1] < rows.len() || rows.len() <= 2 {
+            return;
         }
-        dealer.take_back(&mut own.orders);
-        [first, second]
+        let (own, frame) = (&mut node.aids, self.frame_or_whole(&node.frame));
+        let children = rows.split_at(partition.ends[0]).into();
+        if !own.histograms.is_empty() {
+            [first.histograms, second.histograms] =
+                layout.of_children(take(&mut own.histograms), frame, children);
+        }
+        if let Some(coarse) = coarse.as_ref().filter(|_| !own.coarse_sums.is_empty()) {
+            [first.coarse_sums, second.coarse_sums] =
+                coarse.of_children(take(&mut own.coarse_sums), (sample, frame), children);
+        }
+        if !own.orders.all().is_empty() {
+            [first.orders, second.orders] =
+                dealer.deal(take(&mut own.orders), partition.branches(rows.len()), ordering.features.len());
+        }
     }
 
     /// If it rules out few columns, as in noise, the sums are dropped, so that the children do without.
@@ -225,7 +235,8 @@ impl<'a, S: Splitter> Expander<'a, S> {
     ) -> Option<Division> {
         let Pending { frame, seed, path, aids: Aids { histograms, coarse_sums, orders }, .. } = pending;
         gathered.prepare_search();
-        let mut rows = NodeRows::new(self.context, frame, rows, gathered, *seed, histograms);
+        let mut rows =
+            NodeRows::new(self.context, self.frame_or_whole(frame), rows, gathered, *seed, histograms);
         rows.orders = orders.all();
         let mut node = Node::new(rows, gathered);
         let shortlist = self.shortlist(&node, coarse_sums);

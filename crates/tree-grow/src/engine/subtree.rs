@@ -1,5 +1,7 @@
 //! Subtrees as tasks record them, and their assembly into one breadth-first tree.
 
+use std::ops::Range;
+
 use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
 use tree_core::tree::{ClassCounts, Count, NodeId, NodeStats, RowsByNode, Splits, UnprunedTree};
@@ -17,19 +19,20 @@ struct Record {
     /// Its counts start where those of the record before it end.
     counts_end: usize,
     counted_rows: f64,
-    division: Option<Division>,
+    /// Its position among the subtree's divisions, unless it is a leaf.
+    division: Option<u32>,
     first_link: u32,
     /// Its place in the whole tree, once that is known.
     id: NodeId,
 }
 
 /// The nodes that one task grew, its own root first.
-#[derive(Default)]
 pub(super) struct Subtree {
     records: Vec<Record>,
     counts: Vec<Count>,
-    /// The children of each split, side by side.
-    pub links: Vec<Address>,
+    divisions: Vec<Division>,
+    /// The first leads to the root. Then come the children of each split, side by side.
+    links: Vec<Address>,
     /// Rows of the sample, each with the node where it stops.
     pub stops: Vec<(u32, u32)>,
 }
@@ -55,12 +58,27 @@ impl Subtree {
         &self.counts[start..self.records[node as usize].counts_end]
     }
 
-    /// Turns a leaf into a split, and returns the first of the links to its children.
-    pub fn split(&mut self, node: u32, division: Division) -> usize {
-        let (record, first_link) = (&mut self.records[node as usize], self.links.len());
-        self.links.resize(first_link + division.n_branches(), Address::default());
-        (record.first_link, record.division) = (first_link as u32, Some(division));
-        first_link
+    /// Turns a leaf into a split, and returns the links to its children.
+    #[inline]
+    pub fn split(&mut self, node: u32, division: Division) -> Range<usize> {
+        let links = self.links.len()..self.links.len() + division.n_branches();
+        let record = &mut self.records[node as usize];
+        (record.first_link, record.division) = (links.start as u32, Some(self.divisions.len() as u32));
+        self.divisions.push(division);
+        self.links.resize(links.end, Address::default());
+        links
+    }
+
+    #[inline]
+    pub fn link(&mut self, link: usize, to: Address) {
+        self.links[link] = to;
+    }
+}
+
+impl Default for Subtree {
+    fn default() -> Self {
+        let (records, counts, divisions, stops) = Default::default();
+        Self { records, counts, divisions, links: vec![Address::default()], stops }
     }
 }
 
@@ -73,18 +91,27 @@ pub(super) fn assemble(
 ) -> UnprunedTree {
     let n_nodes = subtrees.iter().map(|subtree| subtree.records.len()).sum();
     let (mut queue, mut counted_rows) = (Vec::with_capacity(n_nodes), Vec::with_capacity(n_nodes));
-    let mut divisions = Vec::with_capacity(n_nodes);
+    let mut splits = Splits::with_capacity(n_nodes);
+    // A column's values are seldom in the cache. In a loop of their own, the waits for them overlap.
+    let thresholds_of =
+        |subtree: &Subtree| subtree.divisions.iter().map(|division| division.threshold(sample)).collect();
+    let thresholds: Vec<Vec<f64>> = subtrees.iter().map(thresholds_of).collect();
     queue.push(Address::default());
     while let Some(&Address { subtree, node }) = queue.get(counted_rows.len()) {
-        let Subtree { records, links, .. } = &mut subtrees[subtree as usize];
+        let Subtree { records, links, divisions, .. } = &mut subtrees[subtree as usize];
         let record = &mut records[node as usize];
         record.id = counted_rows.len() as NodeId;
-        let n_children = record.division.as_ref().map_or(0, Division::n_branches);
-        links[record.first_link as usize..][..n_children].iter().for_each(|&child| queue.push(child));
-        divisions.push(record.division.take());
         counted_rows.push(record.counted_rows);
+        let Some(at) = record.division else {
+            splits.push(None);
+            continue;
+        };
+        let division = &mut divisions[at as usize];
+        links[record.first_link as usize..][..division.n_branches()]
+            .iter()
+            .for_each(|&child| queue.push(child));
+        splits.push(Some(division.take_test(thresholds[subtree as usize][at as usize])));
     }
-    let splits: Splits = divisions.into_iter().map(|division| Some(division?.into_test(sample))).collect();
     for Subtree { records, stops, .. } in subtrees.iter().filter(|subtree| !subtree.stops.is_empty()) {
         leaf_of_row.resize(sample.columns().n_rows(), 0);
         stops.iter().for_each(|&(row, node)| leaf_of_row[row as usize] = records[node as usize].id);
@@ -102,7 +129,7 @@ pub(super) fn assemble(
         }
         Response::Numbers(_) => {
             // Freed first, so that the statistics can take their memory.
-            drop((subtrees, queue));
+            drop((subtrees, queue, thresholds));
             RowsByNode::group(n_nodes, sample.rows(), leaf_of_row).stats(&splits, sample)
         }
     };
