@@ -5,7 +5,7 @@ pub mod histogram;
 pub mod pages;
 mod pool;
 pub mod radix;
-mod simd;
+pub(crate) mod simd;
 
 pub use fearless_simd;
 pub use pool::Pool;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::rank::{RankScratch, rank};
+use fearless_simd::{f64x8, prelude::*};
 
+use super::rank::{RankScratch, rank};
 use crate::data::{Code, Codes, Column, Value};
+use crate::internal::simd::Aligned;
 use crate::{Seed, with_codes};
 
 /// The edges of a longer column come from a sample of this many rows, which spares sorting it.
@@ -26,44 +28,39 @@ pub fn cut_between(low: f64, high: f64) -> f64 {
     }
 }
 
+/// The keys in a node of a [`BinSearch`], which one vector holds.
+const KEYS: usize = 8;
+
 /// Finds the bins of many numbers: for each, how many of some ascending edges are below it.
 #[derive(Clone, Debug)]
 pub(crate) struct BinSearch {
-    /// Padded with infinities to a power of two.
-    edges: Vec<f64>,
+    /// The levels of a B-tree. A key is the greatest edge under its child, and infinities fill the rest.
+    levels: Vec<Vec<Aligned<[f64; KEYS]>>>,
     missing: u32,
 }
 
 impl BinSearch {
     pub fn new(edges: &[f64], missing: u32) -> Self {
-        let mut edges = edges.to_vec();
-        edges.resize((edges.len() + 1).next_power_of_two(), f64::INFINITY);
-        Self { edges, missing }
+        let (mut levels, mut keys) = (Vec::new(), [edges, &[f64::INFINITY]].concat());
+        while levels.is_empty() || keys.len() > 1 {
+            keys.resize(keys.len().next_multiple_of(KEYS), f64::INFINITY);
+            let nodes: Vec<_> = keys.as_chunks::<KEYS>().0.iter().copied().map(Aligned).collect();
+            keys = nodes.iter().map(|node| node.0[KEYS - 1]).collect();
+            levels.insert(0, nodes);
+        }
+        Self { levels, missing }
     }
 
     /// Writes the bin of `cell(row)` to each row of `bins`.
     #[inline]
     pub fn fill<C: Code>(&self, cell: impl Fn(usize) -> f64, bins: &mut [C]) {
-        /// Searches that step side by side, without branches.
-        const LANES: usize = 8;
-        let (edges, Some(last_row)) = (&self.edges[..], bins.len().checked_sub(1)) else { return };
-        let Some(mask) = edges.len().checked_sub(1) else { return };
-        for (bins, start) in bins.chunks_mut(LANES).zip((0..).step_by(LANES)) {
-            let cells: [f64; LANES] = std::array::from_fn(|lane| cell(last_row.min(start + lane)));
-            let (mut below, mut step) = ([0; LANES], edges.len() / 2);
-            while step > 0 {
-                for (below, &cell) in below.iter_mut().zip(&cells) {
-                    *below = std::hint::select_unpredictable(
-                        edges[(*below + step - 1) & mask] < cell,
-                        *below + step,
-                        *below,
-                    );
-                }
-                step /= 2;
-            }
-            for ((bin, below), cell) in bins.iter_mut().zip(below).zip(cells) {
-                *bin = C::narrow(if cell.is_nan() { self.missing } else { below as u32 });
-            }
+        const ROWS_AT_ONCE: usize = 64;
+        let (mut cells, mut found) = ([0.0; ROWS_AT_ONCE], [0; ROWS_AT_ONCE]);
+        for (bins, start) in bins.chunks_mut(ROWS_AT_ONCE).zip((0..).step_by(ROWS_AT_ONCE)) {
+            let cells = &mut cells[..bins.len()];
+            cells.iter_mut().zip(start..).for_each(|(slot, row)| *slot = cell(row));
+            descend(self, cells, &mut found);
+            bins.iter_mut().zip(found).for_each(|(bin, found)| *bin = C::narrow(found));
         }
     }
 }
@@ -121,6 +118,21 @@ impl Column {
 }
 
 crate::vectorized! {
+    /// All cells take each level together, so that none waits for its own last step.
+    fn descend[simd](search: &BinSearch, cells: &[f64], places: &mut [u32]) {
+        places.fill(0);
+        for nodes in search.levels.iter().map(Vec::as_slice) {
+            for (place, &cell) in places.iter_mut().zip(cells) {
+                let below = f64x8::load_array_ref(simd, &nodes[*place as usize].0).simd_lt(cell);
+                *place = *place * KEYS as u32 + below.to_bitmask().count_ones();
+            }
+        }
+        let missing = search.missing;
+        for (place, cell) in places.iter_mut().zip(cells) {
+            *place = if cell.is_nan() { missing } else { *place };
+        }
+    }
+
     /// The least and the greatest cell, and whether any is missing.
     fn survey<T: Value>(cells: &[T]) -> ([f64; 2], bool) {
         const LANES: usize = 16;
@@ -185,6 +197,21 @@ fn equal_frequency_edges(column: &Column, max_bins: usize) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_search_of_any_depth_counts_the_edges_below() {
+        for n_edges in [0, 1, 7, 8, 9, 63, 64, 254, 512, 700] {
+            let edges: Vec<f64> = (0..n_edges).map(f64::from).collect();
+            let mut cells: Vec<f64> = (-1..=2 * n_edges).map(|half| f64::from(half) / 2.0).collect();
+            cells.extend([f64::NEG_INFINITY, f64::INFINITY, f64::NAN]);
+            let mut bins = vec![0u32; cells.len()];
+            BinSearch::new(&edges, 9999).fill(|row| cells[row], &mut bins);
+            for (cell, bin) in cells.into_iter().zip(bins) {
+                let below = edges.iter().filter(|&&edge| edge < cell).count() as u32;
+                assert_eq!(bin, if cell.is_nan() { 9999 } else { below }, "{cell} among {n_edges}");
+            }
+        }
+    }
 
     #[test]
     fn binning_cells_equals_binning_their_ranks() {

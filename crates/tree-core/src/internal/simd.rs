@@ -1,5 +1,10 @@
 //! Vector instructions, chosen at run time.
 
+/// It starts a cache line, so that no vector read from it straddles two.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
 /// Defines functions that are compiled once per family of vector instructions, of which each call takes the best
 /// that the processor has. The results are the same on all: Rust neither reorders nor fuses floating-point
 /// operations. Plain loops are vectorised by the compiler; a function that needs explicit vectors names its

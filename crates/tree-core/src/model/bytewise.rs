@@ -5,6 +5,7 @@ use fearless_simd::{prelude::*, u8x64};
 
 use crate::data::{BinSearch, Block, Schema, Value};
 use crate::internal::bytewise::{ByteTest, WORD};
+use crate::internal::simd::Aligned;
 use crate::tree::{AnyTree, Condition, NodeId, Rule, Values};
 
 const MISSING: u8 = u8::MAX;
@@ -84,14 +85,16 @@ impl BytewiseTrees {
 
     fn add_rows<T: Value>(&self, cells: &[T], width: usize, scores: &mut [f64]) {
         let n_rows = cells.len() / width;
-        let mut bytes = vec![[[0; WORD]; WORDS_AT_ONCE]; self.columns.len()];
+        let mut bytes = vec![Aligned([[0; WORD]; WORDS_AT_ONCE]); self.columns.len()];
         for (cells, start) in
             cells.chunks(WORDS_AT_ONCE * WORD * width).zip((0..).step_by(WORDS_AT_ONCE * WORD))
         {
             let len = cells.len() / width;
             for ((feature, column), bytes) in self.columns.iter().zip(&mut bytes) {
-                let (cell, bytes) =
-                    (|row: usize| cells[row * width + feature].into(), &mut bytes.as_flattened_mut()[..len]);
+                let (cell, bytes) = (
+                    |row: usize| cells[row * width + feature].into(),
+                    &mut bytes.0.as_flattened_mut()[..len],
+                );
                 match column {
                     ByteColumn::Numeric(search) => search.fill(cell, bytes),
                     ByteColumn::Categorical => {
@@ -165,11 +168,11 @@ fn byte_test(condition: &Condition, edges: Option<&[f64]>) -> ByteTest {
 }
 
 crate::vectorized! {
-    fn add_tree[simd](splits: &[(u32, u8, ByteTest)], values: &[f64; 256], bytes: &[[[u8; WORD]; WORDS_AT_ONCE]], scores: &mut [f64]) {
+    fn add_tree[simd](splits: &[(u32, u8, ByteTest)], values: &[f64; 256], bytes: &[Aligned<[[u8; WORD]; WORDS_AT_ONCE]>], scores: &mut [f64]) {
         let mut slots = [u8x64::splat(simd, 0); WORDS_AT_ONCE];
         for (&(column, slot, test), new) in splits.iter().zip(1..=u8::MAX) {
             let (old, new) = (u8x64::splat(simd, slot), u8x64::splat(simd, new));
-            test.for_each_word(simd, &bytes[column as usize], #[inline(always)] |word, goes_second| {
+            test.for_each_word(simd, &bytes[column as usize].0, #[inline(always)] |word, goes_second| {
                 slots[word] = (slots[word].simd_eq(old) & goes_second).select(new, slots[word]);
             });
         }
