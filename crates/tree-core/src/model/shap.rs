@@ -6,12 +6,16 @@
 //! Gauss-Legendre quadrature gives that integral exactly, and stays accurate in deep trees.
 
 mod edges;
+mod output_edges;
 mod quadrature;
 mod sweep;
+
+use std::ops::Range;
 
 use ndarray::{Array2, Array3, Axis};
 
 use self::edges::Edges;
+use self::output_edges::OutputEdges;
 use self::sweep::{LANES, Lanes, Sweep};
 use crate::data::{Block, Input, Value};
 use crate::model::{Aggregate, Model};
@@ -67,12 +71,7 @@ impl<'a> ShapExplainer<'a> {
 
     /// The values by row, column and output.
     pub fn values(&self, rows: impl Input) -> Result<Array3<f64>> {
-        let rows = self.model.schema.align(&rows)?;
-        let mut values = Array3::zeros((rows.nrows(), self.model.schema.features.len(), self.base.len()));
-        for (output, mut own) in values.axis_iter_mut(Axis(2)).enumerate() {
-            own.assign(&self.values_of(rows.view(), output)?);
-        }
-        Ok(values)
+        self.values_for(rows, 0..self.base.len())
     }
 
     /// The values of one output, by row and column.
@@ -83,44 +82,63 @@ impl<'a> ShapExplainer<'a> {
                 self.base.len()
             )));
         }
+        Ok(self.values_for(rows, output..output + 1)?.remove_axis(Axis(2)))
+    }
+
+    fn values_for(&self, rows: impl Input, outputs: Range<usize>) -> Result<Array3<f64>> {
         let (rows, n_columns) = (self.model.schema.align(&rows)?, self.model.schema.features.len());
-        let values = self.model.map_blocks(rows.view(), n_columns, |block, values| match block {
-            Block::F32(cells) => self.fill(cells, output, values),
-            Block::F64(cells) => self.fill(cells, output, values),
-            Block::I32(cells) => self.fill(cells, output, values),
-        })?;
-        Ok(Array2::from_shape_vec((rows.nrows(), n_columns), values).expect("one slot per row and column"))
+        let values =
+            self.model.map_blocks(rows.view(), n_columns * outputs.len(), |block, values| match block {
+                Block::F32(cells) => self.fill(&self.in_lanes(cells), outputs.clone(), values),
+                Block::F64(cells) => self.fill(&self.in_lanes(cells), outputs.clone(), values),
+                Block::I32(cells) => self.fill(&self.in_lanes(cells), outputs.clone(), values),
+            })?;
+        Ok(Array3::from_shape_vec((rows.nrows(), n_columns, outputs.len()), values)
+            .expect("each has one slot"))
     }
 
     /// Rows go through each tree in groups, a row to each lane of the processor's vectors.
-    fn fill<T: Value>(&self, cells: &[T], output: usize, values: &mut [f64]) {
-        let (width, n_columns) = (self.model.tree_schema().features.len(), self.model.schema.features.len());
-        let n_groups = (cells.len() / width).div_ceil(LANES);
-        let (mut columns, mut sums) =
-            (vec![Lanes::default(); n_groups * width], vec![Lanes::default(); n_groups * n_columns]);
+    fn in_lanes<T: Value>(&self, cells: &[T]) -> Vec<Lanes> {
+        let width = self.model.tree_schema().features.len();
+        let mut columns = vec![Lanes::default(); (cells.len() / width).div_ceil(LANES) * width];
         for (row, cells) in cells.chunks_exact(width).enumerate() {
             columns[row / LANES * width..]
                 .iter_mut()
                 .zip(cells)
                 .for_each(|(own, &cell)| own.0[row % LANES] = cell.into());
         }
-        let (mut sweep, mut node_values) = (Sweep::default(), vec![0.0; self.n_values()]);
+        columns
+    }
+
+    fn fill(&self, columns: &[Lanes], outputs: Range<usize>, values: &mut [f64]) {
+        let (width, n_columns) = (self.model.tree_schema().features.len(), self.model.schema.features.len());
+        let mut sums = vec![vec![Lanes::default(); columns.len() / width * n_columns]; outputs.len()];
+        let (mut by_output, mut sweep, mut node_values) =
+            (OutputEdges::default(), Sweep::default(), vec![0.0; self.n_values()]);
         for (member, edges) in self.trees.iter().enumerate() {
-            let Some(slot) = self.slot(member, output) else { continue };
-            sweep.prepare(edges, |node: NodeId| {
-                node_values[slot] = 0.0;
-                self.model.trees[member].answers().add_value(node, self.tree_weight(), &mut node_values);
-                node_values[slot]
-            });
-            for (columns, sums) in columns.chunks_exact(width).zip(sums.chunks_exact_mut(n_columns)) {
-                sweep.add_values(edges, columns, sums);
+            let with_slot = |(output, sums)| Some((self.slot(member, output)?, sums));
+            let (slots, sums): (Vec<_>, Vec<&mut Vec<_>>) =
+                outputs.clone().zip(&mut sums).filter_map(with_slot).unzip();
+            if slots.is_empty() {
+                continue;
+            }
+            let values_of = |node: NodeId, own: &mut [f64]| {
+                self.model.trees[member].answers().add_value(node, 1.0, &mut node_values);
+                for (own, &slot) in own.iter_mut().zip(&slots) {
+                    *own = self.tree_weight() * std::mem::take(&mut node_values[slot]);
+                }
+            };
+            for (kept, sums) in by_output.of(edges, slots.len(), values_of).iter().zip(sums) {
+                sweep.prepare(edges, kept);
+                for (columns, sums) in columns.chunks_exact(width).zip(sums.chunks_exact_mut(n_columns)) {
+                    sweep.add_values(edges, kept, columns, sums);
+                }
             }
         }
-        for (row, values) in values.chunks_exact_mut(n_columns).enumerate() {
-            values
-                .iter_mut()
-                .zip(&sums[row / LANES * n_columns..])
-                .for_each(|(value, own)| *value = own.0[row % LANES]);
+        for (row, values) in values.chunks_exact_mut(n_columns * outputs.len()).enumerate() {
+            for (at, values) in (row / LANES * n_columns..).zip(values.chunks_exact_mut(outputs.len())) {
+                values.iter_mut().zip(&sums).for_each(|(value, sums)| *value = sums[at].0[row % LANES]);
+            }
         }
     }
 

@@ -11,8 +11,9 @@
 use std::array::from_fn;
 
 use super::edges::{Edge, Edges, Gate};
+use super::output_edges::Kept;
 use super::quadrature::gauss_legendre;
-use crate::tree::{Condition, NodeId};
+use crate::tree::Condition;
 
 /// The rows in a group.
 pub const LANES: usize = 32;
@@ -67,8 +68,8 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Gets ready for a tree whose answering nodes have these values.
-    pub fn prepare(&mut self, tree: &Edges, mut value_of: impl FnMut(NodeId) -> f64) {
+    /// Gets ready for the edges of `tree` that one output keeps.
+    pub fn prepare(&mut self, tree: &Edges, kept: &[Kept]) {
         let n_points = tree.path_columns.div_ceil(2);
         if self.points.len() != n_points {
             self.points = gauss_legendre(n_points);
@@ -80,8 +81,9 @@ impl Sweep {
         self.path.resize(tree.depth + 1, 0);
         self.steps.clear();
         let mut shares = vec![1.0; tree.depth + 1];
-        for edge in &tree.edges {
-            let (before, value) = (shares[edge.earlier], edge.answer.map(&mut value_of));
+        for kept in kept {
+            let edge = &tree.edges[kept.edge];
+            let (before, value) = (shares[edge.earlier], kept.value());
             let z = before * edge.share;
             shares[edge.depth] = z;
             self.steps.extend(self.points.iter().map(|&(t, weight)| {
@@ -103,8 +105,8 @@ impl Sweep {
     }
 
     /// Adds the tree's SHAP values to `sums`, by the caller's column. `columns` are those that the tree reads.
-    pub fn add_values(&mut self, tree: &Edges, columns: &[Lanes], sums: &mut [Lanes]) {
-        sweep(self, &tree.edges, columns, sums);
+    pub fn add_values(&mut self, tree: &Edges, kept: &[Kept], columns: &[Lanes], sums: &mut [Lanes]) {
+        sweep(self, &tree.edges, kept, columns, sums);
     }
 }
 
@@ -119,9 +121,9 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Goes down `edge`, which is the `at`th. A leaf is credited at once.
+    /// Goes down `edge`, which is the `at`th of those kept. A leaf is credited at once.
     #[inline(always)]
-    fn descend(&mut self, at: usize, edge: &Edge, columns: &[Lanes]) {
+    fn descend(&mut self, at: usize, edge: &Edge, is_leaf: bool, columns: &[Lanes]) {
         let mask = |holds: bool| u64::from(holds).wrapping_neg();
         let Mask(before) = self.passed[edge.earlier];
         let mut passes = before;
@@ -150,7 +152,7 @@ impl Walk<'_> {
 
         let n_points = self.n_points;
         let steps = self.steps[at * n_points..][..n_points].iter().zip((edge.depth - 1) * n_points..);
-        if edge.answer.is_some() {
+        if is_leaf {
             let Lanes(mut sum) = self.sums[edge.column];
             for (&step, point) in steps {
                 let (Lanes(chances), Lanes(mut values)) = (self.chances[point], self.values[point]);
@@ -200,15 +202,16 @@ fn holding(conditions: &[Condition], columns: &[Lanes]) -> Mask {
 }
 
 crate::vectorized! {
-    fn sweep(state: &mut Sweep, edges: &[Edge], columns: &[Lanes], sums: &mut [Lanes]) {
+    fn sweep(state: &mut Sweep, edges: &[Edge], kept: &[Kept], columns: &[Lanes], sums: &mut [Lanes]) {
         let Sweep { points, steps, chances, values, passed, path } = state;
         let mut walk = Walk { n_points: points.len(), steps, chances, values, passed, sums };
-        for (at, edge) in edges.iter().enumerate() {
-            walk.descend(at, edge, columns);
+        for (at, own) in kept.iter().enumerate() {
+            let edge = &edges[own.edge];
+            walk.descend(at, edge, own.value().is_some(), columns);
             path[edge.depth] = at;
-            let next_depth = edges.get(at + 1).map_or(1, |next| next.depth);
+            let next_depth = kept.get(at + 1).map_or(1, |next| edges[next.edge].depth);
             for depth in (next_depth..edge.depth).rev() {
-                walk.ascend(path[depth], &edges[path[depth]]);
+                walk.ascend(path[depth], &edges[kept[path[depth]].edge]);
             }
         }
     }
