@@ -2,17 +2,18 @@
 
 #![forbid(unsafe_code)]
 
-use treebench::tree_core::ndarray::Array2;
+use treebench::tree_core::data::Target;
+use treebench::tree_core::ndarray::{Array2, ArrayView1};
 use treebench::tree_core::{Dataset, Feature, Schema, Seed};
 
-/// The make-up of a table. The class depends on the first three columns, and one label in twenty is random.
+/// The make-up of a table. The label depends on the first three columns, and one label in twenty is random.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     /// The number of rows.
     pub rows: usize,
     /// The number of columns; three or more.
     pub columns: usize,
-    /// The number of classes.
+    /// The number of classes; with 0 the label is a number.
     pub classes: usize,
     /// The percentage of cells that are zero.
     pub zeros: usize,
@@ -44,11 +45,15 @@ impl Shape {
             draw if draw < self.zeros => 0.0,
             _ => random.below(STEPS) as f64 / STEPS as f64,
         });
-        let mut label = |signal: f64| match random.below(20) {
-            0 => random.below(self.classes) as u32,
-            _ => (signal.fract() * self.classes as f64) as u32,
+        let signal = |row: ArrayView1<'_, f64>| match random.below(20) {
+            0 => random.uniform(),
+            _ => (row[0] + row[1] * row[2]).fract(),
         };
-        let labels = rows.outer_iter().map(|row| label(row[0] + row[1] * row[2])).collect();
+        let signals = rows.outer_iter().map(signal);
+        let target = match self.classes {
+            0 => Target::Numbers(signals.collect()),
+            classes => Target::Classes(signals.map(|signal| (signal * classes as f64) as u32).collect()),
+        };
         let mut schema =
             Schema::numeric(self.columns, (0..self.classes).map(|class| class.to_string()).collect());
         for column in [0, self.columns - 1].into_iter().filter(|_| self.categories > 0) {
@@ -59,6 +64,6 @@ impl Shape {
         rows.mapv_inplace(|cell| if random.below(100) < self.percent_missing { f64::NAN } else { cell });
         let weights =
             self.weighted.then(|| (0..self.rows).map(|_| 0.5 + random.below(1000) as f64 / 999.0).collect());
-        Dataset::new(schema, rows, labels, weights).expect("the parts agree")
+        Dataset::with_target(schema, rows, target, weights).expect("the parts agree")
     }
 }

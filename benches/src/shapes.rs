@@ -4,21 +4,28 @@
 use std::time::Instant;
 
 use isodendron::Update;
-use tree_export::{Format, ShowOptions, explain, show, to_onnx};
-use treebench::registry;
-use treebench::tree_core::ndarray::{Array2, s};
-use treebench::tree_core::{Dataset, Learner, Model, Result, Schema, train::FitOptions};
+use tree_export::{Format, ShowOptions, SqlOptions, explain, show, to_onnx, to_sql};
+use treebench::tree_core::model::ShapExplainer;
+use treebench::tree_core::ndarray::{Array2, ArrayView2, s};
+use treebench::tree_core::{Cancel, Dataset, Learner, Model, Result, Schema, train::FitOptions};
+use treebench::{evaluate, registry};
 use treebench_benches::Shape;
 
-const LEARNERS: [&str; 6] = ["cart", "asymtree", "multiway-id3", "isodendron", "hypothesis-tree", "forest"];
-const FEATURES: [&str; 9] = ["fit", "predict", "blend", "explain", "rules", "onnx", "save", "load", "update"];
+const LEARNERS: [&str; 8] =
+    ["cart", "asymtree", "multiway-id3", "isodendron", "hypothesis-tree", "forest", "boost", "distilled"];
+const FEATURES: [&str; 12] = [
+    "fit", "predict", "blend", "explain", "shap", "evaluate", "rules", "onnx", "sql", "save", "load",
+    "update",
+];
 
 fn main() -> Result<()> {
     const PLAIN: Shape = Shape::PLAIN;
     type Make = fn() -> Dataset;
-    let shapes: [(&str, Make); 11] = [
+    let shapes: [(&str, Make); 13] = [
         ("plain", || PLAIN.table()),
         ("100-rows", || Shape { rows: 100, ..PLAIN }.table()),
+        ("200000-rows", || Shape { rows: 200_000, ..PLAIN }.table()),
+        ("numbers", || Shape { classes: 0, ..PLAIN }.table()),
         ("200-classes", || Shape { classes: 200, ..PLAIN }.table()),
         ("90%-zeros", || Shape { zeros: 90, ..PLAIN }.table()),
         ("10000-categories", || Shape { categories: 10_000, rows: 50_000, columns: 8, ..PLAIN }.table()),
@@ -58,7 +65,8 @@ fn chain() -> Dataset {
         .expect("the parts agree")
 }
 
-/// Blending answers 100 rows and explaining one; rules are those of one tree. A dash stands for what a model cannot do.
+/// Blending, SHAP values and evaluation take 100 rows, and explaining one; rules are those of one tree. A dash stands for
+/// what a model cannot do.
 fn time_features(learner: &dyn Learner, data: &Dataset) -> Result<()> {
     fn timed<T>(line: &mut String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let start = Instant::now();
@@ -70,13 +78,21 @@ fn time_features(learner: &dyn Learner, data: &Dataset) -> Result<()> {
     let fit = |learner: &dyn Learner| learner.train(&data.train_set()?, &FitOptions::default());
     let line = &mut String::new();
     let model = timed(line, || fit(learner))?;
-    let (rows, blended) = (data.rows_for(model.schema())?, fit(&*learner.with(&[("blend", "0.03")])?)?);
-    timed(line, || model.predict_proba(rows.view()))?;
-    timed(line, || blended.predict_proba(rows.slice(s![..100, ..])))?;
+    let predict = |model: &Model, rows: ArrayView2<'_, f64>| match model.schema().is_regression() {
+        true => model.predict_values(rows).map(drop),
+        false => model.predict_proba(rows).map(drop),
+    };
+    let (rows, few) = (data.rows_for(model.schema())?, data.select(&Vec::from_iter(0..100)));
+    let blended = learner.with(&[("blend", "0.03")]).and_then(|learner| fit(&*learner));
+    timed(line, || predict(&model, rows.view()))?;
+    timed(line, || predict(&blended?, rows.slice(s![..100, ..]))).ok();
     timed(line, || explain(&model, &rows.row(0).to_vec()))?;
+    timed(line, || ShapExplainer::new(&model)?.values(rows.slice(s![..100, ..]))).ok();
+    timed(line, || evaluate(&model, &few, &Default::default(), &Cancel::default()))?;
     timed(line, || show(&model, Format::Rules, &ShowOptions { tree: Some(0), ..ShowOptions::default() }))
         .ok();
     timed(line, || to_onnx(&model)).ok();
+    timed(line, || to_sql(&model, &SqlOptions::default())).ok();
     let bytes = timed(line, || model.to_bytes())?;
     timed(line, || Model::from_bytes(&bytes, registry()))?;
     timed(line, || Update::default().partial_fit_dataset(&model, data)).ok();
