@@ -17,6 +17,9 @@ const LARGEST_TABLED: i64 = 1 << 16;
 pub(crate) trait Terms: Copy {
     type Sum: Copy + Default + Add<Output = Self::Sum> + Sub<Output = Self::Sum>;
 
+    /// Whether a term takes long enough to be worth working out in vectors.
+    const IS_COSTLY: bool = false;
+
     fn term(self, weight: i64) -> Self::Sum;
 
     fn to_float(sum: Self::Sum) -> f64;
@@ -115,6 +118,8 @@ impl Logs {
 
 impl Terms for Logs {
     type Sum = i64;
+
+    const IS_COSTLY: bool = true;
 
     #[inline(always)]
     fn term(self, weight: i64) -> i64 {
@@ -249,11 +254,61 @@ impl<'a, T: Terms> Sides<'a, T> {
     /// Moves weight of one class to the left or, if it is negative, back.
     #[inline(always)]
     pub fn shift(&mut self, class: usize, weight: i64) {
-        let (terms, left) = (self.terms, self.left[class]);
-        let right = self.totals[class] - left;
-        self.left_sum = self.left_sum + (terms.term(left + weight) - terms.term(left));
-        self.right_sum = self.right_sum + (terms.term(right - weight) - terms.term(right));
+        let (counts, terms) = (self.shift_counts(class, weight), self.terms);
+        self.shift_sums(
+            weight,
+            [terms.term(counts[0]), terms.term(counts[1]), terms.term(counts[2]), terms.term(counts[3])],
+        );
+    }
+
+    /// Moves each of `rows` to the left, and shows `visit` the sides after each. `row` gives a class and a weight.
+    #[inline(always)]
+    pub fn shift_each<R: Copy>(
+        &mut self,
+        rows: &[R],
+        row: impl Fn(R) -> (usize, i64),
+        mut visit: impl FnMut(R, &Self),
+    ) {
+        const ROWS_AT_ONCE: usize = 32;
+        if !T::IS_COSTLY {
+            for &own in rows {
+                let (class, weight) = row(own);
+                self.shift(class, weight);
+                visit(own, self);
+            }
+            return;
+        }
+        let (mut counts, mut terms) = ([[0; 4]; ROWS_AT_ONCE], [[T::Sum::default(); 4]; ROWS_AT_ONCE]);
+        for rows in rows.chunks(ROWS_AT_ONCE) {
+            for (counts, &own) in counts.iter_mut().zip(rows) {
+                let (class, weight) = row(own);
+                *counts = self.shift_counts(class, weight);
+            }
+            // Whole vectors spare the loop a slow remainder.
+            let padded = &counts[..rows.len().next_multiple_of(4)];
+            for (term, &count) in terms.as_flattened_mut().iter_mut().zip(padded.as_flattened()) {
+                *term = self.terms.term(count);
+            }
+            for (&terms, &own) in terms.iter().zip(rows) {
+                self.shift_sums(row(own).1, terms);
+                visit(own, self);
+            }
+        }
+    }
+
+    /// Returns the class's count on the left before and after, and then the same on the right.
+    #[inline(always)]
+    fn shift_counts(&mut self, class: usize, weight: i64) -> [i64; 4] {
+        let (left, right) = (self.left[class], self.totals[class] - self.left[class]);
         self.left[class] = left + weight;
+        [left, left + weight, right, right - weight]
+    }
+
+    /// Takes the terms of those four counts.
+    #[inline(always)]
+    fn shift_sums(&mut self, weight: i64, [left, new_left, right, new_right]: [T::Sum; 4]) {
+        self.left_sum = self.left_sum + (new_left - left);
+        self.right_sum = self.right_sum + (new_right - right);
         self.left_weight += weight;
     }
 

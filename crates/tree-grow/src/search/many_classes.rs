@@ -19,7 +19,7 @@ pub(super) fn scan<T: Terms>(
     let n_classes = classes.totals.len();
     match strategy {
         Strategy::Sort | Strategy::Compare => {
-            let sides = Sides::new(terms, classes.totals, zeros(&mut scan.buffers.counts, n_classes));
+            let sides = (terms, classes.totals, zeros(&mut scan.buffers.counts, n_classes));
             scan.cuts.len = 0;
             list_sorted(
                 (classes.of_row, node.rows.weights()),
@@ -58,7 +58,7 @@ pub(super) fn scan<T: Terms>(
                     (classes.of_row, node.rows.weights()),
                     rows,
                     low,
-                    Sides::new(terms, classes.totals, left),
+                    (terms, classes.totals, left),
                     scan.cuts,
                 );
             }
@@ -95,28 +95,28 @@ fn sum_bins<T: Terms>(scan: &mut Scan<'_>, classes: &NodeClasses<'_>, terms: T, 
 }
 
 tree_core::vectorized! {
-    /// Appends a cut after the last row of each key.
+    /// Appends a cut after the last row of each key. `start` is what [`Sides::new`] takes.
     fn list_sorted<T: Terms>(
         rows: (&[u32], &[i64]),
         sorted: &[u64],
         low: u32,
-        sides: Sides<'_, T>,
+        start: (T, &[i64], &mut [i64]),
         cuts: &mut Cuts,
     ) {
-        let ((classes, weights), mut sides) = (rows, sides);
+        let ((classes, weights), mut sides) = (rows, Sides::new(start.0, start.1, start.2));
         let room = cuts.len + sorted.len();
         let (codes, left) = (slots(&mut cuts.codes, room), slots(&mut cuts.left, room));
         let (left_sums, right_sums) = (slots(&mut cuts.gains, room), slots(&mut cuts.right_sums, room));
         let weights = &weights[..classes.len()];
         let (mut listed, mut previous) = (cuts.len, u32::MAX);
-        for &entry in sorted {
+        let row = |entry| (classes[position(entry)] as usize, weights[position(entry)]);
+        sides.shift_each(sorted, row, #[inline(always)] |entry, sides| {
             listed += usize::from(key(entry) != previous);
             previous = key(entry);
-            sides.shift(classes[position(entry)] as usize, weights[position(entry)]);
             codes[listed - 1] = low.wrapping_add(previous);
             left[listed - 1] = sides.left_weight as f64;
             (left_sums[listed - 1], right_sums[listed - 1]) = sides.sums();
-        }
+        });
         cuts.len = listed;
     }
 
