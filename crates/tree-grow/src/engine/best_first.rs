@@ -54,9 +54,7 @@ pub(super) fn grow<S: Splitter>(
                 n_leaves = n_leaves + children.len() - 1;
                 leaf.node.rows.start = children.last().map_or(leaf.node.rows.start, |child| child.rows.end);
                 new = children;
-                new.iter_mut()
-                    .zip(subtree.split(leaf.at, division))
-                    .for_each(|(child, link)| child.link = link);
+                subtree.split(leaf.at, division, new.iter_mut().map(|child| &mut child.link));
             }
         }
     })?;

@@ -72,8 +72,7 @@ impl<'a, S: Splitter> Tasks<'_, 'a, S> {
             if may_split
                 && let Some(division) = expander.split(&mut node, rows, (buffers, scratch), &mut stack)?
             {
-                let links = subtree.split(at, division);
-                stack[first_child..].iter_mut().zip(links).for_each(|(child, link)| child.link = link);
+                subtree.split(at, division, stack[first_child..].iter_mut().map(|child| &mut child.link));
             }
             let first_kept = stack[first_child..].last().map_or(node.rows.start, |child| child.rows.end);
             expander.stop(&node, &all_rows[first_kept..node.rows.end], &mut subtree, at);

@@ -1,7 +1,5 @@
 //! Subtrees as tasks record them, and their assembly into one breadth-first tree.
 
-use std::ops::Range;
-
 use tree_core::Criterion;
 use tree_core::data::{Response, Sample};
 use tree_core::tree::{ClassCounts, Count, NodeId, NodeStats, RowsByNode, Splits, UnprunedTree};
@@ -58,15 +56,19 @@ impl Subtree {
         &self.counts[start..self.records[node as usize].counts_end]
     }
 
-    /// Turns a leaf into a split, and returns the links to its children.
+    /// Turns a leaf into a split, and tells each child which link is to lead to it.
     #[inline]
-    pub fn split(&mut self, node: u32, division: Division) -> Range<usize> {
-        let links = self.links.len()..self.links.len() + division.n_branches();
-        let record = &mut self.records[node as usize];
-        (record.first_link, record.division) = (links.start as u32, Some(self.divisions.len() as u32));
+    pub fn split<'c>(
+        &mut self,
+        node: u32,
+        division: Division,
+        child_links: impl Iterator<Item = &'c mut usize>,
+    ) {
+        let (record, first_link) = (&mut self.records[node as usize], self.links.len());
+        (record.first_link, record.division) = (first_link as u32, Some(self.divisions.len() as u32));
+        self.links.resize(first_link + division.n_branches(), Address::default());
         self.divisions.push(division);
-        self.links.resize(links.end, Address::default());
-        links
+        child_links.zip(first_link..).for_each(|(own, link)| *own = link);
     }
 
     #[inline]

@@ -95,7 +95,8 @@ fn sum_bins<T: Terms>(scan: &mut Scan<'_>, classes: &NodeClasses<'_>, terms: T, 
 }
 
 tree_core::vectorized! {
-    /// Appends a cut after the last row of each key. `start` is what [`Sides::new`] takes.
+    /// Appends a cut after the last row of each key. `start` is what [`Sides::new`] takes; called
+    /// here, it too gets vector instructions.
     fn list_sorted<T: Terms>(
         rows: (&[u32], &[i64]),
         sorted: &[u64],
